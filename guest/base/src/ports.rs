@@ -1,0 +1,203 @@
+//! The capabilities as traits. They mirror `wit/capabilities.wit`, which documents each item.
+#![expect(missing_docs, reason = "the WIT package is the one description of the boundary")]
+
+use crate::grants::Effect;
+use crate::{Code, Error, Result};
+
+pub trait Clock {
+    /// Milliseconds since the Unix epoch.
+    fn now_ms(&self) -> u64;
+}
+
+pub trait Workspace {
+    fn read(&self, path: &str, offset: u64, length: u32) -> Result<Vec<u8>, FileError>;
+    fn list(&self, path: &str, limit: u32) -> Result<Listing, FileError>;
+    fn stat(&self, path: &str) -> Result<Metadata, FileError>;
+    fn read_link(&self, path: &str) -> Result<String, FileError>;
+    fn digest(&self, path: &str) -> Result<String, FileError>;
+
+    /// A whole file, or an error if it is longer than `max_bytes`.
+    fn read_all(&self, path: &str, max_bytes: usize) -> Result<Vec<u8>, FileError> {
+        let mut content = Vec::new();
+        loop {
+            let wanted = (max_bytes + 1 - content.len()).min(crate::limits::MAX_READ_BYTES);
+            let piece = self.read(path, content.len() as u64, wanted as u32)?;
+            content.extend_from_slice(&piece);
+            if content.len() > max_bytes {
+                return Err(FileError::Other(format!("larger than the limit of {max_bytes} bytes")));
+            }
+            if piece.len() < wanted {
+                return Ok(content);
+            }
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FileKind {
+    File,
+    Directory,
+    Link,
+    Other,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Metadata {
+    pub kind: FileKind,
+    pub size: u64,
+    pub modified: i64,
+    pub changed: i64,
+    pub inode: u64,
+    pub executable: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Entry {
+    pub name: String,
+    pub metadata: Metadata,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Listing {
+    pub entries: Vec<Entry>,
+    pub truncated: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum FileError {
+    #[error("no such file or folder")]
+    NotFound,
+    #[error("outside the workspace")]
+    Outside,
+    #[error("{0}")]
+    Other(String),
+}
+
+/// The raw store. The core reaches it only through [`crate::records::Records`], which redacts.
+pub trait Store {
+    fn get(&self, table: &str, key: &str) -> Result<Option<String>, StoreError>;
+    fn scan(&self, range: &Range) -> Result<Vec<Row>, StoreError>;
+    fn commit(&self, batch: &RawBatch) -> Result<bool, StoreError>;
+    fn purge(&self) -> Result<(), StoreError>;
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Row {
+    pub key: String,
+    pub value: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Range {
+    pub table: String,
+    pub prefix: String,
+    pub after: Option<String>,
+    pub reverse: bool,
+    pub limit: u32,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Cell {
+    pub table: String,
+    pub key: String,
+    pub value: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Span {
+    pub table: String,
+    pub prefix: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct RawBatch {
+    pub expects: Vec<Cell>,
+    pub clears: Vec<Span>,
+    pub writes: Vec<Cell>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum StoreError {
+    Unavailable(String),
+    TooNew(String),
+    Denied(String),
+}
+
+impl From<StoreError> for Error {
+    fn from(error: StoreError) -> Self {
+        match error {
+            StoreError::Unavailable(message) => Self::new(Code::StorageError, message),
+            StoreError::TooNew(message) => Self::new(Code::SchemaVersionUnsupported, message),
+            StoreError::Denied(message) => Self::new(Code::PermissionDenied, message),
+        }
+    }
+}
+
+pub trait Model {
+    fn route(&self) -> Route;
+    fn pause(&self, milliseconds: u32) -> Result<(), ModelError>;
+    fn chat(&self, body: &str, timeout_ms: u32) -> Result<Response, ModelError>;
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Protocol {
+    Openai,
+    Anthropic,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Route {
+    pub protocol: Protocol,
+    pub provider: String,
+    pub name: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Response {
+    pub status: u16,
+    pub retry_after: Option<String>,
+    pub body: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum ModelError {
+    TimedOut,
+    Cancelled,
+    Unreachable(String),
+    Refused(String),
+}
+
+pub trait Commands {
+    fn run(&self, line: &str, writable: &[String]) -> Result<Run, CommandError>;
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    Exited(i32),
+    Signalled(i32),
+    TimedOut,
+    Cancelled,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Run {
+    pub ending: Ending,
+    pub output: Vec<u8>,
+    pub truncated: bool,
+    pub sandbox: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum CommandError {
+    NotGranted,
+    NoSandbox(String),
+    NotStarted(String),
+}
+
+pub trait Typed {
+    fn grant_command(&self, line: &str, writable: &[String]) -> Result<()>;
+    fn grant_rule(&self, effect: Effect, prefix: &str) -> Result<String>;
+    fn read_file(&self, path: &str) -> Result<Vec<u8>>;
+    fn write_file(&self, path: &str, content: &[u8]) -> Result<()>;
+}

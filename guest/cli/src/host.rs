@@ -1,0 +1,86 @@
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand, ValueEnum};
+
+/// Verbs that need the runner: a stream, a child process or a change to the machine.
+#[derive(Debug, Subcommand)]
+pub enum HostVerb {
+    /// Replay a recorded agent session: what was dangerous, and did the checks really pass?
+    #[command(after_help = "Example: proctor audit session.jsonl --html report.html")]
+    Audit(Audit),
+    /// Explain the decision on one command or, with --json, answer JSON requests line by line
+    #[command(after_help = "Example: proctor review \"git push --force\"")]
+    Review {
+        /// A shell command. It is only read, never run
+        #[arg(required_unless_present = "json", conflicts_with = "json")]
+        command: Option<String>,
+    },
+    /// Add Proctor's hooks to a client's settings
+    #[command(after_help = "Example: proctor install claude-code")]
+    Install {
+        /// The client
+        client: Client,
+    },
+    /// Remove Proctor's hooks from a client's settings
+    #[command(after_help = "Example: proctor uninstall codex")]
+    Uninstall {
+        /// The client
+        client: Client,
+    },
+    /// Check the hooks, the model, the sandbox and the store
+    #[command(after_help = "Example: proctor doctor --repair")]
+    Doctor {
+        /// Rebuild the store's derived data
+        #[arg(long)]
+        repair: bool,
+    },
+    /// Let `verify` run granted commands in this workspace, in a sandbox
+    #[command(after_help = "Example: proctor trust")]
+    Trust,
+    /// Run a command as usual, and record the result as evidence
+    #[command(after_help = "Example: proctor run -- cargo test")]
+    Run {
+        /// The program and its arguments
+        #[arg(required = true, trailing_var_arg = true)]
+        command: Vec<String>,
+    },
+    /// Copy standard input to standard output with secrets masked
+    #[command(after_help = "Example: proctor redact < build.log > shareable.log")]
+    Redact {
+        /// Also mask email addresses, phone and id numbers, and the home path
+        #[arg(long)]
+        personal: bool,
+    },
+    /// Answer one hook event from standard input. The client calls this
+    #[command(after_help = "Example: proctor hook claude-code < event.json")]
+    Hook {
+        /// The client
+        client: Client,
+    },
+    /// Print a completion script for a shell
+    #[command(after_help = "Example: proctor completions bash > ~/.local/share/bash-completion/completions/proctor")]
+    Completions {
+        /// The shell
+        #[arg(value_parser = ["bash", "elvish", "fish", "powershell", "zsh"])]
+        shell: String,
+    },
+}
+
+/// The arguments of `audit`.
+#[derive(Debug, Args)]
+pub struct Audit {
+    /// A DSH, Claude Code or Codex log [default: this workspace's latest session]
+    pub log: Option<PathBuf>,
+    /// Also write a self-contained page
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<String>,
+}
+
+/// A client whose hook protocol Proctor speaks.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Client {
+    /// Claude Code
+    ClaudeCode,
+    /// Codex
+    Codex,
+}

@@ -1,0 +1,52 @@
+//! The command line, defined once.
+//!
+//! The runner reads it to choose a job and its capabilities, and for `--help` and completions.
+//! The guest reads the same words again to run the verb, so `proctor` and DSH's `/outcome` cannot drift apart.
+
+mod consent;
+mod host;
+mod ledger;
+mod share;
+
+use clap::{Parser, Subcommand};
+
+pub use consent::*;
+pub use host::*;
+pub use ledger::*;
+pub use share::*;
+
+/// Reviews a coding agent's tool calls, and proves from evidence whether its task is done.
+#[derive(Debug, Parser)]
+#[command(name = "proctor", version, after_help = EXIT_CODES)]
+pub struct Cli {
+    /// Print JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// What to do
+    #[command(subcommand)]
+    pub verb: Verb,
+}
+
+const EXIT_CODES: &str =
+    "Exit codes: 0 success or passed, 1 failed or refused, 2 usage or infrastructure error, 3 inconclusive or not run.";
+
+/// The verbs, by the part that serves them.
+#[derive(Debug, Subcommand)]
+#[expect(missing_docs, reason = "each group documents its own verbs")]
+pub enum Verb {
+    #[command(flatten)]
+    Host(HostVerb),
+    #[command(flatten)]
+    Consent(ConsentVerb),
+    #[command(flatten)]
+    Ledger(LedgerVerb),
+    #[command(flatten)]
+    Share(ShareVerb),
+}
+
+impl Cli {
+    /// Reads the words after the program's name.
+    pub fn from_arguments(arguments: &[String]) -> Result<Self, clap::Error> {
+        Self::try_parse_from(std::iter::once("proctor").chain(arguments.iter().map(String::as_str)))
+    }
+}

@@ -1,0 +1,1 @@
+//! The WebAssembly component: WIT bindings around the pure core.

@@ -1,0 +1,1 @@
+//! Fingerprints the content of a workspace.

@@ -1,0 +1,1 @@
+//! Reads a shell line into the commands that it would run.
