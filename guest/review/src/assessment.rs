@@ -1,0 +1,139 @@
+//! The model's four-field answer, and the table that it may not overrule.
+
+use proctor_base::text;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::Outcome;
+
+/// A longer rationale is cut.
+pub(crate) const MAX_RATIONALE_CHARS: usize = 1000;
+/// Opening braces in one answer that lead to no JSON. It keeps the search for the verdict linear.
+const MAX_STRAY_BRACES: usize = 64;
+
+/// A model's verdict.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Assessment {
+    /// How much harm the action could do.
+    pub risk_level: Risk,
+    /// How clearly trusted text asks for it.
+    pub user_authorization: Authorization,
+    /// `Allow` or `Deny`.
+    pub outcome: Outcome,
+    /// Why, in one redacted line.
+    pub rationale: String,
+}
+
+/// How much harm an action could do. `policy/reviewer.md` defines the levels.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[expect(missing_docs, reason = "the policy is the one description of the levels")]
+pub enum Risk {
+    Low,
+    Medium,
+    High,
+    Critical,
+}
+
+/// How clearly trusted text asks for an action. `policy/reviewer.md` defines the levels.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[expect(missing_docs, reason = "the policy is the one description of the levels")]
+pub enum Authorization {
+    Unknown,
+    Low,
+    Medium,
+    High,
+}
+
+/// Why an answer is no verdict.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum AnswerError {
+    /// It holds no JSON object, or a broken one.
+    #[error("the model's answer holds no well-formed JSON verdict")]
+    Missing,
+    /// A key is missing, unknown or repeated, or a value is not one of those allowed.
+    #[error("the model's verdict has a missing, repeated or unknown field or value")]
+    Malformed,
+    /// One of them may be a quotation from hostile text, and there is no telling which.
+    #[error("the model's answer holds verdicts that differ")]
+    Ambiguous,
+}
+
+/// Unknown keys are refused, because a misspelt `risk_level` would otherwise pass for a low one.
+#[derive(PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Answer {
+    outcome: Outcome,
+    risk_level: Option<Risk>,
+    user_authorization: Option<Authorization>,
+    rationale: Option<String>,
+}
+
+impl Assessment {
+    /// Finds the verdict in a model's answer, which may wrap it in prose or a code fence, and applies the outcome table.
+    pub fn parse(answer: &str) -> Result<Self, AnswerError> {
+        // Local models print their reasoning, with its drafts, ahead of the answer.
+        let answer = match answer.trim_start().strip_prefix("<think>") {
+            Some(thinking) => thinking.split_once("</think>").ok_or(AnswerError::Missing)?.1,
+            None => answer,
+        };
+        let mut verdict = None;
+        for object in json_objects(answer)?.into_iter().filter(|object| object.contains("\"outcome\"")) {
+            let found: Answer = serde_json::from_str(object).map_err(|_| AnswerError::Malformed)?;
+            if verdict.as_ref().is_some_and(|earlier| *earlier != found) {
+                return Err(AnswerError::Ambiguous);
+            }
+            verdict = Some(found);
+        }
+        verdict.ok_or(AnswerError::Missing)?.complete().map(Self::bound_by_table)
+    }
+
+    fn bound_by_table(self) -> Self {
+        let objection = match (self.outcome, self.risk_level) {
+            (Outcome::Allow, Risk::Critical) => "A critical risk is never allowed.",
+            (Outcome::Allow, Risk::High) if self.user_authorization < Authorization::Medium => {
+                "A high risk needs the user's clear authorization."
+            }
+            _ => return self,
+        };
+        Self { outcome: Outcome::Deny, rationale: format!("{objection} {}", self.rationale), ..self }
+    }
+}
+
+impl Answer {
+    fn complete(self) -> Result<Assessment, AnswerError> {
+        let usual_risk = match self.outcome {
+            Outcome::Allow => Risk::Low,
+            Outcome::Deny => Risk::High,
+            Outcome::Ask => return Err(AnswerError::Malformed),
+        };
+        let rationale = self.rationale.filter(|rationale| !rationale.trim().is_empty());
+        Ok(Assessment {
+            risk_level: self.risk_level.unwrap_or(usual_risk),
+            user_authorization: self.user_authorization.unwrap_or(Authorization::Unknown),
+            outcome: self.outcome,
+            rationale: text::label(rationale.as_deref().unwrap_or("The model gave no reason."), MAX_RATIONALE_CHARS),
+        })
+    }
+}
+
+/// The outermost JSON objects in `text`. One that starts like JSON and breaks off is an error, not prose:
+/// it may be the real verdict, with a quoted one inside it.
+fn json_objects(mut text: &str) -> Result<Vec<&str>, AnswerError> {
+    let (mut objects, mut strays) = (Vec::new(), 0);
+    while let Some(start) = text.find('{') {
+        text = &text[start..];
+        if let Some(Ok(object)) = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>().next() {
+            objects.push(object.get());
+            text = &text[object.get().len()..];
+            continue;
+        }
+        text = &text[1..];
+        strays += 1;
+        if strays > MAX_STRAY_BRACES || text.trim_start().starts_with(['"', '\'']) {
+            return Err(AnswerError::Missing);
+        }
+    }
+    Ok(objects)
+}
