@@ -1,0 +1,130 @@
+//! What a host tells the ledger, in words that belong to no client.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// One thing that happened in a session.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    /// The client's id for the session.
+    pub session: String,
+    /// Its place in the session's log. An event at or below the session's high-water mark is dropped.
+    #[serde(default)]
+    pub seq: Option<u64>,
+    /// When it happened, in epoch milliseconds. The present, if absent.
+    #[serde(default)]
+    pub time: Option<u64>,
+    /// It is read from a log, so the workspace's present content says nothing about it.
+    #[serde(default)]
+    pub replayed: bool,
+    /// What it was.
+    #[serde(flatten)]
+    pub what: Happening,
+}
+
+impl Event {
+    /// An event that is happening now.
+    pub fn live(session: impl Into<String>, what: Happening) -> Self {
+        Self { session: session.into(), seq: None, time: None, replayed: false, what }
+    }
+}
+
+/// The kinds of event.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "kebab-case")]
+pub enum Happening {
+    /// The human gave an instruction. The finish gate's own message, coming back as a prompt, is not one.
+    TurnStarted,
+    /// The agent stopped.
+    TurnEnded {
+        /// Why.
+        reason: TurnEnd,
+    },
+    /// A tool call is about to run.
+    CallStarted {
+        /// The call.
+        call: Call,
+    },
+    /// A tool call ran. One that was denied has no end.
+    CallEnded {
+        /// The call, as at its start.
+        call: Call,
+        /// How it went.
+        result: CallResult,
+    },
+    /// One model call of the agent. Give it a `seq`, or a repeat counts twice.
+    Usage(Usage),
+    /// The human rated a message.
+    Rating {
+        /// Thumbs up.
+        positive: bool,
+    },
+    /// Something is missing or unreadable here. It may have been an edit or a red run.
+    Gap,
+    /// Nothing that the ledger reads. It only moves the high-water mark.
+    Other,
+}
+
+/// Why a turn ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum TurnEnd {
+    /// The agent chose to stop.
+    Completed,
+    /// It was interrupted, or hit an error or a limit.
+    Aborted,
+    /// It could not go on.
+    Blocked,
+}
+
+/// A tool call, in the client's own names.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Call {
+    /// Unique in its session: a call that has ended once is not applied again. Empty if the client gives none.
+    pub id: String,
+    /// The tool's name.
+    pub tool: String,
+    /// The tool's arguments.
+    pub arguments: Value,
+    /// The absolute folder in which the call started. The job's own, if absent.
+    pub cwd: Option<String>,
+    /// The client may have run it in another folder without saying so.
+    pub folder_uncertain: bool,
+}
+
+/// How a tool call went.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CallResult {
+    /// A shell command's exit code, if the client told it.
+    pub exit_code: Option<i32>,
+    /// Standard output and standard error. Only counts are kept.
+    pub output: String,
+    /// Part of the output is missing.
+    pub truncated: bool,
+    /// It was cancelled, killed or timed out.
+    pub interrupted: bool,
+    /// It goes on in the background.
+    pub background: bool,
+    /// A tool other than the shell reported an error, so it changed nothing.
+    pub failed: bool,
+}
+
+/// Tokens spent on one route: by one model call in an event, by all of them in a total.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Usage {
+    /// Who serves the model.
+    pub provider: String,
+    /// The model.
+    pub model: String,
+    /// The numbers are a guess, and not the provider's own.
+    pub estimated: bool,
+    /// Input tokens, without those from or for the cache.
+    pub input_tokens: u64,
+    /// Output tokens.
+    pub output_tokens: u64,
+    /// Tokens read from or written to the provider's cache.
+    pub cache_tokens: u64,
+}
