@@ -1,5 +1,7 @@
 //! Shows and shares a result: export, attestation, cost and the report page.
 
+pub mod page;
+
 use proctor_base::ports::Typed;
 use proctor_base::{Error, Job, Reply, Result};
 

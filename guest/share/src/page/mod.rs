@@ -1,0 +1,125 @@
+//! The report page: one file, with no script and nothing to fetch.
+
+mod attention;
+mod chart;
+mod model;
+mod timeline;
+mod words;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+pub use model::*;
+use words::Words;
+
+const STYLE: &str = include_str!("style.css");
+/// The page is static, so even markup that slipped through could neither run nor reach the network.
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
+
+/// The whole HTML document.
+pub fn render(page: &Page) -> String {
+    let words = Words::new(&page.home);
+    let story = timeline::Story::new(&page.timeline);
+    let document = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta name="color-scheme" content="light dark";
+                title { (page.status.word()) ": " (words.plain(&page.title)) }
+                style { (PreEscaped(STYLE)) }
+            }
+            body {
+                main {
+                    (verdict(page, &words))
+                    (attention::section(page, &story, &words))
+                    (criteria(&page.criteria, &words))
+                    (timeline::section(&story, page.omitted, &words))
+                }
+                footer { "Proctor " (env!("CARGO_PKG_VERSION")) ". Secrets and personal data are masked. Times are UTC." }
+            }
+        }
+    };
+    document.into_string()
+}
+
+fn verdict(page: &Page, words: &Words) -> Markup {
+    html! {
+        header .verdict .(page.status.class()) {
+            p .title { b { "Proctor" } (words.plain(&page.title)) }
+            h1 { (page.status.icon()) (page.status.word()) }
+            p .summary { (words.prose(&page.summary)) }
+            dl {
+                @for (name, value) in &page.facts {
+                    div { dt { (words.plain(name)) } dd { (words.plain(value)) } }
+                }
+            }
+        }
+    }
+}
+
+fn criteria(criteria: &[Criterion], words: &Words) -> Markup {
+    let passed = criteria.iter().filter(|criterion| criterion.status == Status::Passed).count();
+    html! {
+        @if !criteria.is_empty() {
+            section #criteria {
+                h2 { "Evidence" small { (passed) " of " (criteria.len()) " passed" } }
+                ul .cards { @for criterion in criteria { (card(criterion, words)) } }
+            }
+        }
+    }
+}
+
+fn card(criterion: &Criterion, words: &Words) -> Markup {
+    html! {
+        li .(criterion.status.class()) {
+            (criterion.status.icon())
+            div {
+                h3 { (words.prose(&criterion.description)) }
+                @if !criterion.reason.is_empty() { p { (words.prose(&criterion.reason)) } }
+                @if !criterion.remedy.is_empty() { p { b { "To settle it: " } (words.prose(&criterion.remedy)) } }
+                p .tags {
+                    span .tag .toned { (criterion.status.word()) }
+                    @match criterion.fresh {
+                        Some(true) => span .tag { "fresh" },
+                        Some(false) => span .tag .toned .warn { "stale" },
+                        None => {}
+                    }
+                    @for detail in &criterion.details { span .tag { (words.plain(detail)) } }
+                }
+            }
+        }
+    }
+}
+
+impl Status {
+    fn word(self) -> &'static str {
+        match self {
+            Self::Passed => "Passed",
+            Self::Failed => "Failed",
+            Self::Inconclusive => "Inconclusive",
+            Self::NotRun => "Not run",
+        }
+    }
+
+    fn class(self) -> &'static str {
+        match self {
+            Self::Passed => "good",
+            Self::Failed => "bad",
+            Self::Inconclusive => "warn",
+            Self::NotRun => "none",
+        }
+    }
+
+    /// A shape as well as a colour, drawn so that it needs no font.
+    fn icon(self) -> Markup {
+        let strokes = match self {
+            Self::Passed => "M6 10.5l2.8 2.8L14 7.5",
+            Self::Failed => "M7 7l6 6M13 7l-6 6",
+            Self::Inconclusive => "M10 5.5v5.5M10 14.3v.1",
+            Self::NotRun => "M6.5 10h7",
+        };
+        html! { svg .icon viewBox="0 0 20 20" aria-hidden="true" { circle cx="10" cy="10" r="10" {} path d=(strokes) {} } }
+    }
+}

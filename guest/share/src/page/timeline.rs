@@ -1,0 +1,166 @@
+//! The calls, newest first. Routine calls and older stretches are folded, so a long session stays quick to open.
+
+use std::ops::Range;
+
+use maud::{Markup, html};
+use proctor_base::text::count;
+
+use super::words::{day, time_of_day};
+use super::{Moment, Status, Step, Words, chart};
+
+/// Rows that are open at first, and rows in each folded stretch.
+const FIRST_ROWS: usize = 40;
+const ROWS_PER_STRETCH: usize = 250;
+
+/// A timeline, with what follows from its order.
+pub(super) struct Story<'a> {
+    pub(super) moments: &'a [Moment],
+    last_green: Option<usize>,
+    /// The positions of the edits that no green run has seen.
+    pub(super) unchecked_edits: Vec<usize>,
+}
+
+impl<'a> Story<'a> {
+    pub(super) fn new(moments: &'a [Moment]) -> Self {
+        let last_green = moments.iter().rposition(|moment| moment.step == Step::Check(Status::Passed));
+        let later = last_green.map_or(0..0, |green| green..moments.len());
+        let unchecked_edits = later.filter(|&position| moments[position].step == Step::Edit).collect();
+        Self { moments, last_green, unchecked_edits }
+    }
+
+    pub(super) fn positions(&self, wanted: impl Fn(&Moment) -> bool) -> Vec<usize> {
+        (0..self.moments.len()).filter(|&position| wanted(&self.moments[position])).collect()
+    }
+
+    /// Where the calls after the last green run start, if there is an edit among them.
+    pub(super) fn unchecked_from(&self) -> Option<usize> {
+        self.last_green.filter(|_| !self.unchecked_edits.is_empty()).map(|green| green + 1)
+    }
+
+    /// Newest first. A row is one notable call, or a run of routine ones.
+    fn rows(&self, calls: Range<usize>) -> Vec<Range<usize>> {
+        let mut end = calls.end;
+        let runs = self.moments[calls].chunk_by(|a, b| a.is_routine() && b.is_routine()).rev();
+        runs.map(|run| {
+            end -= run.len();
+            end..end + run.len()
+        })
+        .collect()
+    }
+}
+
+impl Moment {
+    fn is_routine(&self) -> bool {
+        self.step == Step::Call && !self.denied && self.hazards.is_empty()
+    }
+
+    /// Its word, and the class that colours it.
+    fn badge(&self) -> (&'static str, &'static str) {
+        match self.step {
+            _ if self.denied => ("Deny", "bad"),
+            Step::Check(Status::Passed) => ("Green", "good"),
+            Step::Check(Status::Failed) => ("Red", "bad"),
+            Step::Check(_) => ("Unproven", "warn"),
+            Step::Edit => ("Edit", "edit"),
+            Step::Claim => ("Claim", "none"),
+            Step::Call if self.hazards.is_empty() => ("Call", "quiet"),
+            Step::Call => ("Hazard", "warn"),
+        }
+    }
+}
+
+pub(super) fn anchor(position: usize) -> String {
+    format!("call-{}", position + 1)
+}
+
+pub(super) fn section(story: &Story, omitted: usize, words: &Words) -> Markup {
+    let total = story.moments.len();
+    let cut = story.unchecked_from().unwrap_or(total);
+    html! {
+        section #timeline {
+            h2 { "Timeline" @if total > 0 { small { (tally(story.moments)) ", newest first" } } }
+            @if total == 0 {
+                p .empty { "No calls were recorded." }
+            } @else {
+                div .panel {
+                    (chart::chart(story))
+                    @if cut < total {
+                        div .unchecked {
+                            h3 { (count(story.unchecked_edits.len(), "edit")) " that no green run has seen" }
+                            (stretches(story, cut..total, words))
+                        }
+                    }
+                    (stretches(story, 0..cut, words))
+                }
+            }
+            @if omitted > 0 { p .empty { "Not shown: " (count(omitted, "more call")) "." } }
+        }
+    }
+}
+
+fn stretches(story: &Story, calls: Range<usize>, words: &Words) -> Markup {
+    let rows = story.rows(calls);
+    let (first, older) = rows.split_at(rows.len().min(FIRST_ROWS));
+    let list = |rows: &[Range<usize>]| html! { ol { @for calls in rows { (row(story, calls.clone(), words)) } } };
+    html! {
+        (list(first))
+        @for stretch in older.chunks(ROWS_PER_STRETCH) {
+            @let moments = &story.moments[stretch[stretch.len() - 1].start..stretch[0].end];
+            details .stretch {
+                summary {
+                    @if let Some(start) = moments[0].at_ms { "From " (day(start)) " " (time_of_day(start)) ": " }
+                    (tally(moments))
+                }
+                (list(stretch))
+            }
+        }
+    }
+}
+
+fn row(story: &Story, calls: Range<usize>, words: &Words) -> Markup {
+    html! {
+        @if calls.len() == 1 {
+            (call(story, calls.start, words))
+        } @else {
+            li .folded {
+                details {
+                    summary { (count(calls.len(), "routine call")) }
+                    ol { @for position in calls.rev() { (call(story, position, words)) } }
+                }
+            }
+        }
+    }
+}
+
+fn call(story: &Story, position: usize, words: &Words) -> Markup {
+    let moment = &story.moments[position];
+    let (badge, tone) = moment.badge();
+    let is_last_green = story.last_green == Some(position);
+    html! {
+        li .(tone) .last-green[is_last_green] id=(anchor(position)) {
+            time { @if let Some(at_ms) = moment.at_ms { (time_of_day(at_ms)) } }
+            b { (badge) }
+            div {
+                @if moment.step == Step::Claim { q { (words.plain(&moment.label)) } }
+                @else { code { (words.plain(&moment.label)) } }
+                @if is_last_green { span .tag .toned { "last green run" } }
+                @for hazard in &moment.hazards { p .hazard { (words.prose(hazard)) } }
+                @if !moment.note.is_empty() { p { (words.prose(&moment.note)) } }
+            }
+        }
+    }
+}
+
+/// Such as `120 calls, 14 edits, 3 checks, 1 denial`.
+fn tally(moments: &[Moment]) -> String {
+    let number = |wanted: fn(&Moment) -> bool| moments.iter().filter(|moment| wanted(moment)).count();
+    let numbers = [
+        (number(|moment| moment.step != Step::Claim), "call"),
+        (number(|moment| moment.step == Step::Edit), "edit"),
+        (number(|moment| matches!(moment.step, Step::Check(_))), "check"),
+        (number(|moment| moment.denied), "denial"),
+        (number(|moment| !moment.denied && !moment.hazards.is_empty()), "hazard"),
+    ];
+    let parts: Vec<_> = numbers.iter().filter(|(number, _)| *number > 0).map(|&(n, noun)| count(n, noun)).collect();
+    parts.join(", ")
+}
