@@ -57,6 +57,11 @@ impl Error {
         Self::new(Code::InvalidInput, message)
     }
 
+    /// The message, fit for a terminal or an agent: it may quote input, so it is redacted and made harmless.
+    pub fn printable(&self) -> String {
+        proctor_redact::redact(&self.message).lines().map(crate::text::harmless).collect::<Vec<_>>().join("\n")
+    }
+
     /// A refusal exits with 1, and a usage or infrastructure error with 2.
     pub fn exit(&self) -> Exit {
         match self.code {

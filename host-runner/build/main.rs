@@ -1,0 +1,9 @@
+//! Builds the guest and compiles it to native code, so that the runner embeds it and needs no compiler.
+
+#[path = "../src/engine/config.rs"]
+mod config;
+mod guest;
+
+fn main() -> wasmtime::Result<()> {
+    guest::precompile("proctor-component", config::engine_config())
+}

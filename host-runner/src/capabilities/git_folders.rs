@@ -1,0 +1,25 @@
+//! The git folders of a worktree or a submodule, which lie outside its root.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+const MAX_POINTER_BYTES: u64 = 4096;
+
+/// The repository writes these pointers, so a folder is granted only if it really is a git folder.
+pub(super) fn outside(root: &Path) -> Vec<PathBuf> {
+    let Some(own) = follow(root, ".git", "gitdir: ") else { return Vec::new() };
+    let shared = follow(&own, "commondir", "");
+    let is_repository = |folder: &Path| folder.join("HEAD").is_file() && folder.join("objects").is_dir();
+    match shared {
+        Some(shared) if is_repository(&shared) && own.starts_with(&shared) => vec![shared],
+        None if is_repository(&own) => vec![own],
+        _ => Vec::new(),
+    }
+}
+
+fn follow(folder: &Path, pointer: &str, label: &str) -> Option<PathBuf> {
+    let file = File::open(Some(folder.join(pointer)).filter(|path| path.is_file())?).ok()?;
+    let text = io::read_to_string(file.take(MAX_POINTER_BYTES)).ok()?;
+    folder.join(text.strip_prefix(label)?.trim_end()).canonicalize().ok()
+}

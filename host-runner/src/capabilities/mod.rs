@@ -1,0 +1,18 @@
+//! What a call may do. Each capability checks its grant first and caps what it returns, whatever the guest asks.
+
+mod commands;
+mod database;
+mod git_folders;
+mod model;
+mod store;
+mod streams;
+mod typed;
+mod workspace;
+
+pub use commands::SandboxedCommands;
+pub use database::Database;
+pub use model::HttpModel;
+pub use store::{JobKind, JobStore};
+pub use streams::{Sink, Source};
+pub use typed::TypedWords;
+pub use workspace::Workspace;

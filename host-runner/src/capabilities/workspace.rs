@@ -1,0 +1,162 @@
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use cap_std::ambient_authority;
+use cap_std::fs::{Dir, File, MetadataExt, OpenOptions, OpenOptionsExt};
+use proctor_base::limits::{MAX_FILES, MAX_READ_BYTES};
+use proctor_base::ports::{self, Entry, FileError, FileKind, Listing, Metadata};
+use sha2::{Digest, Sha256};
+
+use super::git_folders;
+use crate::{Machine, Place};
+
+const DIGEST_PIECE_BYTES: usize = 64 * 1024;
+
+/// Reads inside the granted roots. cap-std resolves each path beneath an open folder, so no link leads out.
+pub struct Workspace {
+    roots: Vec<Root>,
+    single_file: Option<PathBuf>,
+    state: PathBuf,
+}
+
+struct Root {
+    path: PathBuf,
+    folder: Dir,
+}
+
+impl Workspace {
+    /// Grants the place's workspace and its git folder.
+    pub fn open(machine: &Machine, place: &Place) -> Self {
+        let granted = place.root.iter().flat_map(|root| [vec![root.clone()], git_folders::outside(root)].concat());
+        Self { roots: Vec::new(), single_file: None, state: machine.state.clone() }.with_roots(granted)
+    }
+
+    /// Grants more folders. One that cannot be opened grants nothing.
+    pub fn with_roots(mut self, paths: impl IntoIterator<Item = PathBuf>) -> Self {
+        let open = |path: PathBuf| Some(Root { folder: Dir::open_ambient_dir(&path, ambient_authority()).ok()?, path });
+        self.roots.extend(paths.into_iter().filter_map(open));
+        self
+    }
+
+    /// Grants reading one file, wherever it is.
+    pub fn with_file(self, path: Option<PathBuf>) -> Self {
+        Self { single_file: path, ..self }
+    }
+
+    /// Hashes a file, and gives up at the deadline: a sparse file can be endless.
+    pub(crate) fn digest_before(&self, path: &str, deadline: Option<Instant>) -> Result<String, FileError> {
+        let (mut file, mut hasher, mut piece) = (self.open_file(path)?, Sha256::new(), [0; DIGEST_PIECE_BYTES]);
+        while deadline.is_none_or(|deadline| Instant::now() < deadline) {
+            match file.read(&mut piece).map_err(file_error)? {
+                0 => return Ok(hex::encode(hasher.finalize())),
+                filled => hasher.update(&piece[..filled]),
+            }
+        }
+        Err(FileError::Other("too large to hash in time".into()))
+    }
+
+    fn locate<'a>(&self, path: &'a str) -> Result<(&Dir, &'a Path), FileError> {
+        let beneath = |root| Some((root, Path::new(path).strip_prefix(&(root as &Root).path).ok()?));
+        let (root, rest) = self.roots.iter().find_map(beneath).ok_or(FileError::Outside)?;
+        let rest = if rest.as_os_str().is_empty() { Path::new(".") } else { rest };
+        // The state folder is never granted, even where it lies inside a root.
+        let leads_to_state =
+            || root.folder.canonicalize(rest).is_ok_and(|real| root.path.join(real).starts_with(&self.state));
+        if root.path.starts_with(&self.state) || (self.state.starts_with(&root.path) && leads_to_state()) {
+            return Err(FileError::Outside);
+        }
+        Ok((&root.folder, rest))
+    }
+
+    fn open_file(&self, path: &str) -> Result<File, FileError> {
+        let mut options = OpenOptions::new();
+        // Opening a pipe would otherwise wait for a writer.
+        options.read(true).custom_flags(libc::O_NONBLOCK);
+        let opened = if self.single_file.as_deref() == Some(Path::new(path)) {
+            File::open_ambient_with(path, &options, ambient_authority())
+        } else {
+            let (folder, rest) = self.locate(path)?;
+            folder.open_with(rest, &options)
+        };
+        let file = opened.map_err(file_error)?;
+        if file.metadata().map_err(file_error)?.is_file() {
+            Ok(file)
+        } else {
+            Err(FileError::Other("not a regular file".into()))
+        }
+    }
+}
+
+impl ports::Workspace for Workspace {
+    fn read(&self, path: &str, offset: u64, length: u32) -> Result<Vec<u8>, FileError> {
+        let (mut file, mut bytes) = (self.open_file(path)?, Vec::new());
+        file.seek(SeekFrom::Start(offset)).map_err(file_error)?;
+        file.take(u64::from(length).min(MAX_READ_BYTES as u64)).read_to_end(&mut bytes).map_err(file_error)?;
+        Ok(bytes)
+    }
+
+    fn list(&self, path: &str, limit: u32) -> Result<Listing, FileError> {
+        let (folder, rest) = self.locate(path)?;
+        let hidden = self.state.file_name().filter(|_| self.state.parent() == Some(Path::new(path)));
+        let mut listing = Listing { entries: Vec::new(), truncated: false };
+        for entry in folder.read_dir(rest).map_err(file_error)? {
+            let entry = entry.map_err(file_error)?;
+            let name = entry.file_name();
+            if listing.entries.len() >= MAX_FILES.min(limit as usize) {
+                listing.truncated = true;
+                break;
+            }
+            match entry.metadata().map_err(file_error) {
+                Err(FileError::NotFound) => {}
+                _ if hidden == Some(&name) => {}
+                metadata => {
+                    listing.entries.push(Entry { name: name.to_string_lossy().into(), metadata: describe(&metadata?) })
+                }
+            }
+        }
+        listing.entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+        Ok(listing)
+    }
+
+    fn stat(&self, path: &str) -> Result<Metadata, FileError> {
+        let (folder, rest) = self.locate(path)?;
+        Ok(describe(&folder.symlink_metadata(rest).map_err(file_error)?))
+    }
+
+    fn read_link(&self, path: &str) -> Result<String, FileError> {
+        let (folder, rest) = self.locate(path)?;
+        Ok(folder.read_link_contents(rest).map_err(file_error)?.to_string_lossy().into())
+    }
+
+    fn digest(&self, path: &str) -> Result<String, FileError> {
+        self.digest_before(path, None)
+    }
+}
+
+fn describe(metadata: &cap_std::fs::Metadata) -> Metadata {
+    let nanoseconds = |seconds: i64, rest: i64| seconds.saturating_mul(1_000_000_000).saturating_add(rest);
+    let kind = match metadata.file_type() {
+        kind if kind.is_file() => FileKind::File,
+        kind if kind.is_dir() => FileKind::Directory,
+        kind if kind.is_symlink() => FileKind::Link,
+        _ => FileKind::Other,
+    };
+    Metadata {
+        kind,
+        size: metadata.len(),
+        modified: nanoseconds(metadata.mtime(), metadata.mtime_nsec()),
+        changed: nanoseconds(metadata.ctime(), metadata.ctime_nsec()),
+        inode: metadata.ino(),
+        executable: metadata.mode() & 0o100 != 0,
+    }
+}
+
+fn file_error(error: io::Error) -> FileError {
+    match error.kind() {
+        ErrorKind::NotFound | ErrorKind::NotADirectory => FileError::NotFound,
+        // cap-std reports an escape as a refusal that did not come from the system.
+        ErrorKind::PermissionDenied if error.raw_os_error().is_none() => FileError::Outside,
+        _ => FileError::Other(error.to_string()),
+    }
+}

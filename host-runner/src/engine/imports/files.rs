@@ -1,0 +1,66 @@
+use proctor_base::ports::{self, Workspace as _};
+use wasmtime::Result;
+use wasmtime::component::Resource;
+
+use super::Host;
+use super::wit::files::{self, Entry, FileError, FileKind, Listing, Metadata, Workspace};
+
+type Answer<T> = Result<Result<T, FileError>>;
+
+impl files::Host for Host {}
+
+impl files::HostWorkspace for Host {
+    fn read(&mut self, workspace: Resource<Workspace>, path: String, offset: u64, length: u32) -> Answer<Vec<u8>> {
+        Ok(self.table.get(&workspace)?.read(&path, offset, length).map_err(Into::into))
+    }
+
+    fn list(&mut self, workspace: Resource<Workspace>, path: String, limit: u32) -> Answer<Listing> {
+        Ok(self.table.get(&workspace)?.list(&path, limit).map(Into::into).map_err(Into::into))
+    }
+
+    fn stat(&mut self, workspace: Resource<Workspace>, path: String) -> Answer<Metadata> {
+        Ok(self.table.get(&workspace)?.stat(&path).map(Into::into).map_err(Into::into))
+    }
+
+    fn read_link(&mut self, workspace: Resource<Workspace>, path: String) -> Answer<String> {
+        Ok(self.table.get(&workspace)?.read_link(&path).map_err(Into::into))
+    }
+
+    fn digest(&mut self, workspace: Resource<Workspace>, path: String) -> Answer<String> {
+        let deadline = std::time::Instant::now() + self.time_left()?;
+        Ok(self.table.get(&workspace)?.digest_before(&path, Some(deadline)).map_err(Into::into))
+    }
+
+    fn drop(&mut self, _: Resource<Workspace>) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl From<ports::Listing> for Listing {
+    fn from(ports::Listing { entries, truncated }: ports::Listing) -> Self {
+        let entries = entries.into_iter().map(|entry| Entry { name: entry.name, metadata: entry.metadata.into() });
+        Self { entries: entries.collect(), truncated }
+    }
+}
+
+impl From<ports::Metadata> for Metadata {
+    fn from(ports::Metadata { kind, size, modified, changed, inode, executable }: ports::Metadata) -> Self {
+        let kind = match kind {
+            ports::FileKind::File => FileKind::File,
+            ports::FileKind::Directory => FileKind::Directory,
+            ports::FileKind::Link => FileKind::Link,
+            ports::FileKind::Other => FileKind::Other,
+        };
+        Self { kind, size, modified, changed, inode, executable }
+    }
+}
+
+impl From<ports::FileError> for FileError {
+    fn from(error: ports::FileError) -> Self {
+        match error {
+            ports::FileError::NotFound => Self::NotFound,
+            ports::FileError::Outside => Self::Outside,
+            ports::FileError::Other(message) => Self::Other(message),
+        }
+    }
+}

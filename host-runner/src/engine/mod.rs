@@ -1,0 +1,104 @@
+//! The component under wasmtime: a fresh instance for each call, with a memory cap and a deadline.
+
+mod config;
+mod embedded;
+mod exports;
+mod host;
+mod imports;
+
+use std::thread;
+use std::time::Duration;
+
+use proctor_base::{Code, Error};
+use wasmtime::component::{Component, HasSelf, Linker};
+use wasmtime::{Engine, Store, UpdateDeadline, bail};
+
+pub use embedded::NativeCode;
+pub use host::Host;
+
+#[expect(missing_docs, reason = "generated from the WIT package")]
+pub mod bindings {
+    //! The WIT package in Rust.
+
+    wasmtime::component::bindgen!({
+        path: "../wit",
+        world: "proctor",
+        imports: { default: trappable },
+        with: {
+            "proctor:guard/files.workspace": crate::capabilities::Workspace,
+            "proctor:guard/records.store": crate::capabilities::JobStore,
+            "proctor:guard/models.model": crate::capabilities::HttpModel,
+            "proctor:guard/checks.commands": crate::capabilities::SandboxedCommands,
+            "proctor:guard/human.typed": crate::capabilities::TypedWords,
+            "proctor:guard/streams.source": crate::capabilities::Source,
+            "proctor:guard/streams.sink": crate::capabilities::Sink,
+        },
+    });
+}
+
+use bindings::proctor::guard::types::Failure;
+use bindings::{Proctor, ProctorPre};
+
+/// How often a running guest is checked against its deadline.
+const EPOCH: Duration = Duration::from_millis(50);
+/// The name under which wasmtime-wasi links the only WASI functions that can sleep.
+const WASI_POLL: &str = "wasi:io/poll@0.2.12";
+
+/// A linked component, ready to be called.
+pub struct Guest(ProctorPre<Host>);
+
+impl Guest {
+    /// Proctor's own component, which the build compiled into this program.
+    pub fn embedded() -> anyhow::Result<Self> {
+        Self::load(embedded::PROCTOR)
+    }
+
+    /// Links a component that is part of this program.
+    pub fn load(code: NativeCode) -> anyhow::Result<Self> {
+        let guest = link(&code.load(config::engine_config())?)?;
+        let engine = guest.0.engine().weak();
+        thread::spawn(move || {
+            while engine.upgrade().inspect(Engine::increment_epoch).is_some() {
+                thread::sleep(EPOCH);
+            }
+        });
+        Ok(guest)
+    }
+
+    /// The names of the interfaces that the component imports.
+    pub fn imports(&self) -> Vec<String> {
+        let component = self.0.instance_pre().component().component_type();
+        component.imports(self.0.engine()).map(|(name, _)| name.to_owned()).collect()
+    }
+
+    /// Makes one call in a new instance, so no state and no handle outlives it. A trap is an error, never an answer.
+    pub fn call<T>(
+        &self,
+        time_limit: Duration,
+        export: impl FnOnce(&Proctor, &mut Store<Host>) -> wasmtime::Result<Result<T, Failure>>,
+    ) -> Result<T, Error> {
+        let mut store = Store::new(self.0.engine(), Host::new(time_limit));
+        store.limiter(|host| &mut host.limits);
+        store.set_epoch_deadline(1);
+        store.epoch_deadline_callback(|store| store.data().time_left().map(|_| UpdateDeadline::Continue(1)));
+        match self.0.instantiate(&mut store).and_then(|instance| export(&instance, &mut store)) {
+            Ok(answer) => answer.map_err(|failure| Error::new(Code::named(&failure.code), failure.message)),
+            Err(trap) => {
+                let cause = store.data().panic_message().unwrap_or_else(|| trap.root_cause().to_string());
+                Err(Error::new(Code::Unknown, format!("the component was stopped: {cause}")))
+            }
+        }
+    }
+}
+
+fn link(component: &Component) -> wasmtime::Result<Guest> {
+    let mut linker = Linker::new(component.engine());
+    wasmtime_wasi::p2::add_to_linker_sync(&mut linker)?;
+    Proctor::add_to_linker::<_, HasSelf<_>>(&mut linker, |host| host)?;
+    // An epoch interrupts only running code, so a guest that slept would outlast its deadline.
+    let mut poll = linker.allow_shadowing(true).instance(WASI_POLL)?;
+    for sleeper in ["poll", "[method]pollable.block"] {
+        poll.func_new(sleeper, |_, _, _, _| bail!("it may not sleep"))?;
+    }
+    Ok(Guest(ProctorPre::new(linker.instantiate_pre(component)?)?))
+}

@@ -1,0 +1,94 @@
+//! From the command line to a job.
+
+mod audit;
+mod hook;
+mod review;
+mod run;
+
+use std::io;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser};
+use proctor_base::{Error, Exit, Reply};
+use proctor_cli::{Cli, HostVerb, LedgerVerb, Verb, Verify};
+use serde::Deserialize;
+
+use crate::capabilities::{Sink, Source};
+use crate::{Machine, Runner, output, setup};
+
+/// Runs the process's command line.
+pub fn main() -> ExitCode {
+    // Clients let a call through on any failing exit code but 2, and a panic would exit with 101.
+    std::panic::set_hook(Box::new(|panic| {
+        let _ = output::print(&output::failure(&anyhow::anyhow!("{panic}"), false));
+        std::process::exit(Exit::Error as i32);
+    }));
+    let Cli { json, verb } = Cli::parse();
+    dispatch(verb, json).unwrap_or_else(|error| finish(&output::failure(&error, json)))
+}
+
+fn dispatch(verb: Verb, json: bool) -> Result<ExitCode> {
+    let machine = Machine::from_environment()?;
+    let runner = || Runner::new(&machine);
+    let arguments: Vec<String> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect();
+    let reply = match verb {
+        Verb::Host(HostVerb::Audit(audit)) => audit::run(&runner()?, audit.log, &arguments)?,
+        Verb::Host(HostVerb::Completions { shell }) => completions(&shell)?,
+        Verb::Host(HostVerb::Doctor { repair }) => setup::doctor(&machine, repair, json)?,
+        Verb::Host(HostVerb::Hook { client }) => hook::answer(&machine, client)?,
+        Verb::Host(HostVerb::Install { client }) => setup::install(&machine, client)?,
+        Verb::Host(HostVerb::Redact { personal }) => redact(&runner()?, personal)?,
+        Verb::Host(HostVerb::Review { command: Some(command) }) => runner()?.explain(&machine.here(), &command)?,
+        Verb::Host(HostVerb::Review { command: None }) => review::answer_lines(&runner()?)?,
+        Verb::Host(HostVerb::Run { command }) => return run::record(&runner()?, &command),
+        Verb::Host(HostVerb::Trust) => setup::trust(&machine)?,
+        Verb::Host(HostVerb::Uninstall { client }) => setup::uninstall(&machine, client)?,
+        Verb::Ledger(LedgerVerb::Verify(Verify { attestation: None, .. })) => {
+            runner()?.verify(&machine.here(), &arguments)?
+        }
+        Verb::Consent(_) | Verb::Ledger(_) | Verb::Share(_) => runner()?.verb(&machine.here(), &arguments)?,
+    };
+    Ok(finish(&reply))
+}
+
+fn finish(reply: &Reply) -> ExitCode {
+    ExitCode::from(output::print(reply).map_or(Exit::Error, |()| reply.exit) as u8)
+}
+
+fn redact(runner: &Runner, personal: bool) -> Result<Reply> {
+    runner.redact(personal, Source(Box::new(io::stdin())), Sink(Box::new(io::stdout())))?;
+    Ok(Reply::default())
+}
+
+fn completions(shell: &str) -> Result<Reply> {
+    let mut script = Vec::new();
+    let shell: clap_complete::Shell = shell.parse().map_err(Error::invalid)?;
+    clap_complete::generate(shell, &mut Cli::command(), "proctor", &mut script);
+    Ok(Reply::text(String::from_utf8(script)?))
+}
+
+/// All that the host reads of a request or an event: enough to choose the job and its workspace.
+#[derive(Default, Deserialize)]
+struct Routing {
+    cwd: Option<std::path::PathBuf>,
+    hook_event_name: Option<String>,
+    transcript_path: Option<std::path::PathBuf>,
+}
+
+impl Routing {
+    fn of(json: &[u8]) -> serde_json::Result<Self> {
+        serde_json::from_slice(json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json))
+    }
+
+    fn place(&self, machine: &Machine) -> crate::Place {
+        machine.place(self.cwd.as_ref().unwrap_or(&machine.cwd))
+    }
+}
+
+fn too_large(what: &str) -> Error {
+    Error::invalid(format!(
+        "the {what} is larger than the limit of {} MiB",
+        proctor_base::limits::MAX_EVENT_BYTES >> 20
+    ))
+}

@@ -1,0 +1,4 @@
+//! Tests of the `proctor` program as a process, with the real component inside.
+
+mod boundary;
+mod harness;
