@@ -55,7 +55,10 @@ impl Guest {
 
     /// Links a component that is part of this program.
     pub fn load(code: NativeCode) -> anyhow::Result<Self> {
-        let guest = link(&code.load(config::engine_config())?)?;
+        let guest = code
+            .load(config::engine_config())
+            .and_then(|component| link(&component))
+            .map_err(|error| anyhow::anyhow!("cannot load the component: {error:#}"))?;
         let engine = guest.0.engine().weak();
         thread::spawn(move || {
             while engine.upgrade().inspect(Engine::increment_epoch).is_some() {
