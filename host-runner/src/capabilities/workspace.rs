@@ -56,6 +56,10 @@ impl Workspace {
         Err(FileError::Other("too large to hash in time".into()))
     }
 
+    fn is_single_file(&self, path: &str) -> bool {
+        self.single_file.as_deref() == Some(Path::new(path))
+    }
+
     fn locate<'a>(&self, path: &'a str) -> Result<(&Dir, &'a Path), FileError> {
         let beneath = |root| Some((root, Path::new(path).strip_prefix(&(root as &Root).path).ok()?));
         let (root, rest) = self.roots.iter().find_map(beneath).ok_or(FileError::Outside)?;
@@ -73,7 +77,7 @@ impl Workspace {
         let mut options = OpenOptions::new();
         // Opening a pipe would otherwise wait for a writer.
         options.read(true).custom_flags(libc::O_NONBLOCK);
-        let opened = if self.single_file.as_deref() == Some(Path::new(path)) {
+        let opened = if self.is_single_file(path) {
             File::open_ambient_with(path, &options, ambient_authority())
         } else {
             let (folder, rest) = self.locate(path)?;
@@ -120,6 +124,9 @@ impl ports::Workspace for Workspace {
     }
 
     fn stat(&self, path: &str) -> Result<Metadata, FileError> {
+        if self.is_single_file(path) {
+            return Ok(describe(&self.open_file(path)?.metadata().map_err(file_error)?));
+        }
         let (folder, rest) = self.locate(path)?;
         Ok(describe(&folder.symlink_metadata(rest).map_err(file_error)?))
     }
