@@ -5,6 +5,7 @@
 pub mod digest;
 mod error;
 pub mod grants;
+pub mod heartbeat;
 mod job;
 pub mod limits;
 pub mod paths;

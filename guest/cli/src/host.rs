@@ -84,3 +84,13 @@ pub enum Client {
     /// Codex
     Codex,
 }
+
+impl Client {
+    /// Its name on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ClaudeCode => "claude-code",
+            Self::Codex => "codex",
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! `AGENTS.md` and `CLAUDE.md` as trusted text, unless an agent may have written them.
+//!
+//! The files are compared at both ends of every turn. A version that first appears while any agent is at work in the
+//! workspace is not trusted, in that session or a later one, until it is edited again between turns.
+
+use std::collections::BTreeMap;
+
+use proctor_base::records::{Record, Table};
+use proctor_base::{Job, Result, digest};
+use serde::{Deserialize, Serialize};
+
+/// A longer file is left out, as the reviewer never cuts trusted text.
+pub const MAX_CONSTRAINT_BYTES: usize = 32 * 1024;
+/// A turn whose end was never reported counts as over after this long.
+pub const MAX_TURN_MS: u64 = 24 * 60 * 60 * 1000;
+
+const FILES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
+
+#[derive(Default, Serialize, Deserialize)]
+struct Watch {
+    /// By file name.
+    versions: BTreeMap<String, Version>,
+    /// When each unfinished turn began, by the id of its session.
+    turns: BTreeMap<String, u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Version {
+    digest: String,
+    trusted: bool,
+}
+
+impl Record for Watch {
+    const TABLE: Table = Table::Instructions;
+}
+
+/// Notes that a session's agent starts to work, and returns the text that can be trusted.
+pub(crate) fn turn_starts(job: Job, session: &str) -> Result<Option<String>> {
+    let mut trusted = compare(job, session, true)?;
+    // One is often a link to the other.
+    trusted.dedup();
+    Ok((!trusted.is_empty()).then(|| trusted.join("\n\n")))
+}
+
+pub(crate) fn turn_ends(job: Job, session: &str) -> Result<()> {
+    compare(job, session, false).map(drop)
+}
+
+fn compare(job: Job, session: &str, working: bool) -> Result<Vec<String>> {
+    let Some(root) = &job.context.root else { return Ok(Vec::new()) };
+    let files = FILES.map(|name| {
+        let bytes = job.workspace.read_all(&format!("{root}/{name}"), MAX_CONSTRAINT_BYTES).unwrap_or_default();
+        (name, String::from_utf8_lossy(&bytes).into_owned())
+    });
+    let (session, now) = (digest::id(&[session]), job.clock.now_ms());
+    let watch = job.records.update(&format!("constraints/{}", job.context.workspace_id()), |watch| {
+        let mut watch: Watch = watch.unwrap_or_default();
+        // With no record, the end of a turn is the first that Proctor hears of it.
+        let agent_may_have_written = !watch.turns.is_empty() || (!working && watch.versions.is_empty());
+        for (name, text) in &files {
+            let digest = digest::sha256(text);
+            if watch.versions.get(*name).is_none_or(|known| known.digest != digest) {
+                watch.versions.insert((*name).to_owned(), Version { digest, trusted: !agent_may_have_written });
+            }
+        }
+        watch.turns.retain(|id, began| *id != session && now.saturating_sub(*began) < MAX_TURN_MS);
+        if working {
+            watch.turns.insert(session.clone(), now);
+        }
+        Ok(watch)
+    })?;
+    let trusted = files.into_iter().filter(|(name, text)| watch.versions[*name].trusted && !text.trim().is_empty());
+    Ok(trusted.map(|(_, text)| text).collect())
+}
