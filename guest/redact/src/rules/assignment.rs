@@ -1,0 +1,143 @@
+//! Reads what stands between a name and its value, in configuration, code, command lines and logs.
+
+use crate::shape::is_identifier;
+use crate::site::run;
+
+const MAX_GAP_BYTES: usize = 64;
+const MAX_TYPE_BYTES: usize = 24;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Link {
+    /// `name=value`
+    Equals,
+    /// `name: value`
+    Colon,
+    /// `name = value`, `name := value`, `name => value`
+    Operator,
+    /// `name value`
+    Blank,
+    /// `name("value")`, `"name", "value"`
+    Argument,
+    /// `<name>value`
+    Element,
+}
+
+/// A quotation mark, behind backslashes if it is inside a JSON string.
+#[derive(Clone, Copy)]
+pub(super) struct Quote {
+    pub mark: u8,
+    pub backslashes: usize,
+}
+
+pub(super) struct Assignment {
+    pub link: Link,
+    pub name_is_quoted: bool,
+    /// The quotes that a mask needs, should this be a JSON member whose value is a number.
+    pub json_quote: Option<&'static str>,
+    pub quote: Option<Quote>,
+    /// Where the value starts, inside its quotes.
+    pub start: usize,
+}
+
+struct Cursor<'a> {
+    text: &'a [u8],
+    at: usize,
+}
+
+impl Assignment {
+    /// Reads on from the end of a name.
+    pub(super) fn read(text: &[u8], name_end: usize) -> Option<Self> {
+        let mut cursor = Cursor { text, at: name_end };
+        let name_quote = cursor.quote();
+        if name_quote.is_some() {
+            cursor.take("]");
+        }
+        let link = cursor.link(name_quote.is_some())?;
+        cursor.gap();
+        if link == Link::Colon && name_quote.is_none() {
+            cursor.type_annotation();
+        }
+        let quote = cursor.quote();
+        if link == Link::Argument && quote.is_none() {
+            return None;
+        }
+        let json_quote = name_quote
+            .filter(|quote| quote.mark == b'"' && link == Link::Colon)
+            .map(|quote| &r#"\\\""#[3 - quote.backslashes..]);
+        Some(Self { link, name_is_quoted: name_quote.is_some(), json_quote, quote, start: cursor.at })
+    }
+
+    /// A command's argument, which starts at `start`.
+    pub(super) fn argument(text: &[u8], start: usize) -> Self {
+        let mut cursor = Cursor { text, at: start };
+        let quote = cursor.quote();
+        Self { link: Link::Blank, name_is_quoted: false, json_quote: None, quote, start: cursor.at }
+    }
+
+    pub(super) fn is_literal(&self) -> bool {
+        self.link == Link::Equals || self.quote.is_some() && self.link != Link::Argument
+    }
+}
+
+impl Cursor<'_> {
+    fn rest(&self) -> &[u8] {
+        &self.text[self.at..]
+    }
+
+    fn take(&mut self, wanted: &str) -> bool {
+        let found = self.rest().starts_with(wanted.as_bytes());
+        self.at += if found { wanted.len() } else { 0 };
+        found
+    }
+
+    fn link(&mut self, name_is_quoted: bool) -> Option<Link> {
+        let spaced = self.gap();
+        let (link, length) = match self.rest() {
+            [b'=', b'=' | b'~', ..] | [b':', b':', ..] => return None,
+            [b':' | b'?', b'=', ..] | [b'=', b'>', ..] => (Link::Operator, 2),
+            [b'=', b' ', ..] if !spaced => return None,
+            [b'=', ..] => (if spaced { Link::Operator } else { Link::Equals }, 1),
+            [b':', ..] => (Link::Colon, 1),
+            colon if colon.starts_with("：".as_bytes()) => (Link::Colon, "：".len()),
+            [b',', ..] if name_is_quoted => (Link::Argument, 1),
+            _ if name_is_quoted => return None,
+            [b'(', ..] => (Link::Argument, 1),
+            [b'>', ..] if !spaced => (Link::Element, 1),
+            _ if spaced => (Link::Blank, 0),
+            _ => return None,
+        };
+        self.at += length;
+        Some(link)
+    }
+
+    /// Passes blanks and colour codes, and says whether there was a blank.
+    fn gap(&mut self) -> bool {
+        let (limit, mut spaced) = (self.at + MAX_GAP_BYTES, false);
+        while self.at < limit {
+            if self.take(" ") || self.take("\t") {
+                spaced = true;
+            } else if self.take("\x1b[") {
+                self.at += run(self.rest(), MAX_GAP_BYTES, |byte| byte.is_ascii_digit() || byte == b';').len();
+                self.take("m");
+            } else {
+                break;
+            }
+        }
+        spaced
+    }
+
+    /// Passes the `&str = ` of `KEY: &str = "…"`.
+    fn type_annotation(&mut self) {
+        let name = run(self.rest(), MAX_TYPE_BYTES, |byte| is_identifier(byte) || b"&[]?".contains(&byte)).len();
+        if matches!(self.rest()[name..], [b' ', b'=', b' ', b'"' | b'\'' | b'\\', ..]) {
+            self.at += name + " = ".len();
+        }
+    }
+
+    fn quote(&mut self) -> Option<Quote> {
+        let backslashes = run(self.rest(), 3, |byte| byte == b'\\').len();
+        let mark = *self.rest().get(backslashes).filter(|mark| matches!(mark, b'"' | b'\'') && backslashes != 2)?;
+        self.at += backslashes + 1;
+        Some(Quote { mark, backslashes })
+    }
+}

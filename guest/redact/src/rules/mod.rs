@@ -1,0 +1,100 @@
+//! The rules. Each has a keyword of three bytes or more, and is asked only where that keyword stands.
+
+mod assignment;
+pub(crate) mod cookies;
+mod names;
+pub(crate) mod personal;
+pub(crate) mod private_keys;
+mod programs;
+mod urls;
+mod values;
+mod vendors;
+
+use crate::site::{Hit, Site, run};
+use names::{NAMES, Name};
+use vendors::{VENDORS, Vendor};
+
+pub(crate) const MASK_START: &str = "[REDACTED:";
+/// The kind of a secret of which nothing more is known.
+pub(crate) const PLAIN_KIND: &str = "secret";
+const MAX_KIND_BYTES: usize = 32;
+
+/// A stretch of text in which values need no keyword of their own.
+#[derive(Clone, Copy)]
+pub(crate) enum Region {
+    PrivateKey,
+    Cookies,
+}
+
+pub(crate) enum Answer {
+    Hide(Hit),
+    Open(Region),
+    Close,
+    /// A mask from an earlier pass.
+    Masked {
+        length: usize,
+    },
+}
+
+/// A rule that is code, because its secret has a syntax of its own.
+pub(crate) struct Syntax {
+    keyword: &'static str,
+    answer: fn(&Site) -> Option<Answer>,
+}
+
+const SYNTAXES: &[Syntax] = &[
+    Syntax { keyword: MASK_START, answer: earlier_mask },
+    Syntax { keyword: "-BEGIN ", answer: private_keys::begin },
+    Syntax { keyword: "Private-Lines:", answer: |_| Some(Answer::Open(Region::PrivateKey)) },
+    Syntax { keyword: "-END ", answer: |_| Some(Answer::Close) },
+    Syntax { keyword: "cookie", answer: cookies::header },
+    Syntax { keyword: "://", answer: |site| urls::credentials(site).map(Answer::Hide) },
+    Syntax { keyword: "eyJ", answer: |site| vendors::jwt(site).map(Answer::Hide) },
+    Syntax { keyword: " -a", answer: programs::flag },
+    Syntax { keyword: " -p", answer: programs::flag },
+    Syntax { keyword: " -u", answer: programs::flag },
+    Syntax { keyword: " --user", answer: programs::flag },
+];
+
+#[derive(Clone, Copy)]
+pub(crate) enum Rule {
+    Syntax(&'static Syntax),
+    Vendor(&'static Vendor),
+    Name(&'static Name),
+}
+
+impl Rule {
+    pub(crate) const COUNT: usize = SYNTAXES.len() + VENDORS.len() + NAMES.len();
+
+    pub(crate) const fn numbered(number: usize) -> Self {
+        if number < SYNTAXES.len() {
+            Self::Syntax(&SYNTAXES[number])
+        } else if number < SYNTAXES.len() + VENDORS.len() {
+            Self::Vendor(&VENDORS[number - SYNTAXES.len()])
+        } else {
+            Self::Name(&NAMES[number - SYNTAXES.len() - VENDORS.len()])
+        }
+    }
+
+    pub(crate) const fn keyword(self) -> &'static str {
+        match self {
+            Self::Syntax(syntax) => syntax.keyword,
+            Self::Vendor(vendor) => vendor.prefix,
+            Self::Name(name) => name.word,
+        }
+    }
+
+    pub(crate) fn answer(self, site: &Site) -> Option<Answer> {
+        match self {
+            Self::Syntax(syntax) => (syntax.answer)(site),
+            Self::Vendor(vendor) => vendor.token(site).map(Answer::Hide),
+            Self::Name(name) => name.value(site).map(Answer::Hide),
+        }
+    }
+}
+
+fn earlier_mask(site: &Site) -> Option<Answer> {
+    let rest = site.ahead.strip_prefix(MASK_START.as_bytes())?;
+    let kind = run(rest, MAX_KIND_BYTES, |byte| byte.is_ascii_lowercase() || byte == b'-');
+    (rest.get(kind.len()) == Some(&b']')).then_some(Answer::Masked { length: MASK_START.len() + kind.len() + 1 })
+}

@@ -1,0 +1,122 @@
+//! Keys, variables, flags and headers whose name says that their value is secret.
+
+use super::assignment::{Assignment, Link};
+use super::values::{Secret, Setting};
+use crate::extent::Alphabet;
+use crate::site::{Hit, Site, is_listed, run, trim_end};
+
+/// How much of a name may follow its secret word, as in `DB_PASSWORD_STAGING`.
+const MAX_SUFFIX_BYTES: usize = 24;
+
+pub(crate) struct Name {
+    /// Matches in any letter case.
+    pub word: &'static str,
+    secret: Secret,
+    needs: Needs,
+}
+
+/// What else a name must have, where its word also has everyday meanings.
+#[derive(Clone, Copy)]
+enum Needs {
+    Nothing,
+    /// One of these words before it. Without one, only a random value in an environment variable counts.
+    Qualifier(&'static str),
+    /// A random value, after `=` or in quotes.
+    RandomValue,
+}
+
+pub(super) const NAMES: &[Name] = &[
+    name("password", Secret::Password, Needs::Nothing),
+    name("passwd", Secret::Password, Needs::Nothing),
+    name("passphrase", Secret::Password, Needs::Nothing),
+    name("passcode", Secret::Password, Needs::Nothing),
+    name("pwd", Secret::Password, Needs::Nothing),
+    name("pass", Secret::Password, Needs::Qualifier(PASS_QUALIFIERS)),
+    name("密码", Secret::Password, Needs::Nothing),
+    name("secret", Secret::Key, Needs::Nothing),
+    name("key", Secret::Key, Needs::Qualifier(KEY_QUALIFIERS)),
+    name("密钥", Secret::Key, Needs::Nothing),
+    name("token", Secret::Token, Needs::Nothing),
+    name("credentials", Secret::Token, Needs::Nothing),
+    name("credential", Secret::Token, Needs::Nothing),
+    name("令牌", Secret::Token, Needs::Nothing),
+    name("authorization", Secret::Authorization, Needs::Nothing),
+    name("bearer", Secret::Token, Needs::Nothing),
+    name("auth", Secret::Token, Needs::RandomValue),
+    name("signature", Secret::Token, Needs::Qualifier("amz goog")),
+    name("sig", Secret::Token, Needs::RandomValue),
+];
+
+const PASS_QUALIFIERS: &str =
+    "db database mysql pg postgres redis mongo smtp mail email ftp ssh proxy admin root user auth key store require";
+const KEY_QUALIFIERS: &str = "api access secret private priv signing encryption crypto master license licence client \
+    auth app application account subscription session shared storage service role admin deploy consumer hmac jwt aes";
+/// Words that make a name one for something about a secret, or for something public.
+const HARMLESS_WORDS: &str = "id ids name names file path dir url uri endpoint type kind hash digest sha checksum \
+    fingerprint address arn ref env var field header label count length size limit usage time at expiry version \
+    public pub publishable cache idempotency page next continuation cancellation sync gpg partition";
+
+const fn name(word: &'static str, secret: Secret, needs: Needs) -> Name {
+    Name { word, secret, needs }
+}
+
+impl Name {
+    pub(super) fn value(&self, site: &Site) -> Option<Hit> {
+        let (word, rest) = site.ahead.split_at(self.word.len());
+        let suffix = run(rest, MAX_SUFFIX_BYTES, |byte| Alphabet::UrlSafe.has(byte));
+        // Another word altogether, such as `tokens` or `KEYBOARD`.
+        if suffix.first().is_some_and(|&next| continues_word(word[word.len() - 1], next)) {
+            return None;
+        }
+        let assignment = Assignment::read(site.ahead, word.len() + suffix.len())?;
+        let outside = trim_end(site.before, |byte| Alphabet::UrlSafe.has(byte));
+        let prefix = &site.before[outside.len()..];
+        let qualifier = trim_end(prefix, |byte| !byte.is_ascii_alphanumeric());
+        let is_path = outside.ends_with(b"/") && !assignment.name_is_quoted;
+        if is_path || words(suffix).chain(words(qualifier).last()).any(|word| is_listed(word, HARMLESS_WORDS)) {
+            return None;
+        }
+
+        let is_variable = word.iter().all(u8::is_ascii_uppercase);
+        let is_flag = prefix.starts_with(b"-");
+        let is_certain = match self.needs {
+            Needs::Nothing => true,
+            Needs::Qualifier(list) if ends_with_any(qualifier, list) => true,
+            Needs::Qualifier(_) if is_variable && prefix.ends_with(b"_") => false,
+            Needs::RandomValue
+                if suffix.is_empty() && (site.starts_word() || is_variable) && assignment.is_literal() =>
+            {
+                false
+            }
+            Needs::Qualifier(_) | Needs::RandomValue => return None,
+        };
+        let setting = match assignment.link {
+            _ if !is_certain || !suffix.iter().all(|byte| !byte.is_ascii_alphabetic()) => Setting::Doubtful,
+            Link::Blank | Link::Equals if is_flag => Setting::Literal,
+            Link::Blank | Link::Argument => Setting::Doubtful,
+            Link::Equals if is_variable || matches!(outside, [.., b'?' | b'&' | b';']) => Setting::Literal,
+            Link::Element => Setting::Literal,
+            Link::Equals | Link::Colon => Setting::Field,
+            Link::Operator => Setting::Code,
+        };
+        // Lexers and language models have tokens too, but not in flags and environment variables.
+        let secret = match self.secret {
+            Secret::Token if is_flag || is_variable && !prefix.is_empty() => Secret::Key,
+            secret => secret,
+        };
+        secret.find(site, &assignment, setting)
+    }
+}
+
+fn continues_word(last: u8, next: u8) -> bool {
+    next.is_ascii_lowercase() || next.is_ascii_uppercase() && last.is_ascii_uppercase()
+}
+
+fn words(name: &[u8]) -> impl Iterator<Item = &[u8]> {
+    name.split(|byte| !byte.is_ascii_alphabetic())
+        .flat_map(|part| part.chunk_by(|&last, &next| continues_word(last, next)))
+}
+
+fn ends_with_any(name: &[u8], list: &str) -> bool {
+    list.split(' ').any(|word| name[name.len().saturating_sub(word.len())..].eq_ignore_ascii_case(word.as_bytes()))
+}

@@ -1,0 +1,40 @@
+use crate::{assert_masks, assert_unchanged};
+
+fn redact(text: &str) -> String {
+    proctor_redact::redact_personal(text, "/home/ada/").into_owned()
+}
+
+const PERSONAL: &[(&str, &str)] = &[
+    ("Ada <ada.l+ci@mail.example.org>.", "Ada <«email»>."),
+    (r"to:\nada@example.org", r"to:\n«email»"),
+    ("call +44 20 7946 0958, or (202) 555-0142.", "call «phone», or «phone»."),
+    ("手机13800138000。", "手机«phone»。"),
+    ("ids 000-12-3456 and 00000019900307123X", "ids «id-number» and «id-number»"),
+    ("cc -I/home/ada/include /home/ada", "cc -I«home»/include «home»"),
+    (r#"{"n":13800138000,"s":"a,13800138000"}"#, r#"{"n":"«phone»","s":"a,«phone»"}"#),
+];
+
+#[test]
+fn personal_data_is_masked_only_when_asked() {
+    assert_masks(redact, PERSONAL);
+    for (text, _) in PERSONAL {
+        assert_eq!(crate::redact(text), *text);
+    }
+}
+
+#[test]
+fn lookalikes_of_personal_data_are_left_alone() {
+    assert_unchanged(
+        redact,
+        "git@example.com:a/b.git left-pad@1.3.0 icon@2x.png @scope/name
+/home/adam/notes
+at 1767225600000 or 1767225600, 0.13800138000
++2026-01-31 09:30:00 +0100
+3f2504e0-4f89-11d3-9a0c-138001380001 192.168.100.1000x",
+    );
+}
+
+#[test]
+fn a_home_at_the_root_masks_no_path() {
+    assert_eq!(proctor_redact::redact_personal("/usr/bin /", "/"), "/usr/bin /");
+}
