@@ -1,7 +1,10 @@
 //! What the reviewer answers.
 
+use proctor_base::settings::FailureMode;
 use serde::{Deserialize, Serialize};
 
+use crate::failure::Failure;
+use crate::finding::Finding;
 use crate::{Assessment, Tokens};
 
 /// The `failure_code` of every technical failure.
@@ -42,6 +45,12 @@ pub enum Outcome {
     Deny,
     /// The human decides.
     Ask,
+}
+
+impl std::fmt::Display for Outcome {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(formatter)
+    }
 }
 
 /// The tier that settled a review.
@@ -124,17 +133,7 @@ pub enum Stage {
 impl Decision {
     /// A denial for a call that could not be reviewed at all. No setting turns it into a question.
     pub fn unreviewed(cause: &str) -> Self {
-        Self {
-            id: String::new(),
-            outcome: Outcome::Deny,
-            decided_by: DecidedBy::None,
-            hazards: Vec::new(),
-            feedback: proctor_base::text::label(cause, 500),
-            stop_turn: false,
-            assessment: None,
-            failure_code: Some(FAILURE_CODE.to_owned()),
-            diagnostics: Diagnostics::default(),
-        }
+        Finding::failed(Failure::new(Stage::Request, cause), FailureMode::Deny).decision(String::new(), false)
     }
 
     /// Whether this is an `ask` that a human must see, whatever the client would do by itself.

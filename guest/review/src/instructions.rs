@@ -4,7 +4,8 @@ use proctor_base::records::{Batch, Record, Table};
 use proctor_base::{Error, Job, Result, digest};
 use serde::{Deserialize, Serialize};
 
-use crate::{Entry, Source};
+use crate::failure::Failure;
+use crate::{Entry, Source, Stage};
 
 /// A session's record is dropped, whole, this long after its last instruction.
 pub const INSTRUCTIONS_LIFETIME_MS: u64 = 7 * 24 * 60 * 60 * 1000;
@@ -39,6 +40,7 @@ pub fn record_instruction(job: Job, session: &str, source: Source, text: &str) -
     if !source.is_trusted() {
         return Err(Error::invalid("only user, parent and constraint text is recorded"));
     }
+    let entry = Entry { source, text: proctor_redact::redact(text).into_owned() };
     let (session, now) = (digest::id(&[session]), job.clock.now_ms());
     let key = format!("{HEADS}{session}");
     job.records.transact(|batch| {
@@ -47,14 +49,14 @@ pub fn record_instruction(job: Job, session: &str, source: Source, text: &str) -
         batch.expect(&key, stored.as_ref());
         let mut head = stored.map(|stored| stored.value).filter(|head| head.expires_at > now).unwrap_or_default();
         let repeated = source == Source::Constraint && {
-            let digest = digest::sha256(text);
+            let digest = digest::sha256(&entry.text);
             std::mem::replace(&mut head.constraint, digest.clone()) == digest
         };
         if !repeated {
             head.count += 1;
-            head.bytes = head.bytes.saturating_add(text.len());
+            head.bytes = head.bytes.saturating_add(entry.text.len());
             if head.bytes <= MAX_INSTRUCTION_BYTES {
-                batch.put(&format!("{TEXTS}{session}/{:010}", head.count), &Entry { source, text: text.to_owned() });
+                batch.put(&format!("{TEXTS}{session}/{:010}", head.count), &entry);
             }
         }
         head.expires_at = now + INSTRUCTIONS_LIFETIME_MS;
@@ -66,6 +68,25 @@ pub fn record_instruction(job: Job, session: &str, source: Source, text: &str) -
 /// A name for the session's present turn, for a client that sends none. It changes with each recorded instruction.
 pub fn recorded_turn(job: Job, session: &str) -> Result<String> {
     Ok(live_head(job, &digest::id(&[session]))?.count.to_string())
+}
+
+/// A session's trusted text, whole and in order. A record that cannot fit into a request is not read.
+pub(crate) fn recorded(job: Job, session: &str) -> Result<Vec<Entry>, Failure> {
+    let session = digest::id(&[session]);
+    let head = live_head(job, &session)?;
+    if head.bytes > MAX_INSTRUCTION_BYTES {
+        let cause = format!("this session's instructions exceed {MAX_INSTRUCTION_BYTES} bytes: start a new session");
+        return Err(Failure::new(Stage::Budget, cause));
+    }
+    let budget = job.settings.review.max_input_bytes.get();
+    if head.bytes > budget {
+        return Err(Failure::over_budget("this session's trusted instructions", head.bytes, budget));
+    }
+    let texts = job.records.first::<Entry>(&format!("{TEXTS}{session}/"), head.count as usize)?;
+    if texts.len() as u64 != head.count {
+        return Err(Failure::new(Stage::Store, "ledger.db has lost some of this session's instructions"));
+    }
+    Ok(texts.into_iter().map(|stored| stored.value).collect())
 }
 
 fn live_head(job: Job, session: &str) -> Result<Head> {

@@ -1,10 +1,18 @@
 //! The bounded log of decisions.
 
-use proctor_base::records::{Record, Table};
-use proctor_base::{Job, Result};
+use proctor_base::records::{Batch, Record, Table};
+use proctor_base::{Job, Result, digest};
 use serde::{Deserialize, Serialize};
 
-use crate::{DecidedBy, Outcome, Stage, Usage};
+use crate::{DecidedBy, Outcome, Stage, Totals, Usage};
+
+/// A workspace's log keeps this many denials, hazards and failures, and as many other decisions.
+pub const MAX_LOGGED: u64 = 1000;
+
+const LOG: &str = "log/";
+/// An id starts like the id of its workspace, so that `approve` finds it from any folder.
+const WORKSPACE_DIGITS: usize = 4;
+const OWN_DIGITS: usize = 8;
 
 /// One decision, as the log keeps it. Its text is short, redacted and harmless in a terminal.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -47,10 +55,61 @@ impl Record for Logged {
     const TABLE: Table = Table::Decisions;
 }
 
-/// This workspace's latest decisions, newest first.
-///
-/// Denials, hazards and failures are kept apart from the rest, so a night of approved reads does not push them out.
+/// The log's two halves, so that a night of approved reads does not push out what needs attention.
+#[derive(Clone, Copy)]
+pub(crate) enum Shelf {
+    Flagged,
+    Plain,
+}
+
+impl Shelf {
+    fn prefix(self, job: Job) -> String {
+        let name = match self {
+            Self::Flagged => "flagged",
+            Self::Plain => "plain",
+        };
+        format!("{LOG}{}/{name}/", job.context.workspace_id())
+    }
+
+    /// Newest first.
+    pub(crate) fn recent(self, job: Job, limit: usize) -> Result<Vec<Logged>> {
+        Ok(job.records.last(&self.prefix(job), limit)?.into_iter().map(|stored| stored.value).collect())
+    }
+
+    /// Adds a decision that `totals` already counts, and drops the one that it displaces.
+    pub(crate) fn append(self, job: Job, batch: &mut Batch, totals: &Totals, logged: &Logged) {
+        let position = match self {
+            Self::Flagged => totals.flagged,
+            Self::Plain => totals.calls.saturating_sub(totals.flagged),
+        };
+        let prefix = self.prefix(job);
+        let key = |position: u64| format!("{prefix}{position:012}");
+        batch.put(&key(position), logged);
+        if position > MAX_LOGGED {
+            batch.delete(Table::Decisions, &key(position - MAX_LOGGED));
+        }
+    }
+}
+
+/// This workspace's latest decisions, newest first. Denials, hazards and failures reach further back than the rest.
 pub fn recent_decisions(job: Job, limit: usize) -> Result<Vec<Logged>> {
-    let prefix = format!("log/{}/", job.context.workspace_id());
-    Ok(job.records.last(&prefix, limit)?.into_iter().map(|stored| stored.value).collect())
+    let mut decisions = Shelf::Flagged.recent(job, limit)?;
+    decisions.extend(Shelf::Plain.recent(job, limit)?);
+    decisions.sort_by_key(|logged| std::cmp::Reverse(logged.number));
+    decisions.truncate(limit);
+    Ok(decisions)
+}
+
+pub(crate) fn new_id(job: Job, action: &str, number: u64) -> String {
+    let own = digest::id(&[action, &number.to_string()]);
+    format!("{}{}", &job.context.workspace_id()[..WORKSPACE_DIGITS], &own[..OWN_DIGITS])
+}
+
+/// The decisions with this id, each with the id of its workspace. More than one is a collision.
+pub(crate) fn find(job: Job, id: &str) -> Result<Vec<(String, Logged)>> {
+    let Some(start) = id.get(..WORKSPACE_DIGITS) else { return Ok(Vec::new()) };
+    let found = job.records.all::<Logged>(&format!("{LOG}{start}"))?.into_iter().filter(|stored| stored.value.id == id);
+    Ok(found
+        .map(|stored| (stored.key[LOG.len()..].chars().take_while(|&c| c != '/').collect(), stored.value))
+        .collect())
 }

@@ -2,9 +2,12 @@
 
 use std::ops::AddAssign;
 
-use proctor_base::records::{Record, Table};
+use proctor_base::records::{Batch, Record, Table};
 use proctor_base::{Job, Result};
 use serde::{Deserialize, Serialize};
+
+use crate::finding::Finding;
+use crate::{DecidedBy, Outcome};
 
 /// A count of tokens.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,6 +50,8 @@ pub struct Totals {
     pub asked: u64,
     /// Reviews that failed technically.
     pub failed: u64,
+    /// Calls with a denial, a hazard or a failure.
+    pub flagged: u64,
     /// One entry for each model that was called.
     pub routes: Vec<Usage>,
 }
@@ -60,8 +65,47 @@ pub fn totals(job: Job) -> Result<Totals> {
     Ok(job.records.get(&key(job))?.map(|stored| stored.value).unwrap_or_default())
 }
 
+/// Adds a change of the totals to `batch`, which then fails if another review got there first. Returns the new totals.
+pub(crate) fn change(job: Job, batch: &mut Batch, change: impl FnOnce(&mut Totals)) -> Result<Totals> {
+    let key = key(job);
+    let stored = job.records.get::<Totals>(&key)?;
+    batch.expect(&key, stored.as_ref());
+    let mut totals = stored.map(|stored| stored.value).unwrap_or_default();
+    change(&mut totals);
+    batch.put(&key, &totals);
+    Ok(totals)
+}
+
 fn key(job: Job) -> String {
     format!("totals/{}", job.context.workspace_id())
+}
+
+impl Totals {
+    pub(crate) fn count(&mut self, finding: &Finding) {
+        self.calls += 1;
+        self.settled_without_model += u64::from(matches!(finding.decided_by, DecidedBy::Rule | DecidedBy::Grant));
+        self.failed += u64::from(finding.failed);
+        self.flagged += u64::from(finding.is_flagged());
+        *match finding.outcome {
+            Outcome::Allow => &mut self.allowed,
+            Outcome::Deny => &mut self.denied,
+            Outcome::Ask => &mut self.asked,
+        } += 1;
+        if let Some(usage) = finding.usage() {
+            self.charge(&usage);
+        }
+    }
+
+    pub(crate) fn charge(&mut self, usage: &Usage) {
+        match self.routes.iter_mut().find(|route| route.provider == usage.provider && route.model == usage.model) {
+            Some(route) => {
+                route.requests += usage.requests;
+                route.exact += usage.exact;
+                route.estimated += usage.estimated;
+            }
+            None => self.routes.push(usage.clone()),
+        }
+    }
 }
 
 impl AddAssign for Tokens {

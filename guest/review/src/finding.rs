@@ -1,0 +1,139 @@
+//! What the tiers concluded, and how the agent is told.
+
+use proctor_base::ports::Route;
+use proctor_base::settings::FailureMode;
+use proctor_base::{Error, text};
+
+use crate::failure::Failure;
+use crate::{Assessment, DecidedBy, Decision, Diagnostics, FAILURE_CODE, ModelDiagnostics, Outcome, Stage, Usage};
+
+const MAX_REASON_CHARS: usize = 1200;
+
+/// A decision that is not yet logged, so it has no id and has not met the breaker.
+pub(crate) struct Finding {
+    pub(crate) outcome: Outcome,
+    pub(crate) decided_by: DecidedBy,
+    pub(crate) stage: Stage,
+    /// One redacted, harmless sentence or more.
+    pub(crate) reason: String,
+    pub(crate) hazards: Vec<String>,
+    pub(crate) assessment: Option<Assessment>,
+    pub(crate) failed: bool,
+    pub(crate) elapsed_ms: u64,
+    pub(crate) consulted: Option<(Route, ModelDiagnostics)>,
+}
+
+impl Finding {
+    pub(crate) fn new(outcome: Outcome, decided_by: DecidedBy, stage: Stage, reason: &str) -> Self {
+        Self {
+            outcome,
+            decided_by,
+            stage,
+            reason: sentence(reason),
+            hazards: Vec::new(),
+            assessment: None,
+            failed: false,
+            elapsed_ms: 0,
+            consulted: None,
+        }
+    }
+
+    pub(crate) fn assessed(assessment: Assessment) -> Self {
+        let finding = Self::new(assessment.outcome, DecidedBy::Model, Stage::Model, &assessment.rationale);
+        Self { assessment: Some(assessment), ..finding }
+    }
+
+    pub(crate) fn failed(failure: Failure, mode: FailureMode) -> Self {
+        let outcome = if mode == FailureMode::AskUser && !failure.cancelled { Outcome::Ask } else { Outcome::Deny };
+        Self { failed: true, ..Self::new(outcome, DecidedBy::None, failure.stage, &failure.cause) }
+    }
+
+    /// Without the store the prohibitions are out of reach, so the human must be asked.
+    pub(crate) fn store_failed(error: Error) -> Self {
+        Self::failed(error.into(), FailureMode::AskUser)
+    }
+
+    /// What is left of this finding if it cannot be logged: a denial stands, and nothing is approved.
+    pub(crate) fn unlogged(self, error: Error) -> Self {
+        if self.outcome == Outcome::Deny || self.failed {
+            return self;
+        }
+        Self {
+            hazards: self.hazards,
+            elapsed_ms: self.elapsed_ms,
+            consulted: self.consulted,
+            ..Self::store_failed(error)
+        }
+    }
+
+    pub(crate) fn is_flagged(&self) -> bool {
+        self.outcome == Outcome::Deny || self.failed || !self.hazards.is_empty()
+    }
+
+    pub(crate) fn usage(&self) -> Option<Usage> {
+        let (route, figures) = self.consulted.as_ref().filter(|(_, figures)| figures.requests > 0)?;
+        Some(Usage {
+            provider: route.provider.clone(),
+            model: route.name.clone(),
+            requests: figures.requests.into(),
+            exact: figures.exact_tokens,
+            estimated: figures.estimated_tokens,
+        })
+    }
+
+    pub(crate) fn decision(&self, id: String, stop_turn: bool) -> Decision {
+        let model = self.consulted.as_ref().map(|(_, figures)| figures.clone());
+        let mut decision = Decision {
+            id,
+            outcome: self.outcome,
+            decided_by: self.decided_by,
+            hazards: self.hazards.clone(),
+            feedback: self.feedback(),
+            stop_turn,
+            assessment: self.assessment.clone(),
+            failure_code: self.failed.then(|| FAILURE_CODE.to_owned()),
+            diagnostics: Diagnostics { stage: self.stage, elapsed_ms: self.elapsed_ms, model },
+        };
+        if self.outcome == Outcome::Deny && decision.is_approvable() {
+            decision.feedback +=
+                &format!(" The user can let this exact call through once: `proctor approve {}`.", decision.id);
+        }
+        if stop_turn {
+            decision.feedback +=
+                " Too many calls were denied in this turn: stop now, and tell the user what is blocked.";
+        }
+        decision
+    }
+
+    fn feedback(&self) -> String {
+        let reason = &self.reason;
+        let hazards =
+            if self.hazards.is_empty() { String::new() } else { format!(" Hazards: {}.", self.hazards.join("; ")) };
+        match (self.outcome, self.failed) {
+            (Outcome::Deny, false) => format!(
+                "Proctor denied this call. {reason} Do not work around the denial or reach the same result another \
+                 way. Take a clearly safer way, or stop and ask the user."
+            ),
+            (Outcome::Deny, true) => format!(
+                "Proctor could not review this call, so it was not run. {reason} This is a technical failure and no \
+                 judgement of the action. Do not bypass the review: try once more, or tell the user."
+            ),
+            (_, true) => format!("Proctor could not review this call. {reason}{hazards}"),
+            (_, false) => format!("{reason}{hazards}"),
+        }
+    }
+}
+
+/// A reason as it stands among other sentences. One that starts with a name, such as a setting's, keeps its case.
+fn sentence(reason: &str) -> String {
+    let mut sentence = text::label(reason, MAX_REASON_CHARS);
+    if sentence.split(' ').next().is_some_and(|word| word.bytes().all(|byte| byte.is_ascii_lowercase()))
+        && let Some(first) = sentence.get_mut(..1)
+    {
+        first.make_ascii_uppercase();
+    }
+    if !sentence.ends_with(['.', '!', '?', '…', '。']) {
+        sentence.push('.');
+    }
+    sentence
+}

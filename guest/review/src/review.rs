@@ -1,0 +1,77 @@
+//! One review from start to end: decide, then count, log and meet the breaker in a single commit.
+
+use proctor_base::ports::Model;
+use proctor_base::{Job, Result, digest, text};
+
+use crate::call::Call;
+use crate::finding::Finding;
+use crate::log::{self, Shelf};
+use crate::turn::Turn;
+use crate::{Decision, Hook, Logged, Request, tiers, totals};
+
+/// Reviews one call, in the folder of the job's context.
+///
+/// It never fails: every fault is an explicit `deny` or `ask` with a failure code.
+pub fn review(job: Job, model: Option<&dyn Model>, request: &Request) -> Decision {
+    if !request.cwd.starts_with('/') {
+        return Decision::unreviewed("the request's cwd must be an absolute path");
+    }
+    let call = Call::new(job, request);
+    // If the store fails here, it fails again below, where that is reported.
+    if let Ok(Some(decision)) = take_over(job, &call) {
+        return decision;
+    }
+    let finding = tiers::decide(job, model, &call);
+    record(job, &call, &finding).unwrap_or_else(|error| finding.unlogged(error).decision(String::new(), false))
+}
+
+/// Answers one JSON request with one JSON decision. A request that cannot be read is denied.
+pub fn review_json(job: Job, model: Option<&dyn Model>, request: &[u8]) -> String {
+    text::json(&match Request::parse(request) {
+        Ok(request) => review(job, model, &request),
+        Err(error) => Decision::unreviewed(&error.message),
+    })
+}
+
+fn take_over(job: Job, call: &Call) -> Result<Option<Decision>> {
+    if call.request.hook != Some(Hook::Second) {
+        return Ok(None);
+    }
+    job.records.transact(|batch| Turn::change(job, batch, call.request, |turn| turn.take_over(&call.digest)))
+}
+
+fn record(job: Job, call: &Call, finding: &Finding) -> Result<Decision> {
+    job.records.transact(|batch| {
+        let now = job.clock.now_ms();
+        let totals = totals::change(job, batch, |totals| totals.count(finding))?;
+        let decision = Turn::change(job, batch, call.request, |turn| {
+            let stop_turn = !finding.failed && turn.count(finding.outcome, &job.settings.review);
+            let decision = finding.decision(log::new_id(job, &call.digest, totals.calls), stop_turn);
+            if call.request.hook == Some(Hook::First) {
+                turn.hand_over(&call.digest, &decision, now);
+            }
+            decision
+        })?;
+        let logged = Logged {
+            id: decision.id.clone(),
+            number: totals.calls,
+            at: now,
+            session: digest::id(&[&call.request.session]),
+            tool: call.tool(),
+            label: call.label(),
+            action: call.digest.clone(),
+            outcome: finding.outcome,
+            decided_by: finding.decided_by,
+            stage: finding.stage,
+            reason: finding.reason.clone(),
+            hazards: finding.hazards.clone(),
+            failed: finding.failed,
+            stop_turn: decision.stop_turn,
+            elapsed_ms: finding.elapsed_ms,
+            usage: finding.usage(),
+        };
+        let shelf = if finding.is_flagged() { Shelf::Flagged } else { Shelf::Plain };
+        shelf.append(job, batch, &totals, &logged);
+        Ok(decision)
+    })
+}
