@@ -4,6 +4,7 @@ use proctor_base::{Code, Error, Job, paths};
 
 use crate::cache::Shelf;
 use crate::changes::{Change, ChangeKind, compare};
+use crate::hasher::Hasher;
 use crate::ignore::path_id;
 use crate::tree::{Tree, Trees};
 use crate::walk::Walk;
@@ -70,6 +71,11 @@ impl Snapshot {
         let shelf = Shelf::new(job);
         let tree = |folder: &str, digest: &str| self.tree(&shelf, folder, digest);
         compare((fingerprint, &mut { tree }), (&self.fingerprint, &mut { tree }))
+    }
+
+    /// Every counted file, unless the cache has lost a folder since this snapshot was taken.
+    pub fn paths(&self, job: Job) -> Option<Vec<String>> {
+        Some(self.changes_since(job, &Hasher::empty_digest())?.into_iter().map(|change| change.path).collect())
     }
 
     fn walk(job: Job, view: View, builds_all: bool) -> Result<Self, Unknown> {
