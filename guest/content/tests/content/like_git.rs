@@ -12,8 +12,22 @@ fn listed_by_git(project: &Project) -> Vec<String> {
 fn random_trees_count_the_files_that_git_lists() {
     let folders = ["", "a/", "a/b/", "a.b/", "build/", "a/build/", "说 明/"];
     let files = ["x.log", "keep.log", "a.txt", "b-c", "#n", "Z"];
-    let patterns =
-        ["*.log", "!keep.log", "build/", "/build", "!build/", "a/b", "**/b/*", "/*", "!*/", "*", "!a.txt", "\\#n", "[A-Z]", "a/**"];
+    let patterns = [
+        "*.log",
+        "!keep.log",
+        "build/",
+        "/build",
+        "!build/",
+        "a/b",
+        "**/b/*",
+        "/*",
+        "!*/",
+        "*",
+        "!a.txt",
+        "\\#n",
+        "[A-Z]",
+        "a/**",
+    ];
     for seed in 0..40 {
         let mut random = fastrand::Rng::with_seed(seed);
         let project = Project::git("");
@@ -81,7 +95,8 @@ fn a_submodule_and_a_nested_repository_count_by_their_own_rules() {
 #[test]
 fn a_folder_without_git_leaves_out_the_usual_products() {
     let project = Project::default();
-    project.shell("mkdir -p node_modules target src/target src/__pycache__; touch node_modules/a target/b src/target/c");
+    project
+        .shell("mkdir -p node_modules target src/target src/__pycache__; touch node_modules/a target/b src/target/c");
     project.shell("touch src/__pycache__/d e.tmp");
     project.write(".gitignore", "\u{feff}*.tmp\r\n");
     assert_eq!(project.counted(), [".gitignore", "src/target/c"]);

@@ -11,7 +11,8 @@ fn unknown(project: &Project) -> Option<Unknown> {
 fn past_the_file_limit_the_content_is_unknown_until_the_workspace_is_confirmed() {
     let project = Project::default();
     project.write("0", "");
-    (1..MAX_UNCONFIRMED_FILES).for_each(|n| std::fs::hard_link(project.path("0"), project.path(&n.to_string())).unwrap());
+    (1..MAX_UNCONFIRMED_FILES)
+        .for_each(|n| std::fs::hard_link(project.path("0"), project.path(&n.to_string())).unwrap());
     project.clock.advance(5000);
     assert_eq!(project.snapshot().files, MAX_UNCONFIRMED_FILES);
 

@@ -32,9 +32,9 @@ impl Project {
     }
 
     fn shell(&self, script: &str) -> String {
-        let identity = ["AUTHOR", "COMMITTER"].into_iter().flat_map(|role| {
-            [(format!("GIT_{role}_NAME"), "dev"), (format!("GIT_{role}_EMAIL"), "dev@example.com")]
-        });
+        let identity = ["AUTHOR", "COMMITTER"]
+            .into_iter()
+            .flat_map(|role| [(format!("GIT_{role}_NAME"), "dev"), (format!("GIT_{role}_EMAIL"), "dev@example.com")]);
         let done = Command::new("sh")
             .args(["-ec", script])
             .current_dir(self.path(""))

@@ -15,7 +15,8 @@ fn the_fingerprint_follows_its_published_recipe() {
 
 #[test]
 fn a_clone_has_the_same_fingerprint() {
-    let project = Project::git("mkdir a; echo out > .gitignore; echo 1 > a/b; git add .; git commit -qm one; date > out");
+    let project =
+        Project::git("mkdir a; echo out > .gitignore; echo 1 > a/b; git add .; git commit -qm one; date > out");
     let clone = Project::default();
     clone.shell(&format!("git clone -q {} .", project.path("").display()));
     assert_eq!(clone.fingerprint(), project.fingerprint());
@@ -67,7 +68,8 @@ fn left_out_paths_hide_what_checks_write_and_no_tracked_source() {
 
 #[test]
 fn the_newest_change_is_that_of_a_counted_file() {
-    let project = Project::git("echo log > .gitignore; mkdir d; sleep 0.02; touch -d 2001-01-01 d/f; sleep 0.02; touch log");
+    let project =
+        Project::git("echo log > .gitignore; mkdir d; sleep 0.02; touch -d 2001-01-01 d/f; sleep 0.02; touch log");
     let file = project.path("d/f").metadata().unwrap();
     assert_eq!(project.snapshot().newest_change_ns, file.ctime() * 1_000_000_000 + file.ctime_nsec());
 }
