@@ -147,6 +147,7 @@ pub struct Price {
     pub currency: String,
     pub price_per_million_input: f64,
     pub price_per_million_output: f64,
+    pub price_per_million_cache: Option<f64>,
     /// Epoch milliseconds.
     #[serde(default)]
     pub effective_from: u64,
@@ -271,7 +272,12 @@ impl Settings {
             .cost
             .price_table
             .iter()
-            .any(|row| row.price_per_million_input < 0.0 || row.price_per_million_output < 0.0)
+            .flat_map(|row| {
+                [row.price_per_million_input, row.price_per_million_output]
+                    .into_iter()
+                    .chain(row.price_per_million_cache)
+            })
+            .any(|price| price < 0.0)
         {
             return Err(bad("cost.priceTable", "prices must not be negative"));
         }

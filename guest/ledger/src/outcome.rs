@@ -29,6 +29,8 @@ pub struct Outcome {
     pub checks: Vec<Evidence>,
     /// The fingerprint of the workspace's present content, unless it could not be taken.
     pub fingerprint: Option<String>,
+    /// The paths that the fingerprint leaves out: report files and writable folders.
+    pub left_out: Vec<String>,
     /// What the agent spent, and how it was rated.
     pub effort: Effort,
 }

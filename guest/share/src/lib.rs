@@ -1,21 +1,52 @@
 //! Shows and shares a result: export, attestation, cost and the report page.
 
+mod attestation;
+mod cost;
+mod export;
 pub mod page;
 
+pub use attestation::check_attestation;
+pub use export::{Manifest, Preview, approve_export, list_exports, preview_export};
 use proctor_base::ports::Typed;
-use proctor_base::{Error, Job, Reply, Result};
+use proctor_base::{Job, Reply, Result, text};
+pub use proctor_cli::ExportFormat;
+use proctor_cli::{Export, ShareVerb};
+use serde::Serialize;
+
+/// A provider's or a model's name, or a path, in a terminal.
+const MAX_NAME_CHARS: usize = 200;
 
 /// Runs a sharing verb.
-pub fn run_verb(_job: Job, _typed: &dyn Typed, _verb: proctor_cli::ShareVerb, _json: bool) -> Result<Reply> {
-    Err(Error::invalid("not built yet"))
+pub fn run_verb(job: Job, typed: &dyn Typed, verb: ShareVerb, json: bool) -> Result<Reply> {
+    Ok(match verb {
+        ShareVerb::Export(Export { id, format, approve: Some(digest), out: Some(path), .. }) => {
+            let write = |content: &str| typed.write_file(&path, content.as_bytes());
+            let manifest = approve_export(job, id.as_deref(), format, &digest, write)?;
+            reply(json, &manifest, |manifest| export::show::written(manifest, &shown(job, &path)))
+        }
+        ShareVerb::Export(Export { id, format, .. }) => {
+            reply(json, &preview_export(job, id.as_deref(), format)?, export::show::preview)
+        }
+        ShareVerb::Exports { id } => reply(json, &list_exports(job, id.as_deref())?, |all| export::show::list(all)),
+        ShareVerb::Cost { id } => reply(json, &cost::report(job, id.as_deref())?, cost::show),
+    })
 }
 
-/// Writes the status page.
-pub fn write_status_page(_job: Job, _typed: &dyn Typed, _id: Option<&str>, _path: &str) -> Result<()> {
-    Err(Error::invalid("not built yet"))
+/// Writes the page of a contract or, if there is none, of the workspace's checks.
+pub fn write_status_page(job: Job, typed: &dyn Typed, id: Option<&str>, path: &str) -> Result<()> {
+    typed.write_file(path, page::render(&page::of_status(job, id)?).as_bytes())
 }
 
-/// Tells whether a statement is about the present content.
-pub fn check_attestation(_job: Job, _typed: &dyn Typed, _path: &str, _json: bool) -> Result<Reply> {
-    Err(Error::invalid("not built yet"))
+fn reply<T: Serialize>(json: bool, value: &T, show: impl FnOnce(&T) -> String) -> Reply {
+    if json { Reply::json(value) } else { Reply::text(show(value)) }
+}
+
+/// An untrusted name as it may be printed.
+fn shown(job: Job, name: &str) -> String {
+    text::label(&proctor_redact::redact_personal(name, &job.context.home), MAX_NAME_CHARS)
+}
+
+/// The name that a variant has in JSON.
+fn word(variant: impl Serialize) -> String {
+    text::json(&variant).trim_matches('"').to_owned()
 }

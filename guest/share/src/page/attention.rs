@@ -4,7 +4,7 @@ use maud::{Markup, html};
 use proctor_base::text::count;
 
 use super::timeline::{Story, anchor};
-use super::{Moment, Page, Status, Words};
+use super::{Look, Moment, Page, Status, Words};
 
 /// Calls listed under one notice. The timeline has the rest.
 const MAX_LISTED_CALLS: usize = 5;
@@ -19,22 +19,21 @@ pub(super) fn section(page: &Page, story: &Story, words: &Words) -> Markup {
         (Status::Failed, format!("{} judged too dangerous to run", count(denied.len(), "call")), &denied),
         (Status::Inconclusive, format!("{} with a hazard", count(hazardous.len(), "call")), &hazardous),
     ];
+    let notices = page.attention.iter().map(|notice| {
+        let detail = html! { @if !notice.detail.is_empty() { p { (words.prose(&notice.detail)) } } };
+        (notice.status, words.prose(&notice.headline), detail)
+    });
+    let groups = groups.into_iter().filter(|(.., calls)| !calls.is_empty());
+    let groups = groups.map(|(status, headline, calls)| (status, html! { (headline) }, list(story, calls, words)));
+    let mut cards: Vec<_> = notices.chain(groups).collect();
+    cards.sort_by_key(|(status, ..)| *status != Status::Failed);
     html! {
-        @if !page.attention.is_empty() || groups.iter().any(|(.., calls)| !calls.is_empty()) {
+        @if !cards.is_empty() {
             section #attention {
                 h2 { "Needs your attention" }
                 ul .cards {
-                    @for notice in &page.attention {
-                        li .(notice.status.class()) {
-                            (notice.status.icon())
-                            div {
-                                h3 { (words.prose(&notice.headline)) }
-                                @if !notice.detail.is_empty() { p { (words.prose(&notice.detail)) } }
-                            }
-                        }
-                    }
-                    @for (status, headline, calls) in groups.iter().filter(|(.., calls)| !calls.is_empty()) {
-                        li .(status.class()) { (status.icon()) div { h3 { (headline) } (list(story, calls, words)) } }
+                    @for (status, headline, body) in cards {
+                        li .(status.class()) { (status.icon()) div { h3 { (headline) } (body) } }
                     }
                 }
             }

@@ -6,7 +6,7 @@ use maud::{Markup, html};
 
 use super::timeline::{Story, anchor};
 use super::words::{day, time_of_day};
-use super::{Moment, Status, Step};
+use super::{Look, Moment, Status, Step};
 
 /// Longer sessions share columns between calls.
 const MAX_COLUMNS: usize = 80;

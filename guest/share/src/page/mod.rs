@@ -2,13 +2,17 @@
 
 mod attention;
 mod chart;
+mod look;
 mod model;
+mod status;
 mod timeline;
 mod words;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+use look::Look;
 pub use model::*;
+pub(crate) use status::of_status;
 use words::Words;
 
 const STYLE: &str = include_str!("style.css");
@@ -90,36 +94,5 @@ fn card(criterion: &Criterion, words: &Words) -> Markup {
                 }
             }
         }
-    }
-}
-
-impl Status {
-    fn word(self) -> &'static str {
-        match self {
-            Self::Passed => "Passed",
-            Self::Failed => "Failed",
-            Self::Inconclusive => "Inconclusive",
-            Self::NotRun => "Not run",
-        }
-    }
-
-    fn class(self) -> &'static str {
-        match self {
-            Self::Passed => "good",
-            Self::Failed => "bad",
-            Self::Inconclusive => "warn",
-            Self::NotRun => "none",
-        }
-    }
-
-    /// A shape as well as a colour, drawn so that it needs no font.
-    fn icon(self) -> Markup {
-        let strokes = match self {
-            Self::Passed => "M6 10.5l2.8 2.8L14 7.5",
-            Self::Failed => "M7 7l6 6M13 7l-6 6",
-            Self::Inconclusive => "M10 5.5v5.5M10 14.3v.1",
-            Self::NotRun => "M6.5 10h7",
-        };
-        html! { svg .icon viewBox="0 0 20 20" aria-hidden="true" { circle cx="10" cy="10" r="10" {} path d=(strokes) {} } }
     }
 }

@@ -1,5 +1,7 @@
 //! What a report page shows. Every string may be raw and untrusted: rendering redacts, shortens and escapes it.
 
+pub use proctor_ledger::Status;
+
 /// One report, of a contract or of a recorded session.
 #[derive(Debug, Clone, Default)]
 pub struct Page {
@@ -22,20 +24,6 @@ pub struct Page {
     pub omitted: usize,
     /// The home folder, which the page masks.
     pub home: String,
-}
-
-/// How a task, a criterion or one run of a check ended.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Status {
-    /// The evidence supports it.
-    Passed,
-    /// The evidence is against it.
-    Failed,
-    /// The evidence is missing, stale or masked.
-    Inconclusive,
-    /// Nothing was judged.
-    #[default]
-    NotRun,
 }
 
 /// One thing that needs a look.
