@@ -1,19 +1,18 @@
-//! Reads DSH's calls and events, and serves its plugin.
+//! The decisions behind the DSH plugin, which itself only carries JSON between DSH and these four functions.
+//!
+//! [`index`] folds a session's log, and [`review`] judges a call against it. [`observe`] feeds the ledger and answers
+//! the finish gate. [`api`] serves other plugins.
 
-use proctor_base::ports::{Model, Typed};
-use proctor_base::{Error, Job, Result};
+mod api;
+mod conversation;
+mod entry;
+mod index;
+mod observe;
+mod review;
+mod step;
 
-/// Reviews a call.
-pub fn review(_job: Job, _model: Option<&dyn Model>, _request: &str) -> Result<String> {
-    Err(Error::invalid("not built yet"))
-}
-
-/// Records events.
-pub fn observe(_job: Job, _request: &str) -> Result<String> {
-    Err(Error::invalid("not built yet"))
-}
-
-/// Serves the plugin's API.
-pub fn api(_job: Job, _typed: &dyn Typed, _request: &str) -> Result<String> {
-    Err(Error::invalid("not built yet"))
-}
+pub use api::{MAX_LISTED_CONTRACTS, api};
+pub use conversation::{MAX_FACT_BYTES, MAX_FACTS, MAX_FACTS_BYTES};
+pub use index::index;
+pub use observe::observe;
+pub use review::review;

@@ -1,0 +1,3 @@
+- insert:
+    - id: proctor
+      name: dsh-proctor

@@ -1,0 +1,93 @@
+// Runs a granted check in DSH's sandbox.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs/promises";
+import os from "node:os";
+import path from "node:path";
+import { type Checks, messageOf, Refusal } from "../host/boundary.js";
+import type { Check, Services } from "../host/protocol.js";
+import { timerSafe } from "../host/thread.js";
+import { splitWords } from "../host/words.js";
+import type { Sandbox } from "./api.js";
+
+const INHERITED = ["PATH", "HOME", "LANG", "LC_ALL", "TZ", "SHELL", "USER", "LOGNAME"];
+/** Like a shell, bubblewrap reports signal N as exit code 128 + N. */
+const SIGNAL_BASE = 128;
+const LAST_SIGNAL = 31;
+/** A process that has left the check's group may hold its output open. */
+const OUTPUT_GRACE_MS = 1000;
+const NO_SANDBOX =
+  "DSH's sandbox closes neither the network nor your credentials to a check; `proctor verify` in a terminal does";
+
+export function checkServices(sandbox: Sandbox | undefined): Services {
+  return {
+    async run(check, signal) {
+      if (!check.settings.allowUnsandboxed) throw new Refusal({ tag: "no-sandbox", val: NO_SANDBOX });
+      const temp = await fs.mkdtemp(path.join(os.tmpdir(), "proctor-"));
+      try {
+        return await runConfined(sandbox, check, temp, signal);
+      } catch (error) {
+        throw new Refusal({ tag: "not-started", val: messageOf(error) });
+      } finally {
+        await fs.rm(temp, { recursive: true, force: true });
+      }
+    },
+  };
+}
+
+async function runConfined(sandbox: Sandbox | undefined, check: Check, temp: string, signal: AbortSignal) {
+  const words = splitWords(check.line);
+  const confined = sandbox?.confine(words, { mode: "workspace-write", workspaceRoot: check.root });
+  const argv = confined?.argv ?? words;
+  const inBubblewrap = confined !== undefined && argv[0] === "bwrap";
+  // Its own namespaces take the network from the check, and let no process outlive it.
+  if (inBubblewrap) argv.splice(argv.indexOf("--"), 0, "--unshare-all", "--bind", temp, temp);
+
+  const run = await runToEnd(argv, check, temp, signal);
+  const code = run.ending.tag === "exited" ? run.ending.val : 0;
+  const lastLine = run.output.toString().trimEnd().split("\n").at(-1) ?? "";
+  const complaints = confined?.runnerFailureRules.flatMap((rule) => rule.fatalSignatures) ?? [];
+  if (code !== 0 && complaints.some((start) => lastLine.startsWith(start))) throw new Error(lastLine);
+  if (inBubblewrap && code > SIGNAL_BASE && code <= SIGNAL_BASE + LAST_SIGNAL) {
+    run.ending = { tag: "signalled", val: code - SIGNAL_BASE };
+  }
+  return { ...run, sandbox: confined ? "dsh" : "none" };
+}
+
+async function runToEnd(
+  [program = "", ...args]: string[],
+  { root, settings }: Check,
+  temp: string,
+  signal: AbortSignal,
+) {
+  const env = { ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])), TMPDIR: temp };
+  const child = spawn(program, args, { cwd: root, env, stdio: ["ignore", "pipe", "pipe"], detached: true });
+  let output = Buffer.alloc(0);
+  let truncated = false;
+  const keepEnd = (bytes: Buffer) => {
+    truncated ||= output.length + bytes.length > settings.maxCommandOutputBytes;
+    output = Buffer.concat([output, bytes]).subarray(-settings.maxCommandOutputBytes);
+  };
+  const streams = [child.stdout, child.stderr].map((stream) => stream.on("data", keepEnd));
+  await once(child, "spawn");
+
+  const timeout = AbortSignal.timeout(timerSafe(settings.commandTimeoutMs));
+  const ending = await once(child, "exit", { signal: AbortSignal.any([signal, timeout]) }).then(
+    ([code, killer]): Checks.Ending =>
+      killer ? { tag: "signalled", val: os.constants.signals[killer as NodeJS.Signals] } : { tag: "exited", val: code },
+    (): Checks.Ending => ({ tag: timeout.aborted ? "timed-out" : "cancelled" }),
+  );
+  killGroup(Number(child.pid));
+  const grace = { signal: AbortSignal.timeout(OUTPUT_GRACE_MS) };
+  await Promise.allSettled(streams.map((stream) => stream.closed || once(stream, "close", grace)));
+  for (const stream of streams) stream.destroy();
+  return { ending, output, truncated };
+}
+
+function killGroup(leader: number): void {
+  try {
+    process.kill(-leader, "SIGKILL");
+  } catch {
+    // Nothing was left of it.
+  }
+}

@@ -1,0 +1,115 @@
+// The reviewer's model through DSH's own providers: chat-completions JSON in, and the same out.
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Models, messageOf, Refusal } from "../host/boundary.js";
+import type { Services } from "../host/protocol.js";
+import { timerSafe } from "../host/thread.js";
+import type { Block, Llm, LlmChunk, LlmFailure, Message, ModelRoute, ToolSchema } from "./api.js";
+import { json } from "./log.js";
+import { message, notice } from "./messages.js";
+
+const MAX_ANSWER_CHARS = 4 * 1024 * 1024;
+/** DSH's codes for the failures without an HTTP status that another attempt may not meet. */
+const TRANSIENT = new Set(["EMPTY_RESPONSE", "RATE_LIMIT", "SERVER", "STREAM_CLOSED", "TIMEOUT", "TRANSPORT"]);
+const FINISH_REASONS: Record<string, string> = { "tool-calls": "tool_calls", "max-tokens": "length" };
+
+type ChatMessage =
+  | { role: "system" | "user"; content: string }
+  | { role: "tool"; content: string; tool_call_id: string }
+  /** The guest sends `reasoning_details` back unread, so DSH's own form of the answer travels in it. */
+  | { role: "assistant"; reasoning_details: { blocks: Block[]; replayState: unknown } };
+
+interface ChatRequest {
+  messages: ChatMessage[];
+  tools?: { function: ToolSchema }[];
+}
+
+export function modelServices(llm: Llm, route: ModelRoute): Services {
+  return {
+    pause: ({ milliseconds }, signal) =>
+      sleep(timerSafe(milliseconds), undefined, { signal }).catch(() => {
+        throw new Refusal({ tag: "cancelled" });
+      }),
+
+    async chat({ body, timeoutMs }, cancelled) {
+      const stop = new AbortController();
+      const signal = AbortSignal.any([cancelled, stop.signal]);
+      // A provider that ignores its signal must not hold up the review.
+      const interrupted = sleep(timerSafe(timeoutMs), "timed-out" as const, { signal }).catch(
+        () => "cancelled" as const,
+      );
+      try {
+        const first = await Promise.race([interrupted, chat(llm, route, body, signal)]);
+        if (typeof first === "string") throw new Refusal({ tag: first });
+        return first;
+      } catch (error) {
+        throw error instanceof Refusal ? error : new Refusal({ tag: "refused", val: messageOf(error) });
+      } finally {
+        stop.abort();
+      }
+    },
+  };
+}
+
+async function chat(llm: Llm, route: ModelRoute, body: string, signal: AbortSignal): Promise<Models.Response> {
+  const { messages, tools = [] }: ChatRequest = JSON.parse(body);
+  const stream = llm.stream({
+    ...route,
+    system: messages.flatMap((sent) => (sent.role === "system" ? [sent.content] : [])).join("\n\n"),
+    messages: messages.filter(({ role }) => role !== "system").map((sent) => toDsh(sent, route)),
+    tools: tools.map((tool) => tool.function),
+    signal,
+  });
+  const chunks: LlmChunk[] = [];
+  let chars = 0;
+  for await (const chunk of stream) {
+    if ("text" in chunk || "argumentsDelta" in chunk) chars += (chunk.text ?? chunk.argumentsDelta ?? "").length;
+    else chunks.push(chunk);
+    if (chars > MAX_ANSWER_CHARS) throw new Error(`the answer is longer than ${MAX_ANSWER_CHARS} characters`);
+  }
+  return toResponse(chunks);
+}
+
+function toDsh(sent: ChatMessage, route: ModelRoute): Message {
+  if (sent.role === "assistant") {
+    const { blocks, replayState } = sent.reasoning_details;
+    return message("assistant", blocks, { kind: "model", ...route, replayState });
+  }
+  if (sent.role !== "tool") return notice(sent.content);
+  const result: Block = {
+    type: "tool-result",
+    toolCallId: sent.tool_call_id,
+    content: [{ type: "text", text: sent.content }],
+  };
+  return message("user", [result], { kind: "tool", callId: sent.tool_call_id });
+}
+
+function toResponse(chunks: LlmChunk[]): Models.Response {
+  const finish = chunks.find((chunk) => chunk.type === "finish");
+  if (!finish) throw new Refusal({ tag: "unreachable", val: "the answer was cut off" });
+  if (finish.reason.kind === "aborted") throw new Refusal({ tag: "cancelled" });
+  if (finish.reason.failure) return toErrorResponse(finish.reason.failure);
+
+  const blocks = chunks.flatMap((chunk) => (chunk.type === "block-end" ? [chunk.block] : []));
+  const answer = {
+    role: "assistant",
+    content: blocks.map((block) => (block.type === "text" ? block.text : "")).join(""),
+    tool_calls: blocks
+      .filter((block) => block.type === "tool-call")
+      .map((call) => ({ id: call.id, type: "function", function: { name: call.name, arguments: call.arguments } })),
+    reasoning_details: { blocks, replayState: finish.replayState },
+  };
+  const used = chunks.findLast((chunk) => chunk.type === "usage")?.usage;
+  const usage = used && {
+    prompt_tokens: used.inputTokens + (used.cacheReadTokens ?? 0) + (used.cacheWriteTokens ?? 0),
+    prompt_cache_hit_tokens: used.cacheReadTokens,
+    completion_tokens: used.outputTokens,
+  };
+  const choice = { message: answer, finish_reason: FINISH_REASONS[finish.reason.kind] ?? finish.reason.kind };
+  return { status: 200, body: json({ choices: [choice], usage }) };
+}
+
+function toErrorResponse({ code, message, status, providerRetryAfterMs }: LlmFailure): Models.Response {
+  if (!status) throw new Refusal({ tag: TRANSIENT.has(code) ? "unreachable" : "refused", val: `${code}: ${message}` });
+  const retryAfter = providerRetryAfterMs ? String(Math.ceil(providerRetryAfterMs / 1000)) : undefined;
+  return { status, retryAfter, body: json({ error: { code, message } }) };
+}

@@ -1,0 +1,115 @@
+// Each session's log as it grows. DSH copies its whole list of events on every read, so it is read once, and followed.
+import type { Host } from "../host/host.js";
+import type { Context, Session, SessionEvent } from "./api.js";
+import { eventsOf, presetOf } from "./versions.js";
+
+/** Most of a log, and repeated whole by the message that follows. */
+const UNREAD = new Set(["assistant/chunk", "request/header"]);
+const PERMISSIONS = new Set(["permission/preset", "sandbox/mode", "approval/policy"]);
+/** The kinds of message that the guest may take for an instruction. */
+const INSTRUCTING = new Set(["user", "coordinator", "agent-instructions"]);
+const BATCH_CHARS = 4 * 1024 * 1024;
+
+export class SessionLog {
+  readonly events: SessionEvent[] = [];
+  /** How many of `events` were logged before the plugin saw the session. */
+  readonly history: number;
+  /** Rises with each new instruction or change of permissions. */
+  revision = 0;
+  #nextSeq = 0;
+  #preset: string | undefined;
+  #indexed: Promise<{ index?: string; count: number }> = Promise.resolve({ count: 0 });
+
+  constructor(
+    private readonly ctx: Context,
+    readonly session: Session,
+    /** The log of the agent that delegated to this one. */
+    readonly parent: SessionLog | undefined,
+  ) {
+    for (const event of eventsOf(session)) this.follow(event);
+    this.history = this.events.length;
+  }
+
+  get folder(): string {
+    return this.session.header.cwd ?? process.cwd();
+  }
+
+  get preset(): string {
+    this.#preset ??= presetOf(this.ctx.permissionPresets, this.session);
+    return this.#preset;
+  }
+
+  /** From the root session down to this one. */
+  get lineage(): SessionLog[] {
+    return [...(this.parent?.lineage ?? []), this];
+  }
+
+  follow(event: SessionEvent): void {
+    // DSH logs a few events without announcing them.
+    const fresh = event.seq > this.#nextSeq ? eventsOf(this.session).slice(this.#nextSeq) : [event];
+    for (const next of fresh.filter(({ seq }) => seq >= this.#nextSeq)) {
+      this.#nextSeq = next.seq + 1;
+      if (!UNREAD.has(next.type)) this.events.push(next);
+      if (PERMISSIONS.has(next.type)) this.#preset = undefined;
+      if (PERMISSIONS.has(next.type) || mayInstruct(next)) this.revision++;
+    }
+  }
+
+  /** The events from `start` to `end` as JSON, in pieces that end where a step does: no call is parted from its result. */
+  *batches(start: number, end: number): Generator<string[]> {
+    let batch: string[] = [];
+    let chars = 0;
+    for (const event of this.events.slice(start, end)) {
+      const entry = json(event);
+      batch.push(entry);
+      chars += entry.length;
+      if (chars >= BATCH_CHARS && event.type === "step/end") {
+        yield batch;
+        [batch, chars] = [[], 0];
+      }
+    }
+    if (batch.length > 0) yield batch;
+  }
+
+  /** Brings the guest's index up to the present. After a failure, the next call tries again from the same place. */
+  async index(host: Host): Promise<string> {
+    const before = this.#indexed;
+    const after = before.then(async ({ index, count }) => {
+      const end = this.events.length;
+      index ??= await host.call("index", { entries: [json(this.session.header)] });
+      for (const entries of this.batches(count, end)) index = await host.call("index", { index, entries });
+      return { index, count: end };
+    });
+    this.#indexed = after.catch(() => before);
+    return (await after).index;
+  }
+}
+
+export class SessionLogs {
+  readonly #logs = new WeakMap<Session, SessionLog>();
+
+  constructor(private readonly ctx: Context) {
+    ctx.on("session/event", (session, event) => this.of(session).follow(event));
+  }
+
+  of(session: Session): SessionLog {
+    let log = this.#logs.get(session);
+    if (!log) {
+      const { origin, parentSession } = session.header;
+      const parent = origin === "subagent" && parentSession ? this.ctx.sessions.get(parentSession) : undefined;
+      log = new SessionLog(this.ctx, session, parent && this.of(parent));
+      this.#logs.set(session, log);
+    }
+    return log;
+  }
+}
+
+function mayInstruct({ type, data }: SessionEvent): boolean {
+  const messages = type === "user/message" ? [data] : type === "agent/inbox/spliced" ? data.inserted : [];
+  return (messages as { source: { kind: string } }[]).some(({ source }) => INSTRUCTING.has(source.kind));
+}
+
+/** JSON that Rust can read: half of a surrogate pair, as cut-off output ends in, becomes U+FFFD. */
+export function json(value: unknown): string {
+  return JSON.stringify(value).replace(/\\\\|(\\ud[89a-f][0-9a-f]{2})/g, (match, half) => (half ? "\ufffd" : match));
+}

@@ -1,0 +1,40 @@
+// `/outcome`: the verbs of the `proctor` program, in the chat.
+import { stripVTControlCharacters } from "node:util";
+import { CallFailed } from "../host/boundary.js";
+import { splitWords } from "../host/words.js";
+import type { Context, TelemetryRecord } from "./api.js";
+import type { Ledger } from "./ledger.js";
+
+const NAME = "outcome";
+const EXIT_ERROR = 2;
+
+export function registerOutcomeCommand(ctx: Context, ledger: Ledger): void {
+  ctx.commands.register({
+    name: NAME,
+    description: "Proctor: is the task done, and what was reviewed?",
+    input: { hint: "status | verify | new GOAL | criterion ... | log | approve ID | help" },
+    recordInput: false,
+    async handler({ agent, rawInput, signal }) {
+      try {
+        const words = splitWords(rawInput.trim() || "status");
+        const { exitCode, stdout, stderr } = await ledger.run(agent.session.header.cwd ?? process.cwd(), words, signal);
+        const text = stripVTControlCharacters(stdout + stderr).trimEnd();
+        return { kind: exitCode === EXIT_ERROR ? "error" : "success", text };
+      } catch (error) {
+        if (!(error instanceof CallFailed)) throw error;
+        return { kind: "error", text: `${error.code}: ${error.message}` };
+      }
+    },
+  });
+}
+
+/** DSH shows a command's answer by logging it, and may send its log to a collector. An outcome is not to go along. */
+export function withholdOutcomesFromTelemetry(ctx: Context): void {
+  const ours = new Set<unknown>();
+  ctx.on("session-telemetry/record", (_, next): TelemetryRecord => {
+    const record = next();
+    const { text: _answer, ...rest } = (record.body ?? {}) as Record<string, unknown>;
+    if (rest.name === NAME && rest.commandId) ours.add(rest.commandId);
+    return ours.has(rest.commandId) ? { ...record, body: rest } : record;
+  });
+}

@@ -1,0 +1,71 @@
+// Finds a path's real place beneath a granted root, by the rules of cap-std in the runner.
+import fs from "node:fs";
+import path from "node:path";
+import { Refusal } from "../boundary.js";
+import { isWithin, resolved } from "../machine.js";
+
+const MAX_LINKS = 40;
+const MAX_POINTER_BYTES = 4096;
+
+export class Roots {
+  readonly #roots: { named: string; real: string }[];
+  readonly #state: string;
+
+  /** The state folder is never granted, even where it lies inside a root. */
+  constructor(roots: string[], state: string) {
+    this.#roots = roots.map((root) => ({ named: path.resolve(root), real: resolved(root) }));
+    this.#state = state;
+  }
+
+  /** Whether a path without links is granted. */
+  holds(real: string): boolean {
+    return this.#roots.some((root) => isWithin(root.real, real)) && !isWithin(this.#state, real);
+  }
+
+  /** Follows each link by hand, so that a path cannot even pass through the outside. */
+  locate(file: string, lastLink: "follow" | "keep"): string {
+    const root = this.#roots.find(({ named }) => isWithin(named, file));
+    if (!root) throw outside();
+    const ahead = file.slice(root.named.length).split("/");
+    let here = root.real;
+    let links = 0;
+    for (let name = ahead.shift(); name !== undefined; name = ahead.shift()) {
+      const next = path.join(here, name);
+      if (!isWithin(root.real, next) || isWithin(this.#state, next)) throw outside();
+      if (!fs.lstatSync(next).isSymbolicLink() || (lastLink === "keep" && ahead.length === 0)) {
+        here = next;
+        continue;
+      }
+      const target = fs.readlinkSync(next);
+      if (path.isAbsolute(target)) throw outside();
+      if (++links > MAX_LINKS) throw new Refusal({ tag: "other", val: "too many levels of links" });
+      ahead.unshift(...target.split("/"));
+    }
+    return here;
+  }
+}
+
+export function outside(): Refusal {
+  return new Refusal({ tag: "outside" });
+}
+
+/** The git folder of a worktree or a submodule. The repository writes the pointers, so it must really be one. */
+export function gitFolders(root: string): string[] {
+  const own = follow(root, ".git", "gitdir: ");
+  if (!own) return [];
+  const folder = follow(own, "commondir", "") ?? own;
+  const isRepository = statOf(folder, "HEAD")?.isFile() && statOf(folder, "objects")?.isDirectory();
+  return isRepository && isWithin(folder, own) ? [folder] : [];
+}
+
+function follow(folder: string, pointer: string, label: string): string | undefined {
+  const found = statOf(folder, pointer);
+  if (!found?.isFile() || found.size > MAX_POINTER_BYTES) return undefined;
+  const text = fs.readFileSync(path.join(folder, pointer), "utf8");
+  return text.startsWith(label) ? resolved(path.resolve(folder, text.slice(label.length).trimEnd())) : undefined;
+}
+
+function statOf(folder: string, name: string): fs.Stats | undefined {
+  const file = path.join(folder, name);
+  return fs.existsSync(file) ? fs.statSync(file) : undefined;
+}

@@ -1,0 +1,140 @@
+import { createHash } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+import { type Context, codeOf, type Files, messageOf, Refusal } from "../boundary.js";
+import { gitFolders, outside, Roots } from "./roots.js";
+
+const MAX_READ_BYTES = 4 * 1024 * 1024;
+const MAX_ENTRIES = 500_000;
+const DIGEST_PIECE_BYTES = 64 * 1024;
+/** Opening a pipe would otherwise wait for a writer. */
+const READ = fs.constants.O_RDONLY | fs.constants.O_NONBLOCK;
+
+/** Reads inside the granted roots. */
+export class Workspace implements Files.Workspace {
+  readonly #roots: Roots;
+  readonly #singleFile: string | null;
+
+  /** Grants the workspace, its git folder, `moreRoots`, and one file wherever it is. */
+  constructor({ root, state }: Context, moreRoots: string[] = [], singleFile: string | null = null) {
+    this.#roots = new Roots([...(root ? [root, ...gitFolders(root)] : []), ...moreRoots], state);
+    this.#singleFile = singleFile;
+  }
+
+  read(file: string, offset: bigint, length: number): Uint8Array {
+    return this.#withFile(file, (descriptor, size) => {
+      const bytes = Buffer.alloc(Math.max(0, Math.min(length, MAX_READ_BYTES, size - Number(offset))));
+      return bytes.subarray(0, bytes.length && fs.readSync(descriptor, bytes, 0, bytes.length, offset));
+    });
+  }
+
+  digest(file: string): string {
+    return this.#withFile(file, (descriptor) => {
+      const [hash, piece] = [createHash("sha256"), Buffer.allocUnsafe(DIGEST_PIECE_BYTES)];
+      for (let filled = fs.readSync(descriptor, piece); filled > 0; filled = fs.readSync(descriptor, piece)) {
+        hash.update(piece.subarray(0, filled));
+      }
+      return hash.digest("hex");
+    });
+  }
+
+  list(folder: string, limit: number): Files.Listing {
+    return translated(() => {
+      const real = this.#roots.locate(folder, "follow");
+      return this.#pinned(real, (pinned) => {
+        const { names, truncated } = readNames(pinned, Math.min(limit, MAX_ENTRIES));
+        const entries = names.flatMap((bytes) => {
+          const name = bytes.toString();
+          const file = Buffer.concat([Buffer.from(`${pinned}/`), bytes]);
+          const found = fs.lstatSync(file, { bigint: true, throwIfNoEntry: false });
+          return found && this.#roots.holds(path.join(real, name)) ? [{ name, metadata: describe(found) }] : [];
+        });
+        return { entries, truncated };
+      });
+    });
+  }
+
+  stat(file: string): Files.Metadata {
+    if (file === this.#singleFile)
+      return this.#withFile(file, (open) => describe(fs.fstatSync(open, { bigint: true })));
+    return this.#withEntry(file, (entry) => describe(fs.lstatSync(entry, { bigint: true })));
+  }
+
+  readLink(file: string): string {
+    return this.#withEntry(file, (entry) => fs.readlinkSync(entry));
+  }
+
+  #withEntry<T>(file: string, use: (entry: string) => T): T {
+    return translated(() => {
+      const real = this.#roots.locate(file, "keep");
+      const folder = path.dirname(real);
+      if (!this.#roots.holds(folder)) return use(real);
+      return this.#pinned(folder, (pinned) => use(path.join(pinned, path.basename(real))));
+    });
+  }
+
+  #withFile<T>(file: string, use: (descriptor: number, size: number) => T): T {
+    const regular = (descriptor: number) => {
+      const found = fs.fstatSync(descriptor);
+      if (!found.isFile()) throw new Refusal({ tag: "other", val: "not a regular file" });
+      return use(descriptor, found.size);
+    };
+    return translated(() =>
+      file === this.#singleFile
+        ? opened(file, regular)
+        : this.#pinned(this.#roots.locate(file, "follow"), (_, descriptor) => regular(descriptor)),
+    );
+  }
+
+  /** A link may be swapped in after a path was checked. Linux can say what was really opened, and keep hold of it. */
+  #pinned<T>(real: string, use: (pinned: string, descriptor: number) => T): T {
+    return opened(real, (descriptor) => {
+      const pinned = process.platform === "linux" ? `/proc/self/fd/${descriptor}` : real;
+      if (!this.#roots.holds(fs.realpathSync.native(pinned))) throw outside();
+      return use(pinned, descriptor);
+    });
+  }
+}
+
+function opened<T>(file: string, use: (descriptor: number) => T): T {
+  const descriptor = fs.openSync(file, READ);
+  try {
+    return use(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/** Names stay bytes, because one that is not UTF-8 must still be found, and because they sort as bytes. */
+function readNames(folder: string, limit: number): { names: Buffer[]; truncated: boolean } {
+  const directory = fs.opendirSync(folder, { encoding: "latin1" });
+  try {
+    const names = [];
+    let entry = directory.readSync();
+    for (; entry && names.length < limit; entry = directory.readSync()) names.push(Buffer.from(entry.name, "latin1"));
+    return { names: names.sort(Buffer.compare), truncated: entry !== null };
+  } finally {
+    directory.closeSync();
+  }
+}
+
+function describe(found: fs.BigIntStats): Files.Metadata {
+  return {
+    kind: found.isFile() ? "file" : found.isDirectory() ? "directory" : found.isSymbolicLink() ? "link" : "other",
+    size: found.size,
+    modified: found.mtimeNs,
+    changed: found.ctimeNs,
+    inode: found.ino,
+    executable: (found.mode & 0o100n) !== 0n,
+  };
+}
+
+function translated<T>(work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof Refusal) throw error;
+    const missing = ["ENOENT", "ENOTDIR"].includes(codeOf(error) ?? "");
+    throw new Refusal(missing ? { tag: "not-found" } : { tag: "other", val: messageOf(error) });
+  }
+}

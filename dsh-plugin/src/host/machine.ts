@@ -1,0 +1,60 @@
+// The well-known paths, found as the `proctor` program finds them, so that both use one store.
+import { createHash } from "node:crypto";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import type { Context } from "./boundary.js";
+
+export type Machine = Pick<Context, "home" | "state" | "program" | "temp">;
+
+const ID_DIGITS = 16;
+
+export function thisMachine(): Machine {
+  return {
+    home: resolved(os.homedir()),
+    state: resolved(process.env.PROCTOR_HOME || path.join(dataFolder(), "proctor")),
+    program: path.resolve(import.meta.dirname, "../.."),
+    temp: resolved(os.tmpdir()),
+  };
+}
+
+function dataFolder(): string {
+  if (process.platform === "darwin") return path.join(os.homedir(), "Library/Application Support");
+  const moved = process.env.XDG_DATA_HOME;
+  return moved && path.isAbsolute(moved) ? moved : path.join(os.homedir(), ".local/share");
+}
+
+/** The workspace is the nearest git root above `folder`, else `folder`; never `/` or the home folder. */
+export function contextOf(machine: Machine, folder: string, settings: string): Context {
+  const cwd = resolved(folder);
+  const candidates = [];
+  for (let above = cwd; !isWithin(above, machine.home); above = path.dirname(above)) candidates.push(above);
+  const root = candidates.find((above) => fs.existsSync(path.join(above, ".git"))) ?? candidates[0];
+  return { ...machine, cwd, root: root && fs.existsSync(root) ? root : undefined, settings };
+}
+
+export function isWithin(folder: string, file: string): boolean {
+  return file === folder || file.startsWith(path.join(folder, "/"));
+}
+
+/** `file` with its links resolved, as far as it exists. */
+export function resolved(file: string): string {
+  try {
+    return fs.realpathSync.native(file);
+  } catch {
+    return path.join(resolved(path.dirname(file)), path.basename(file));
+  }
+}
+
+/** The digest that the guest and the runner use for the keys of records. */
+export function digestOf(parts: string[]): string {
+  return createHash("sha256").update(JSON.stringify(parts)).digest("hex");
+}
+
+export function idOf(text: string): string {
+  return digestOf([text]).slice(0, ID_DIGITS);
+}
+
+export function workspaceId({ root, cwd }: Context): string {
+  return idOf(root ?? cwd);
+}
