@@ -8,6 +8,7 @@ pub mod engine;
 mod machine;
 mod output;
 mod runner;
+mod sandbox;
 mod sessions;
 mod setup;
 mod verbs;

@@ -2,3 +2,5 @@
 
 mod boundary;
 mod harness;
+mod sandbox;
+mod trust;
