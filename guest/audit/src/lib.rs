@@ -1,16 +1,38 @@
-//! Replays a recorded agent session.
+//! Replays a recorded agent session: what the rules say of each call, and what the ledger says of the work.
+//!
+//! `records` splits a log into JSON records, `formats` reads each client's into entries, and `replay` judges
+//! those into a `Report`, which `terminal` and `page` show.
+
+mod claim;
+mod formats;
+mod page;
+mod records;
+mod replay;
+mod report;
+mod terminal;
+mod zstd;
+
+use std::io::Read;
 
 use proctor_base::ports::Typed;
-use proctor_base::{Context, Error, Reply, Result, Settings};
+use proctor_base::{Context, Reply, Result, Settings};
 
-/// Runs the audit verb.
+pub use formats::dsh;
+pub use replay::{MAX_DAMAGE_LISTED, MAX_LINES_TO_DETECT};
+
+/// Runs the audit verb. Its exit code is that of the verdict on the session's checks.
 pub fn run(
-    _context: &Context,
-    _settings: &Settings,
-    _log: impl std::io::Read,
-    _typed: &dyn Typed,
-    _arguments: &proctor_cli::Audit,
-    _json: bool,
+    context: &Context,
+    settings: &Settings,
+    log: impl Read,
+    typed: &dyn Typed,
+    arguments: &proctor_cli::Audit,
+    json: bool,
 ) -> Result<Reply> {
-    Err(Error::invalid("not built yet"))
+    let report = replay::audit(context, settings.review.triage, log)?;
+    if let Some(path) = &arguments.html {
+        typed.write_file(path, proctor_share::page::render(&page::of(&report)).as_bytes())?;
+    }
+    let reply = if json { Reply::json(&report) } else { Reply::text(terminal::show(&report)) };
+    Ok(reply.exiting(report.outcome.status.exit()))
 }

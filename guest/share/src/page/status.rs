@@ -120,16 +120,22 @@ fn details(evidence: &Evidence) -> Vec<String> {
     details.into_iter().flatten().collect()
 }
 
+impl From<MomentKind> for Step {
+    fn from(kind: MomentKind) -> Self {
+        match kind {
+            // What is missing from the record may have been an edit.
+            MomentKind::Edit | MomentKind::Gap => Self::Edit,
+            MomentKind::CheckPassed => Self::Check(Status::Passed),
+            MomentKind::CheckFailed => Self::Check(Status::Failed),
+            MomentKind::CheckUnknown => Self::Check(Status::Inconclusive),
+        }
+    }
+}
+
 fn observed(moment: &proctor_ledger::Moment) -> Moment {
     Moment {
         at_ms: Some(moment.time),
-        step: match moment.kind {
-            // What is missing from the record may have been an edit.
-            MomentKind::Edit | MomentKind::Gap => Step::Edit,
-            MomentKind::CheckPassed => Step::Check(Status::Passed),
-            MomentKind::CheckFailed => Step::Check(Status::Failed),
-            MomentKind::CheckUnknown => Step::Check(Status::Inconclusive),
-        },
+        step: moment.kind.into(),
         label: moment.label.clone(),
         note: moment.detail.clone(),
         ..Moment::default()
