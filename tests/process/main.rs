@@ -2,5 +2,7 @@
 
 mod boundary;
 mod harness;
+mod model_server;
+mod review;
 mod sandbox;
 mod trust;
