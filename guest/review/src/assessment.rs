@@ -131,9 +131,14 @@ fn json_objects(mut text: &str) -> Result<Vec<&str>, AnswerError> {
         }
         text = &text[1..];
         strays += 1;
-        if strays > MAX_STRAY_BRACES || text.trim_start().starts_with(['"', '\'']) {
+        if strays > MAX_STRAY_BRACES || starts_with_key(text) {
             return Err(AnswerError::Missing);
         }
     }
     Ok(objects)
+}
+
+fn starts_with_key(text: &str) -> bool {
+    let keys = ["\"", "'", "outcome", "risk_level", "user_authorization", "rationale"];
+    keys.iter().any(|key| text.trim_start().starts_with(key))
 }
