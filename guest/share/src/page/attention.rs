@@ -1,19 +1,21 @@
 //! What to look at first: the caller's notices, and what stands out in the timeline.
 
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
 use maud::{Markup, html};
 use proctor_base::text::count;
 
 use super::timeline::{Story, anchor};
 use super::{Look, Moment, Page, Status, Words};
 
-/// Calls listed under one notice. The timeline has the rest.
-const MAX_LISTED_CALLS: usize = 5;
+/// Calls in plain view under one notice. The rest are folded.
+const OPEN_CALLS: usize = 5;
 
 pub(super) fn section(page: &Page, story: &Story, words: &Words) -> Markup {
     let denied = story.positions(|moment| moment.denied);
     let hazardous = story.positions(|moment| !moment.denied && !moment.hazards.is_empty());
-    // A pass stands on the content itself, so later edits were undone or touched nothing that counts.
-    let unchecked = if page.status == Status::Passed { &[][..] } else { &story.unchecked_edits };
+    let unchecked = &story.unchecked_edits;
     let groups = [
         (Status::Inconclusive, format!("{} after the last green run", count(unchecked.len(), "edit")), unchecked),
         (Status::Failed, format!("{} judged too dangerous to run", count(denied.len(), "call")), &denied),
@@ -41,15 +43,29 @@ pub(super) fn section(page: &Page, story: &Story, words: &Words) -> Markup {
     }
 }
 
+/// Newest first, and a call that was repeated only once.
 fn list(story: &Story, calls: &[usize], words: &Words) -> Markup {
-    html! {
-        @for &position in calls.iter().rev().take(MAX_LISTED_CALLS) {
-            @let Moment { label, hazards, .. } = &story.moments[position];
-            p .listed {
-                a href={ "#" (anchor(position)) } { code { (words.plain(label)) } }
-                @if !hazards.is_empty() { span { (words.prose(&hazards.join("; "))) } }
+    let mut repeats: HashMap<&str, Vec<usize>> = HashMap::new();
+    for &position in calls {
+        repeats.entry(&story.moments[position].label).or_default().push(position);
+    }
+    let mut distinct: Vec<_> = repeats.values().filter_map(|all| Some((Reverse(*all.last()?), all.len()))).collect();
+    distinct.sort_unstable();
+    let lines = |calls: &[(Reverse<usize>, usize)]| {
+        html! {
+            @for &(Reverse(position), times) in calls {
+                @let Moment { label, hazards, .. } = &story.moments[position];
+                p .listed {
+                    a href={ "#" (anchor(position)) } { code { (words.plain(label)) } }
+                    @if times > 1 { span .tag { (times) " times" } }
+                    @if !hazards.is_empty() { span { (words.prose(&hazards.join("; "))) } }
+                }
             }
         }
-        @if calls.len() > MAX_LISTED_CALLS { p { "and " (calls.len() - MAX_LISTED_CALLS) " earlier, in the timeline" } }
+    };
+    let (open, folded) = distinct.split_at(distinct.len().min(OPEN_CALLS));
+    html! {
+        (lines(open))
+        @if !folded.is_empty() { details { summary { (folded.len()) " more" } (lines(folded)) } }
     }
 }

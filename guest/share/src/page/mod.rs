@@ -22,7 +22,7 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'n
 /// The whole HTML document.
 pub fn render(page: &Page) -> String {
     let words = Words::new(&page.home);
-    let story = timeline::Story::new(&page.timeline);
+    let story = timeline::Story::new(page);
     let document = html! {
         (DOCTYPE)
         html lang="en" {

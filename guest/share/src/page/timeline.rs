@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use proctor_base::text::count;
 
 use super::words::{day, time_of_day};
-use super::{Moment, Status, Step, Words, chart};
+use super::{Moment, Page, Status, Step, Words, chart};
 
 /// Rows that are open at first, and rows in each folded stretch.
 const FIRST_ROWS: usize = 40;
@@ -21,9 +21,11 @@ pub(super) struct Story<'a> {
 }
 
 impl<'a> Story<'a> {
-    pub(super) fn new(moments: &'a [Moment]) -> Self {
+    pub(super) fn new(page: &'a Page) -> Self {
+        let moments = &page.timeline;
         let last_green = moments.iter().rposition(|moment| moment.step == Step::Check(Status::Passed));
-        let later = last_green.map_or(0..0, |green| green..moments.len());
+        // A pass stands on the content itself, so later edits were undone or touched nothing that counts.
+        let later = last_green.filter(|_| page.status != Status::Passed).map_or(0..0, |green| green..moments.len());
         let unchecked_edits = later.filter(|&position| moments[position].step == Step::Edit).collect();
         Self { moments, last_green, unchecked_edits }
     }
@@ -78,7 +80,7 @@ pub(super) fn section(story: &Story, omitted: usize, words: &Words) -> Markup {
     let cut = story.unchecked_from().unwrap_or(total);
     html! {
         section #timeline {
-            h2 { "Timeline" @if total > 0 { small { (tally(story.moments)) ", newest first" } } }
+            h2 { "Timeline" @if total > 0 { small { (tally(story.moments)) ". Newest first." } } }
             @if total == 0 {
                 p .empty { "No calls were recorded." }
             } @else {
