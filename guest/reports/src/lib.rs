@@ -1,7 +1,19 @@
 //! Reads test results: JUnit XML, TAP and the closing summaries of test runners.
+//!
+//! The readers count and name flaws; the ledger judges. What they do not understand is never green.
 
+mod diagnostics;
+mod junit;
+mod output;
 mod report;
+mod runners;
+mod tap;
+mod text;
 
+use proctor_base::limits::{MAX_DOCUMENT_DEPTH, MAX_REPORT_BYTES};
+
+pub use diagnostics::{Diagnostics, count_diagnostics};
+pub use output::{Seen, read_output};
 pub use report::{Counts, Flaw, Format, Report};
 
 /// Why a file is no report. The result is then unknown, not failed.
@@ -10,36 +22,28 @@ pub enum Unreadable {
     /// It is neither format.
     #[error("it is neither JUnit XML nor TAP")]
     UnknownFormat,
-}
-
-/// How much of a command's output was seen.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Seen {
-    /// All of it.
-    Whole,
-    /// Its start may be missing: it went through `tail`, or was capped.
-    End,
-}
-
-/// Errors and warnings that a compiler or linter printed.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[expect(missing_docs, reason = "the names say it all")]
-pub struct Diagnostics {
-    pub errors: u64,
-    pub warnings: u64,
+    /// It is over [`MAX_REPORT_BYTES`].
+    #[error("it is larger than {} MiB", MAX_REPORT_BYTES >> 20)]
+    TooLarge,
+    /// Its elements or subtests nest deeper than [`MAX_DOCUMENT_DEPTH`].
+    #[error("it nests deeper than {MAX_DOCUMENT_DEPTH} levels")]
+    TooDeep,
+    /// It declares entities, which could hide a failure and are never expanded.
+    #[error("it declares XML entities, which are not expanded")]
+    Entities,
+    /// It is cut off, or is not well-formed XML.
+    #[error("its XML is cut off or malformed at line {line}")]
+    Malformed {
+        /// Counted from 1.
+        line: usize,
+    },
 }
 
 /// Reads a report file as JUnit XML or TAP, whichever it is.
-pub fn read_file(_bytes: &[u8]) -> Result<Report, Unreadable> {
-    Err(Unreadable::UnknownFormat)
-}
-
-/// Reads the test results in a command's output, standard error included. `None` if it shows no tests.
-pub fn read_output(_output: &str, _seen: Seen) -> Option<Report> {
-    None
-}
-
-/// Counts the errors and warnings in a compiler's or linter's output.
-pub fn count_diagnostics(_output: &str) -> Diagnostics {
-    Diagnostics::default()
+pub fn read_file(bytes: &[u8]) -> Result<Report, Unreadable> {
+    if bytes.len() > MAX_REPORT_BYTES {
+        return Err(Unreadable::TooLarge);
+    }
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    if text.trim_start().starts_with('<') { junit::read(&text) } else { Ok(tap::read(&text::plain(&text))?.report) }
 }

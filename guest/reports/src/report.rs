@@ -31,8 +31,8 @@ pub enum Format {
     Mocha,
 }
 
-/// Why a report cannot pass, whatever its counts and the exit status say.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+/// Why a report cannot pass, whatever its counts and the exit status say. The gravest comes first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, thiserror::Error)]
 #[serde(rename_all = "kebab-case")]
 pub enum Flaw {
     /// Something failed that the counts leave out, such as a suite that did not load. This is a failure.
@@ -60,14 +60,18 @@ pub struct Report {
     pub flaw: Option<Flaw>,
     /// The summary closes the output, so it can stand in for a masked exit status.
     pub closing: bool,
-    /// The counts are only a lower bound: earlier binaries were cut away, or `go test` named packages and not tests.
-    /// Such counts say nothing about whether tests were removed.
+    /// The counts are only a lower bound: earlier binaries were cut away, a failure ended the run early, or `go test`
+    /// named packages and not tests. Such counts say nothing about whether tests were removed.
     pub partial: bool,
     /// The runner says that a filter left tests out.
     pub filtered: bool,
 }
 
 impl Counts {
+    pub(crate) const PASSED: Self = Self { passed: 1, failed: 0, skipped: 0 };
+    pub(crate) const FAILED: Self = Self { passed: 0, failed: 1, skipped: 0 };
+    pub(crate) const SKIPPED: Self = Self { passed: 0, failed: 0, skipped: 1 };
+
     /// All test cases.
     pub fn total(&self) -> u64 {
         self.passed.saturating_add(self.failed).saturating_add(self.skipped)
@@ -83,6 +87,15 @@ impl AddAssign for Counts {
 }
 
 impl Report {
+    pub(crate) fn empty(format: Format) -> Self {
+        Self { format, counts: Counts::default(), flaw: None, closing: true, partial: false, filtered: false }
+    }
+
+    /// Keeps the gravest flaw.
+    pub(crate) fn note(&mut self, flaw: Flaw) {
+        self.flaw = Some(self.flaw.map_or(flaw, |known| known.min(flaw)));
+    }
+
     /// Some test passed, none failed, and there is no flaw.
     pub fn is_green(&self) -> bool {
         self.flaw.is_none() && self.counts.passed > 0 && self.counts.failed == 0

@@ -1,0 +1,92 @@
+//! `go test`: plain, with `-v` and with `-json`.
+
+use std::borrow::Cow;
+
+use serde::Deserialize;
+
+use super::{Lines, Reading};
+use crate::text::{is_seconds, whole_number};
+use crate::{Counts, Flaw};
+
+/// The tests of one package. Go prints a test's result before those of its subtests, which are what is counted.
+#[derive(Default)]
+struct Package {
+    counts: Counts,
+    /// The last result, which waits to learn whether it has subtests.
+    last: Option<(String, Counts)>,
+    has_failure: bool,
+}
+
+#[derive(Deserialize)]
+struct Event {
+    #[serde(rename = "Output", default)]
+    output: String,
+}
+
+pub(super) fn test(lines: Lines, reading: &mut Reading) {
+    let mut package = Package::default();
+    for (number, line) in lines {
+        let line = printed(line);
+        let mut words = line.split_whitespace();
+        match (words.next(), words.next(), words.next()) {
+            (Some("==="), Some("RUN"), Some(_)) => reading.begin(number),
+            (Some("---"), Some(verdict @ ("PASS:" | "FAIL:" | "SKIP:")), Some(name)) if line.ends_with("s)") => {
+                reading.begin(number);
+                package.add(verdict, name);
+            }
+            (Some("ok"), Some(name), Some(time))
+                if whole_number(name).is_none() && (is_seconds(time) || time == "(cached)") =>
+            {
+                let mut counts = package.finish();
+                let ran_nothing = line.ends_with("[no tests to run]");
+                if counts.total() == 0 && !ran_nothing {
+                    (counts, reading.report.partial) = (Counts::PASSED, true);
+                }
+                reading.report.filtered |= ran_nothing;
+                reading.summarize(number, counts);
+            }
+            (Some("FAIL"), Some(_), Some(time)) if is_seconds(time) || matches!(time, "[build" | "[setup") => {
+                let counts = package.finish();
+                if counts.failed == 0 {
+                    reading.report.note(Flaw::UncountedFailure);
+                }
+                reading.report.partial |= counts.passed == 0;
+                reading.summarize(number, counts);
+            }
+            (Some("?"), Some(_), Some("[no")) if !reading.is_running => reading.summarize(number, Counts::default()),
+            (Some("FAIL"), None, _) => reading.says_failed = true,
+            (Some(_), Some("coverage:"), _) | (None, ..) => reading.trail(number),
+            _ => {}
+        }
+    }
+    reading.report.counts += package.finish();
+}
+
+/// The text that a line of `-json` output stands for. Any other line stands for itself.
+fn printed(line: &str) -> Cow<'_, str> {
+    let event = line.starts_with(r#"{"Time":"#).then(|| serde_json::from_str::<Event>(line).ok()).flatten();
+    event.map_or(Cow::Borrowed(line), |event| Cow::Owned(event.output.trim().to_owned()))
+}
+
+impl Package {
+    fn add(&mut self, verdict: &str, name: &str) {
+        let result = match verdict {
+            "PASS:" => Counts::PASSED,
+            "SKIP:" => Counts::SKIPPED,
+            _ => Counts::FAILED,
+        };
+        self.has_failure |= result == Counts::FAILED;
+        if let Some((earlier, counts)) = self.last.replace((name.to_owned(), result))
+            && !name.strip_prefix(&earlier).is_some_and(|rest| rest.starts_with('/'))
+        {
+            self.counts += counts;
+        }
+    }
+
+    fn finish(&mut self) -> Counts {
+        let Self { mut counts, last, has_failure } = std::mem::take(self);
+        counts += last.map(|(_, counts)| counts).unwrap_or_default();
+        // A test can fail although all its subtests pass.
+        Counts { failed: counts.failed.max(has_failure.into()), ..counts }
+    }
+}
