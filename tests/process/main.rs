@@ -2,7 +2,11 @@
 
 mod boundary;
 mod harness;
+mod limits;
 mod model_server;
 mod review;
 mod sandbox;
+mod settings;
+mod store_faults;
 mod trust;
+mod verbs;

@@ -24,7 +24,8 @@ pub(super) fn answer(machine: &Machine, client: Client) -> Result<Reply> {
     let name = routing.hook_event_name.as_deref().ok_or(Error::invalid("the hook event has no hook_event_name"))?;
     let place = session_place(machine, client, &routing).of_call(routing.place(machine));
     // Exit codes and token counts that a client leaves out of its events are in its transcript.
-    let transcript = routing.transcript_path.as_deref().filter(|path| path.extension() == Some("jsonl".as_ref()));
+    let named = routing.agent_transcript_path.as_deref().or(routing.transcript_path.as_deref());
+    let transcript = named.filter(|path| path.extension() == Some("jsonl".as_ref()));
 
     let decides = matches!(name, "PreToolUse" | "PermissionRequest");
     let reply = Runner::new(machine).and_then(|runner| {

@@ -6,6 +6,7 @@ mod review;
 mod run;
 
 use std::io;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -71,9 +72,10 @@ fn completions(shell: &str) -> Result<Reply> {
 /// All that the host reads of a request or an event: enough to choose the job and its workspace.
 #[derive(Default, Deserialize)]
 struct Routing {
-    cwd: Option<std::path::PathBuf>,
+    cwd: Option<PathBuf>,
     hook_event_name: Option<String>,
-    transcript_path: Option<std::path::PathBuf>,
+    transcript_path: Option<PathBuf>,
+    agent_transcript_path: Option<PathBuf>,
 }
 
 impl Routing {
