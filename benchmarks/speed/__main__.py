@@ -1,0 +1,105 @@
+"""Proctor's speed beside its peers. Run it through scripts/benchmark, which installs and isolates them."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import inputs
+from measure import Account, Cost, Work
+
+Row = tuple[str, Cost, str, Cost]
+COMMAND = inputs.COMMANDS[1][0]
+
+
+def hook_call(account: Account, state: str = "state") -> Work:
+    event = {
+        "hook_event_name": "PreToolUse",
+        "session_id": "s",
+        "cwd": str(account.project),
+        "tool_name": "Bash",
+        "tool_use_id": "t",
+        "tool_input": {"command": COMMAND},
+    }
+    account.file("project/src/lib.rs", "fn parse() {}\n")
+    return Work(["proctor", "hook", "claude-code"], account.file("event", inputs.json_lines([event])), '"allow"', state)
+
+
+def hook(account: Account) -> Iterator[Row]:
+    ours = hook_call(account)
+    cost, peer = account.compare(100, ours, Work(["cc-safety-net", "hook", "--claude-code"], ours.stdin))
+    yield "PreToolUse hook", cost, "cc-safety-net", peer
+
+
+def history(account: Account) -> Iterator[Row]:
+    late, first = hook_call(account, "used"), hook_call(account)
+    place = {"session": "s", "cwd": str(account.project), "tool": "bash"}
+    requests = ({**place, "turn": str(n // 50), "arguments": {"command": f"echo {n}"}} for n in range(10_000))
+    earlier = account.file("requests", inputs.json_lines(requests))
+    account.run(Work(["proctor", "review", "--json"], earlier, '"allow"', "used"))
+    cost, base = account.compare(50, late, first)
+    yield "hook after 10,000 reviews", cost, "in a new store", base
+
+
+def redact(account: Account) -> Iterator[Row]:
+    def work(name: str, text: str, expects: str = "") -> Work:
+        return Work(["proctor", "redact"], account.file(name, text), expects)
+
+    log, longer = (work(f"{size}.log", inputs.build_log(size), "[REDACTED:") for size in (20, 200))
+    scan = Work(["kingfisher", "scan", str(log.stdin), "--no-validate", "--no-update-check"], expects="Bytes")
+    cost, peer, tenfold = account.compare(5, log, scan, longer)
+    yield "redact, 20 MB log", cost, "kingfisher", peer
+    yield "redact, 200 MB log", tenfold, "20 MB", cost
+    small, large = account.compare(3, *(work(f"{size}.line", inputs.hostile_line(size)) for size in (2, 20)))
+    yield "redact, hostile 20 MB line", large, "2 MB", small
+
+
+def verify(account: Account) -> Iterator[Row]:
+    costs = []
+    for files in (20_000, 200_000):
+        for number in range(files):
+            account.file(f"project/crate{number // 400}/part{number // 20 % 20}/{number}.rs", f"// {number}\n" * 40)
+        commit = "git add -A && git -c user.name=b -c user.email=b@example.com -c gc.auto=0 commit -qm tree"
+        account.run(Work(["sh", "-c", f"{commit} && proctor new {files} && proctor criterion add-command true"]))
+        # Both tools read a file again while its time is too recent to trust.
+        time.sleep(3)
+        account.run(Work(["proctor", "run", "--", "true"]))
+        ours = Work(["proctor", "verify", "--json"], expects='"status":"passed"')
+        cost, peer = account.compare(15, ours, Work(["git", "status"], expects="clean"))
+        costs.append(cost)
+        yield f"verify, {files:,} unchanged files", cost, "git status", peer
+    yield "verify, 200,000 unchanged files", costs[1], "20,000", costs[0]
+
+
+def audit(account: Account) -> Iterator[Row]:
+    logs = [account.file(f"{n}.jsonl", inputs.json_lines(inputs.transcript(n, account.project))) for n in (10**4, 10**5)]
+    ours = [Work(["proctor", "audit", "--json", str(log)], expects='"status":"passed"') for log in logs]
+    small, large, peer = account.compare(5, *ours, Work(["proof-of-done", "audit", str(logs[0])], expects="laim"))
+    yield "audit, 100,000 events", large, "10,000", small
+    yield "audit, 10,000 events", small, "proof-of-done", peer
+
+
+def dsh(account: Account) -> Iterator[Row]:
+    script = Path(__file__).parents[1] / "dsh-session.mjs"
+    subprocess.run(["node", script], env={"PATH": os.environ["PATH"], "HOME": str(account.home)}, check=True)
+    yield from ()
+
+
+BENCHMARKS: list[Callable[[Account], Iterator[Row]]] = [hook, history, redact, verify, audit, dsh]
+
+
+def main(names: list[str]) -> None:
+    known = {benchmark.__name__: benchmark for benchmark in BENCHMARKS}
+    if not set(names) <= set(known):
+        raise SystemExit(f"the benchmarks are: {', '.join(known)}")
+    print("| Work | Proctor | Beside | Its cost | Time ratio |\n|---|---|---|---|---|")
+    for name in names or known:
+        with tempfile.TemporaryDirectory() as home:
+            for work, cost, beside, other in known[name](Account(Path(home))):
+                print(f"| {work} | {cost} | {beside} | {other} | {cost.milliseconds / other.milliseconds:.2f} |", flush=True)
+
+
+main(sys.argv[1:])
