@@ -97,7 +97,7 @@ impl dsh::Guest for Hostile {
         unused()
     }
 
-    fn api(_: Context, _: String, _: &Workspace, _: &Store, _: &Typed) -> Answer<String> {
+    fn api(_: Context, _: String, _: &Workspace, _: &Store) -> Answer<String> {
         unused()
     }
 }
