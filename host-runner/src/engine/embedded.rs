@@ -2,15 +2,20 @@
 #![expect(unsafe_code, reason = "loading native code cannot be checked")]
 
 use std::ptr::NonNull;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustix::mm::{MprotectFlags, mprotect};
 use wasmtime::component::Component;
 use wasmtime::{Config, CustomCodeMemory, Engine, Result};
 
+use super::Guest;
+
 /// The output of wasmtime's compiler, as part of this program.
-#[derive(Clone, Copy)]
-pub struct NativeCode(&'static [u8]);
+pub struct NativeCode {
+    bytes: &'static [u8],
+    /// wasmtime knows code by its address, so a process can load these bytes only once.
+    pub(super) loaded: OnceLock<Result<Guest>>,
+}
 
 /// Embeds the `component.cwasm` that this package's build script made, on a page boundary.
 #[macro_export]
@@ -19,16 +24,15 @@ macro_rules! native_code {
         #[cfg_attr(target_arch = "x86_64", repr(C, align(4096)))]
         #[cfg_attr(not(target_arch = "x86_64"), repr(C, align(65536)))]
         struct PageAligned<Bytes: ?Sized>(Bytes);
-        static CODE: &PageAligned<[u8]> = &PageAligned(*include_bytes!(concat!(env!("OUT_DIR"), "/component.cwasm")));
+        static BYTES: &PageAligned<[u8]> = &PageAligned(*include_bytes!(concat!(env!("OUT_DIR"), "/component.cwasm")));
         // SAFETY: the build script wrote these bytes with `Engine::precompile_component`.
         #[allow(unsafe_code)]
-        unsafe {
-            $crate::engine::NativeCode::new(&CODE.0)
-        }
+        static CODE: $crate::engine::NativeCode = unsafe { $crate::engine::NativeCode::new(&BYTES.0) };
+        &CODE
     }};
 }
 
-pub(super) static PROCTOR: NativeCode = native_code!();
+pub(super) static PROCTOR: &NativeCode = native_code!();
 
 impl NativeCode {
     /// Wraps the bytes of a precompiled component.
@@ -36,13 +40,13 @@ impl NativeCode {
     /// # Safety
     /// They must be the unchanged output of `Engine::precompile_component`, and start on a page boundary.
     pub const unsafe fn new(bytes: &'static [u8]) -> Self {
-        Self(bytes)
+        Self { bytes, loaded: OnceLock::new() }
     }
 
-    pub(super) fn load(self, mut config: Config) -> Result<Component> {
+    pub(super) fn load(&self, mut config: Config) -> Result<Component> {
         let engine = Engine::new(config.with_custom_code_memory(Some(Arc::new(InPlace))))?;
         // SAFETY: `new` vouches for the bytes, and being static and immutable they outlive the component.
-        unsafe { Component::deserialize_raw(&engine, NonNull::from(self.0)) }
+        unsafe { Component::deserialize_raw(&engine, NonNull::from(self.bytes)) }
     }
 }
 
@@ -58,7 +62,7 @@ impl CustomCodeMemory for InPlace {
         Ok(unsafe { mprotect(start.cast_mut().cast(), length, MprotectFlags::READ | MprotectFlags::EXEC) }?)
     }
 
-    /// Another engine in this process may be running the same pages.
+    /// The code stays loaded until the process ends.
     fn unpublish_executable(&self, _: *const u8, _: usize) -> Result<()> {
         Ok(())
     }

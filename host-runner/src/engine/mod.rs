@@ -45,6 +45,7 @@ const EPOCH: Duration = Duration::from_millis(50);
 const WASI_POLL: &str = "wasi:io/poll@0.2.12";
 
 /// A linked component, ready to be called.
+#[derive(Clone)]
 pub struct Guest(ProctorPre<Host>);
 
 impl Guest {
@@ -54,18 +55,13 @@ impl Guest {
     }
 
     /// Links a component that is part of this program.
-    pub fn load(code: NativeCode) -> anyhow::Result<Self> {
-        let guest = code
-            .load(config::engine_config())
-            .and_then(|component| link(&component))
-            .map_err(|error| anyhow::anyhow!("cannot load the component: {error:#}"))?;
-        let engine = guest.0.engine().weak();
-        thread::spawn(move || {
-            while engine.upgrade().inspect(Engine::increment_epoch).is_some() {
-                thread::sleep(EPOCH);
-            }
+    pub fn load(code: &'static NativeCode) -> anyhow::Result<Self> {
+        let loaded = code.loaded.get_or_init(|| {
+            let component = code.load(config::engine_config())?;
+            keep_time(component.engine().clone());
+            link(&component)
         });
-        Ok(guest)
+        loaded.as_ref().cloned().map_err(|error| anyhow::anyhow!("cannot load the component: {error:#}"))
     }
 
     /// The names of the interfaces that the component imports.
@@ -92,6 +88,15 @@ impl Guest {
             }
         }
     }
+}
+
+fn keep_time(engine: Engine) {
+    thread::spawn(move || {
+        loop {
+            thread::sleep(EPOCH);
+            engine.increment_epoch();
+        }
+    });
 }
 
 fn link(component: &Component) -> wasmtime::Result<Guest> {
