@@ -1,5 +1,6 @@
 //! Tests of the `proctor` program as a process, with the real component inside.
 
+mod audit;
 mod boundary;
 mod harness;
 mod limits;
