@@ -34,7 +34,7 @@ pub(crate) fn audit_with(log: &[u8], typed: &TypedByHuman, html: Option<&str>, j
 
 pub(crate) fn try_audit(log: impl AsRef<[u8]>, json: bool) -> Result<Reply> {
     let machine = Machine::default();
-    audit_with(log.as_ref(), &TypedByHuman::new(&machine), None, json)
+    audit_with(log.as_ref(), &TypedByHuman(&machine), None, json)
 }
 
 pub(crate) fn audit(log: impl AsRef<[u8]>) -> Value {

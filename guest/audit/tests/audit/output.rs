@@ -32,7 +32,7 @@ fn no_secret_markup_or_terminal_escape_comes_out_alive() {
             .replace("/app", json!(planted).to_string().trim_matches('"'))
             + &planted;
         let machine = Machine::default();
-        let (typed, path) = (TypedByHuman::new(&machine), machine.path("page.html"));
+        let (typed, path) = (TypedByHuman(&machine), machine.path("page.html"));
         let shown = [true, false].map(|json| audit_with(log.as_bytes(), &typed, path.to_str(), json).unwrap().stdout);
         let page = std::fs::read_to_string(path).unwrap();
         for text in shown.iter().chain([&page]) {
