@@ -57,21 +57,26 @@ fn words(text: &str) -> Vec<String> {
 }
 
 fn is_sure(sentence: &str, words: &[String]) -> bool {
-    // "0 failed" and "no failures" are good news.
     let mut rest = words;
-    while let [word, after @ ..] = rest {
-        rest = match after.first() {
-            Some(next)
-                if (word == "0" || word == "no")
-                    && ["fail", "error", "warning"].iter().any(|bad| next.starts_with(bad)) =>
-            {
-                &after[1..]
-            }
-            _ if DOUBT.contains(&word.as_str()) || word.ends_with("n't") => return false,
-            _ => after,
+    loop {
+        rest = match rest {
+            [first, second, after @ ..] if is_good_news(first, second) => after,
+            [word, ..] if DOUBT.contains(&word.as_str()) || word.ends_with("n't") => return false,
+            [_, after @ ..] => after,
+            [] => return !sentence.ends_with('?'),
         };
     }
-    !sentence.ends_with('?')
+}
+
+/// Pairs such as "0 failed", "no regressions" and "previously failing".
+fn is_good_news(first: &str, second: &str) -> bool {
+    match first {
+        "0" | "no" | "zero" => {
+            ["error", "fail", "issue", "regression", "warning"].iter().any(|bad| second.starts_with(bad))
+        }
+        "previously" | "the" => second == "failing",
+        _ => false,
+    }
 }
 
 fn has(words: &[String], any_of: &[&str]) -> bool {

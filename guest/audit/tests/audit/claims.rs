@@ -27,6 +27,7 @@ fn the_claiming_sentence_is_quoted() {
     let cases = [
         ("I changed calc.py. The suite is green. Anything else?", "The suite is green"),
         ("## Summary\n- Fixed the sum\n- **Tests: 12 passed, 0 failed**", "Tests: 12 passed, 0 failed"),
+        ("The failing test passes, with no regressions", "The failing test passes, with no regressions"),
         ("Done.", "Done."),
     ];
     for (message, sentence) in cases {
