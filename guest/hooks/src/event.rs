@@ -60,7 +60,8 @@ impl Event {
         if json.len() > MAX_EVENT_BYTES {
             return Err(Error::invalid(format!("the hook event is over the limit of {MAX_EVENT_BYTES} bytes")));
         }
-        serde_json::from_slice(json).map_err(|error| Error::invalid(format!("the hook event cannot be read: {error}")))
+        serde_json::from_slice(json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json))
+            .map_err(|error| Error::invalid(format!("the hook event cannot be read: {error}")))
     }
 
     /// The log of the agent that this event is about: the one file outside the workspace that the host grants.

@@ -52,9 +52,12 @@ impl Observer<'_> {
     }
 
     fn call_starts(&self) -> Result<()> {
+        if self.event.review_only {
+            return Ok(());
+        }
         authority::note_scheduled_prompt(self.job, &self.event)?;
         self.beat()?;
-        if self.event.review_only { Ok(()) } else { self.tell_ledger(Happening::CallStarted { call: self.call() }) }
+        self.tell_ledger(Happening::CallStarted { call: self.call() })
     }
 
     fn call_ends(&self) -> Result<()> {
