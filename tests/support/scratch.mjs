@@ -88,7 +88,11 @@ export class Scratch {
 
   /** Runs a program in the project without blocking, so that a scripted model in this process can answer it. */
   async run(program, args, { env = {}, input = "" } = {}) {
-    const child = spawn(program, args, { cwd: this.project, env: { ...this.env, ...env }, timeout: PROCESS_TIMEOUT_MS });
+    const child = spawn(program, args, {
+      cwd: this.project,
+      env: { ...this.env, ...env },
+      timeout: PROCESS_TIMEOUT_MS,
+    });
     child.stdin.end(input);
     const [[code], stdout, stderr] = await Promise.all([once(child, "close"), text(child.stdout), text(child.stderr)]);
     return { code, stdout, stderr };

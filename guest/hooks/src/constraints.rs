@@ -42,6 +42,13 @@ pub(crate) fn turn_starts(job: Job, session: &str) -> Result<Option<String>> {
     Ok((!trusted.is_empty()).then(|| trusted.join("\n\n")))
 }
 
+/// An agent can work with no prompt before it: in the background, or when the hooks are added during its turn.
+pub(crate) fn call_starts(job: Job, session: &str) -> Result<()> {
+    let watch = job.records.get::<Watch>(&key(job))?;
+    let is_known = watch.is_some_and(|watch| watch.value.turns.contains_key(&digest::id(&[session])));
+    if is_known { Ok(()) } else { compare(job, session, true).map(drop) }
+}
+
 pub(crate) fn turn_ends(job: Job, session: &str) -> Result<()> {
     compare(job, session, false).map(drop)
 }
@@ -53,14 +60,13 @@ fn compare(job: Job, session: &str, working: bool) -> Result<Vec<String>> {
         (name, String::from_utf8_lossy(&bytes).into_owned())
     });
     let (session, now) = (digest::id(&[session]), job.clock.now_ms());
-    let watch = job.records.update(&format!("constraints/{}", job.context.workspace_id()), |watch| {
+    let watch = job.records.update(&key(job), |watch| {
         let mut watch: Watch = watch.unwrap_or_default();
-        // With no record, the end of a turn is the first that Proctor hears of it.
-        let agent_may_have_written = !watch.turns.is_empty() || (!working && watch.versions.is_empty());
+        let trusted = watch.turns.is_empty();
         for (name, text) in &files {
             let digest = digest::sha256(text);
             if watch.versions.get(*name).is_none_or(|known| known.digest != digest) {
-                watch.versions.insert((*name).to_owned(), Version { digest, trusted: !agent_may_have_written });
+                watch.versions.insert((*name).to_owned(), Version { digest, trusted });
             }
         }
         watch.turns.retain(|id, began| *id != session && now.saturating_sub(*began) < MAX_TURN_MS);
@@ -71,4 +77,8 @@ fn compare(job: Job, session: &str, working: bool) -> Result<Vec<String>> {
     })?;
     let trusted = files.into_iter().filter(|(name, text)| watch.versions[*name].trusted && !text.trim().is_empty());
     Ok(trusted.map(|(_, text)| text).collect())
+}
+
+fn key(job: Job) -> String {
+    format!("constraints/{}", job.context.workspace_id())
 }

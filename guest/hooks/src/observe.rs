@@ -56,6 +56,7 @@ impl Observer<'_> {
             return Ok(());
         }
         authority::note_scheduled_prompt(self.job, &self.event)?;
+        constraints::call_starts(self.job, &self.event.session_id)?;
         self.beat()?;
         self.tell_ledger(Happening::CallStarted { call: self.call() })
     }

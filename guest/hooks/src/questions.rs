@@ -7,13 +7,8 @@ use crate::event::Event;
 const CLAUDE_CODE_QUESTION: &str = "AskUserQuestion";
 const CODEX_QUESTION: &str = "request_user_input";
 /// Their answer is a choice of mode, or comes later as a prompt.
-const OTHER_DIALOGS: [&str; 5] = [
-    "EnterPlanMode",
-    "ExitPlanMode",
-    "message_user__request_user_input",
-    "request_user_input_async",
-    "send_message_to_user_async",
-];
+const OTHER_DIALOGS: [&str; 4] =
+    ["EnterPlanMode", "ExitPlanMode", "request_user_input_async", "send_message_to_user_async"];
 
 pub(crate) const ANSWERS_ITSELF: &str =
     "Proctor denied this question because it carries its own answer. Ask again without one.";
@@ -23,7 +18,8 @@ pub(crate) fn is_for_the_user(tool: &str) -> bool {
     tool == CLAUDE_CODE_QUESTION || tool == CODEX_QUESTION || OTHER_DIALOGS.contains(&tool)
 }
 
-/// Claude Code passes the user's answers through the tool's own arguments, where the agent can put some first.
+/// Claude Code passes the user's answers through the tool's own arguments, where an agent can put some first.
+/// The release that is tested drops them. Nothing promises that every release does.
 pub(crate) fn answers_itself(arguments: &Value) -> bool {
     arguments["answers"].as_object().is_some_and(|answers| !answers.is_empty()) || arguments["response"].is_string()
 }
