@@ -50,7 +50,7 @@ pub(crate) fn deny(client: Client, hook: Hook, reason: &str, stop_turn: bool) ->
 
 /// Where nobody can be prompted, the agent gets this text as a denial, so it names the way through.
 fn question(decision: &Decision) -> String {
-    let reason = format!("Proctor wants the user's word on this call: {}.", decision.feedback.trim_end_matches('.'));
+    let reason = format!("Proctor wants the user's word on this call. {}", decision.feedback);
     if decision.is_approvable() {
         format!("{reason} The user can let it through once with `proctor approve {}`.", decision.id)
     } else {
