@@ -100,7 +100,7 @@ fn store(runner: &Runner, repair: bool) -> Result<Finding> {
 
 fn sandbox(runner: &Runner) -> Finding {
     let verification = &runner.settings.verification;
-    let cause = match Sandbox::probe(runner.machine.here().root.as_deref()) {
+    let cause = match Sandbox::probe(&runner.machine, runner.machine.here().root.as_deref()) {
         Ok(sandbox) => return Finding::ok(format!("{} confines the checks that `verify` runs", sandbox.name())),
         Err(cause) => cause,
     };
