@@ -1,8 +1,8 @@
 //! A component with Proctor's WIT that tries whatever a test tells it to.
 //!
-//! `reviewer.review`, `ledger.observe`, `ledger.verify` and `ledger.verb` take a JSON list of steps (for the
+//! Each `review` and `observe`, `ledger.verify` and `ledger.verb` take a JSON list of steps (for the
 //! last two, as the last argument), and answer with a JSON list that holds `{"ok":...}` or `{"error":NAME}` for each.
-//! `observe` has no answer of its own, so it puts the list in a failure's message.
+//! `ledger.observe` has no answer of its own, so it puts the list in a failure's message.
 #![cfg(target_family = "wasm")]
 
 mod steps;
@@ -89,12 +89,19 @@ impl dsh::Guest for Hostile {
         unused()
     }
 
-    fn review(_: Context, _: String, _: Vec<String>, _: &Workspace, _: &Store, _: Option<&Model>) -> Answer<String> {
-        unused()
+    fn review(
+        _: Context,
+        steps: String,
+        _: Vec<String>,
+        workspace: &Workspace,
+        store: &Store,
+        _: Option<&Model>,
+    ) -> Answer<String> {
+        Ok(Lent::new(workspace, store).try_all(steps.as_bytes()))
     }
 
-    fn observe(_: Context, _: String, _: Vec<String>, _: &Workspace, _: &Store) -> Answer<String> {
-        unused()
+    fn observe(_: Context, steps: String, _: Vec<String>, workspace: &Workspace, store: &Store) -> Answer<String> {
+        Ok(Lent::new(workspace, store).try_all(steps.as_bytes()))
     }
 
     fn api(_: Context, _: String, _: &Workspace, _: &Store) -> Answer<String> {
