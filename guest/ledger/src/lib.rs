@@ -1,16 +1,19 @@
 //! The ledger: contracts, evidence, freshness and verdicts.
 
 mod contract;
+pub mod contracts;
 mod criterion;
 mod event;
 mod outcome;
+mod verbs;
 
 pub use contract::*;
 pub use criterion::*;
 pub use event::*;
 pub use outcome::*;
-use proctor_base::ports::{Commands, Typed};
-use proctor_base::{Context, Error, Job, Reply, Result};
+use proctor_base::ports::Commands;
+use proctor_base::{Context, Error, Job, Result};
+pub use verbs::{run_verb, run_verify};
 
 fn pending<T>() -> Result<T> {
     Err(Error::invalid("not built yet"))
@@ -74,40 +77,6 @@ pub fn record_claim(_job: Job, _id: &str, _criterion: &str, _passed: bool, _labe
     pending()
 }
 
-/// Reading and editing contracts.
-pub mod contracts {
-    use super::*;
-
-    /// Makes a contract.
-    pub fn create(_job: Job, _draft: Draft) -> Result<Contract> {
-        pending()
-    }
-    /// One contract, by default the newest.
-    pub fn get(_job: Job, _id: Option<&str>) -> Result<Contract> {
-        pending()
-    }
-    /// All contracts, newest first.
-    pub fn list(_job: Job) -> Result<Vec<Contract>> {
-        pending()
-    }
-    /// Replaces parts of a contract.
-    pub fn revise(_job: Job, _id: &str, _expected: u64, _revision: Revision) -> Result<Contract> {
-        pending()
-    }
-    /// Adds a criterion.
-    pub fn add_criterion(_job: Job, _id: Option<&str>, _criterion: Criterion) -> Result<Contract> {
-        pending()
-    }
-    /// Records the human's word.
-    pub fn set_disposition(_job: Job, _id: Option<&str>, _status: DispositionStatus) -> Result<Contract> {
-        pending()
-    }
-    /// Removes a contract and its records.
-    pub fn delete(_job: Job, _id: &str) -> Result<()> {
-        pending()
-    }
-}
-
 /// Judges a recorded session.
 pub struct Replay;
 
@@ -122,14 +91,4 @@ impl Replay {
     pub fn finish(self) -> (Outcome, Vec<Moment>) {
         Default::default()
     }
-}
-
-/// Runs the verify verb.
-pub fn run_verify(_job: Job, _commands: Option<&dyn Commands>, _id: Option<&str>, _json: bool) -> Result<Reply> {
-    pending()
-}
-
-/// Runs a ledger verb.
-pub fn run_verb(_job: Job, _typed: &dyn Typed, _verb: proctor_cli::LedgerVerb, _json: bool) -> Result<Reply> {
-    pending()
 }
