@@ -5,6 +5,7 @@ pub mod contracts;
 mod criterion;
 mod event;
 mod outcome;
+mod upkeep;
 mod verbs;
 
 pub use contract::*;
