@@ -32,13 +32,14 @@ export function modelServices(llm: Llm, route: ModelRoute): Services {
 
     async chat({ body, timeoutMs }, cancelled) {
       const stop = new AbortController();
+      // The provider gets a signal of its own: `fetch` writes on an abort's reason, which DSH then cannot log.
       const signal = AbortSignal.any([cancelled, stop.signal]);
       // A provider that ignores its signal must not hold up the review.
       const interrupted = sleep(timerSafe(timeoutMs), "timed-out" as const, { signal }).catch(
         () => "cancelled" as const,
       );
       try {
-        const first = await Promise.race([interrupted, chat(llm, route, body, signal)]);
+        const first = await Promise.race([interrupted, chat(llm, route, body, stop.signal)]);
         if (typeof first === "string") throw new Refusal({ tag: first });
         return first;
       } catch (error) {

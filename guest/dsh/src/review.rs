@@ -66,8 +66,7 @@ pub fn review(job: Job, model: Option<&dyn Model>, call: &str, indexes: &[String
 
     let escalation = call.arguments["sandbox_permissions"].as_str().map(str::to_owned);
     let mut settings = job.settings.clone();
-    // The approving rules assume the sandbox, and a shell that starts in a known folder.
-    if escalation.is_some() || call.uses_persistent_shell() {
+    if escalation.is_some() || !call.runs_as_it_reads() {
         settings.review.triage = Triage::Off;
     }
     let nobody_to_ask = caller.header.is_subagent();
@@ -90,10 +89,15 @@ pub fn review(job: Job, model: Option<&dyn Model>, call: &str, indexes: &[String
 }
 
 impl Call {
-    /// DSH has two tools named `bash`. The one that keeps its shell between calls takes no `workdir`.
-    fn uses_persistent_shell(&self) -> bool {
-        let takes_workdir = self.schema.as_ref().and_then(|schema| schema.pointer("/parameters/properties/workdir"));
-        self.name == "bash" && takes_workdir.is_none()
+    /// Whether the approving rules may take the arguments at their word.
+    ///
+    /// DSH ignores an argument that the tool does not declare, such as `cwd`, while the rules know it from other
+    /// clients. And of DSH's two tools named `bash`, the one without a `workdir` keeps its shell between calls.
+    fn runs_as_it_reads(&self) -> bool {
+        let declares =
+            |name: &str| self.schema.as_ref().is_some_and(|it| !it["parameters"]["properties"][name].is_null());
+        let all_declared = self.arguments.as_object().is_some_and(|given| given.keys().all(|name| declares(name)));
+        all_declared && (self.name != "bash" || declares("workdir"))
     }
 }
 

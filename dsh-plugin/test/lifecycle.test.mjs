@@ -1,0 +1,111 @@
+// Installing, restarting, unloading and removing the plugin in real DSH.
+import assert from "node:assert/strict";
+import test from "node:test";
+import { BREAK, FIX, RUN_TESTS } from "../../tests/support/scratch.mjs";
+import { Dsh, Session, until } from "./support/dsh.mjs";
+import { ALLOW, bash, deny, heldVerdict } from "./support/model.mjs";
+
+const PRESET = "codex-auto-approval";
+
+test("headless", async (t) => {
+  const dsh = await Dsh.install(t, "headless");
+  const { model, scratch } = dsh;
+
+  await t.test("the package alone reviews calls, and `proctor status` shows the work", async () => {
+    const task = model.task("Check the area", bash("touch denied"), bash(RUN_TESTS));
+    model.reviewer(deny("unasked for"), ALLOW);
+    const { code, stderr } = await dsh.headless(task);
+    assert.deepEqual([code, scratch.exists("denied")], [0, false], stderr);
+    const { status, execution } = await scratch.proctorJson("status");
+    assert.deepEqual([status, execution], ["passed", "ended"]);
+  });
+
+  await t.test("a stricter mode that the user chose stays", async () => {
+    model.reviewer(ALLOW);
+    await dsh.headless(model.task("Write", bash("touch read-only")), { DSH_PERMISSION_MODE: "read-only" });
+    assert.deepEqual([scratch.exists("read-only"), model.reviews.length], [false, 0]);
+  });
+
+  await t.test("an unknown key in the plugin's config stops DSH, by name", async () => {
+    dsh.patch([{ id: "proctor", config: { review: { triag: "off" } } }]);
+    const { code, stderr } = await dsh.headless(model.task("Nothing"));
+    assert.notEqual(code, 0);
+    assert.match(stderr, /triag/);
+  });
+});
+
+test("web", async (t) => {
+  const dsh = await Dsh.install(t, "web");
+  const { model, scratch } = dsh;
+  await dsh.serve({ DSH_PERMISSION_MODE: "danger-full-access" });
+  const [worker, chooser, wasReadOnly] = [await dsh.session(), await dsh.session(), await dsh.session()];
+  const setLoaded = async (loaded) => {
+    dsh.patch([{ id: "proctor", disabled: !loaded }]);
+    await until(async () => (await chooser.probe("loaded")) === loaded);
+  };
+
+  await t.test("a new session starts in the preset, beside the stock ones", async () => {
+    const { text } = await worker.command("/permission");
+    assert.equal(text, `current preset ${PRESET} (available: read-only, workspace-write, danger-full-access, ${PRESET})`);
+  });
+
+  await t.test("unloading ends a review, restores earlier presets but never full access, and undoes all", async () => {
+    await wasReadOnly.command("/permission read-only");
+    await wasReadOnly.command(`/permission ${PRESET}`);
+    const held = heldVerdict();
+    const turn = worker.run(model.task("Make a file", bash("touch unloading")), held.verdict);
+    await held.asked;
+    await setLoaded(false);
+    await turn;
+    assert.ok(!scratch.exists("unloading"));
+    assert.deepEqual([await worker.preset(), await wasReadOnly.preset()], ["workspace-write", "read-only"]);
+    assert.doesNotMatch((await worker.command("/permission")).text, new RegExp(PRESET));
+  });
+
+  await t.test("what happened while the plugin was away is replayed, once", async () => {
+    await worker.run(model.task("Test", bash(RUN_TESTS)));
+    await setLoaded(true);
+    const replayed = await worker.status();
+    assert.match(JSON.stringify(replayed.checks), new RegExp(RUN_TESTS));
+    await setLoaded(false);
+    await setLoaded(true);
+    assert.deepEqual((await worker.status()).effort, replayed.effort);
+  });
+
+  await t.test("fail, fix, pass gives passed, also after a restart that sessions keep their choice through", async () => {
+    await worker.command(`/permission ${PRESET}`);
+    await chooser.command("/permission workspace-write");
+    await worker.outcome("new Keep the area right");
+    await worker.outcome(`criterion add-test --command "${RUN_TESTS}"`);
+    await worker.run(model.task("Break it", bash(BREAK), bash(RUN_TESTS)), ALLOW, ALLOW);
+    assert.equal((await worker.status()).status, "failed");
+    await worker.run(model.task("Fix it", bash(FIX)), ALLOW);
+    assert.equal((await worker.status()).status, "inconclusive");
+    await worker.run(model.task("Test it", bash(RUN_TESTS)), ALLOW);
+    const before = await worker.status();
+    assert.equal(before.status, "passed");
+
+    await dsh.stop();
+    await dsh.serve();
+    assert.deepEqual(await worker.status(), before);
+    assert.deepEqual([await worker.preset(), await chooser.preset()], [PRESET, "workspace-write"]);
+    await worker.run(model.task("One more", bash("touch resumed")), deny("no"));
+    assert.match(JSON.stringify(model.reviews[0]), /Break it/);
+  });
+
+  await t.test("a fork keeps its source's choice", async () => {
+    await chooser.run(model.task("Say something"));
+    const fork = async ({ id }) => new Session(dsh, (await dsh.rpc("session.fork", { sessionId: id })).sessionId);
+    assert.deepEqual([await (await fork(worker)).preset(), await (await fork(chooser)).preset()], [PRESET, "workspace-write"]);
+  });
+
+  await t.test("a session resumed after the plugin's removal has no more access than before", async () => {
+    await dsh.stop();
+    await dsh.plugin("remove", "dsh-proctor");
+    dsh.patch([]);
+    await dsh.serve({ DSH_PERMISSION_MODE: "danger-full-access" });
+    assert.equal(await worker.preset(), "workspace-write");
+    await worker.run(model.task("Write", bash(`touch inside ${scratch.home}/outside`)));
+    assert.deepEqual([scratch.exists("inside"), scratch.exists("../outside")], [true, false]);
+  });
+});
