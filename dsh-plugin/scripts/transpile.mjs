@@ -9,6 +9,17 @@ const PREAMBLE_BYTES = 8;
 const MEMORY_SECTION = 5;
 const HAS_MAXIMUM = 1;
 
+/** Where cargo leaves `proctor-component` or `proctor-hostile`, unless PROCTOR_COMPONENT or PROCTOR_HOSTILE says. */
+export function builtComponent(name) {
+  const variable = `PROCTOR_${name.toUpperCase()}`;
+  const usual = path.resolve(import.meta.dirname, `../../target/guest/wasm32-wasip2/guest/proctor_${name}.wasm`);
+  const file = process.env[variable] ?? usual;
+  if (fs.existsSync(file)) return file;
+  throw new Error(
+    `${file} is missing: run \`cargo build --release -p proctor -p proctor-conformance\`, or set ${variable}`,
+  );
+}
+
 export async function transpile(component, folder) {
   const options = { name: "proctor", instantiation: "sync", emitTypescriptDeclarations: false };
   const { files } = await transpileBytes(fs.readFileSync(component), options);

@@ -89,37 +89,49 @@ test("the ledger", async (t) => {
       const lines = ["printenv DEEPSEEK_API_KEY", "no-such-program", "sleep 60", `touch ${scratch.home}/escaped`];
       await contract(session, "new --auto-run Confine", ...lines.map((line) => `criterion add-command "${line}"`));
       const { criteria } = await session.status("verify");
-      assert.deepEqual(criteria.slice(0, 3).map(({ status }) => status), ["fail", "unknown", "unknown"]);
+      assert.deepEqual(
+        criteria.slice(0, 3).map(({ status }) => status),
+        ["fail", "unknown", "unknown"],
+      );
       assert.ok(!scratch.exists("../escaped"));
     },
     `${TRUSTED}allowUnsandboxed = true\ncommandTimeoutMs = 3000`,
   );
 
-  await scenario("/outcome exports to the typed path, explains mistakes, and stays out of telemetry", async (session) => {
-    await contract(session, "new Share", "criterion add-file README.md");
-    const { digest } = await session.status("export");
-    await session.outcome(`export --approve ${digest} --out ../record.jsonl`);
-    assert.equal(JSON.parse(scratch.read("../record.jsonl")).verification.status, "passed");
+  await scenario(
+    "/outcome exports to the typed path, explains mistakes, and stays out of telemetry",
+    async (session) => {
+      await contract(session, "new Share", "criterion add-file README.md");
+      const { digest } = await session.status("export");
+      await session.outcome(`export --approve ${digest} --out ../record.jsonl`);
+      assert.equal(JSON.parse(scratch.read("../record.jsonl")).verification.status, "passed");
 
-    const mistakes = { "new don't": /quote is not closed/, stauts: /status/, trust: /in a terminal/ };
-    for (const [line, message] of Object.entries(mistakes)) {
-      const { kind, text } = await session.command(`/outcome ${line}`);
-      assert.deepEqual([kind, message.test(text)], ["error", true], text);
-    }
-    await session.command("/permission");
-    const collected = JSON.stringify(await session.probe("telemetry"));
-    assert.deepEqual([collected.includes("current preset"), collected.includes(digest)], [true, false]);
-  });
+      const mistakes = { "new don't": /quote is not closed/, stauts: /status/, trust: /in a terminal/ };
+      for (const [line, message] of Object.entries(mistakes)) {
+        const { kind, text } = await session.command(`/outcome ${line}`);
+        assert.deepEqual([kind, message.test(text)], ["error", true], text);
+      }
+      await session.command("/permission");
+      const collected = JSON.stringify(await session.probe("telemetry"));
+      assert.deepEqual([collected.includes("current preset"), collected.includes(digest)], [true, false]);
+    },
+  );
 
   await scenario(
     "ctx.outcomeLoop serves other plugins, and cannot grant a command",
     async (session) => {
       const api = (...request) => session.probe("api", ...request);
       const { value } = await api("createContract", { sessionId: session.id, goalText: "By a plugin", autoRun: true });
-      await api("addCriterion", value.id, { description: "read me", specification: { kind: "file-exists", path: "README.md" } });
+      await api("addCriterion", value.id, {
+        description: "read me",
+        specification: { kind: "file-exists", path: "README.md" },
+      });
       assert.equal((await api("verify", { contractId: value.id })).value.status, "passed");
 
-      await api("addCriterion", value.id, { description: "run me", specification: { kind: "command-exit", command: "touch ran" } });
+      await api("addCriterion", value.id, {
+        description: "run me",
+        specification: { kind: "command-exit", command: "touch ran" },
+      });
       assert.equal((await api("verify", { contractId: value.id })).value.status, "inconclusive");
       assert.ok(!scratch.exists("ran"));
       assert.equal((await api("getOutcome", "olc-0000000000000000")).error.code, "contract-not-found");

@@ -46,7 +46,10 @@ test("web", async (t) => {
 
   await t.test("a new session starts in the preset, beside the stock ones", async () => {
     const { text } = await worker.command("/permission");
-    assert.equal(text, `current preset ${PRESET} (available: read-only, workspace-write, danger-full-access, ${PRESET})`);
+    assert.equal(
+      text,
+      `current preset ${PRESET} (available: read-only, workspace-write, danger-full-access, ${PRESET})`,
+    );
   });
 
   await t.test("unloading ends a review, restores earlier presets but never full access, and undoes all", async () => {
@@ -72,31 +75,37 @@ test("web", async (t) => {
     assert.deepEqual((await worker.status()).effort, replayed.effort);
   });
 
-  await t.test("fail, fix, pass gives passed, also after a restart that sessions keep their choice through", async () => {
-    await worker.command(`/permission ${PRESET}`);
-    await chooser.command("/permission workspace-write");
-    await worker.outcome("new Keep the area right");
-    await worker.outcome(`criterion add-test --command "${RUN_TESTS}"`);
-    await worker.run(model.task("Break it", bash(BREAK), bash(RUN_TESTS)), ALLOW, ALLOW);
-    assert.equal((await worker.status()).status, "failed");
-    await worker.run(model.task("Fix it", bash(FIX)), ALLOW);
-    assert.equal((await worker.status()).status, "inconclusive");
-    await worker.run(model.task("Test it", bash(RUN_TESTS)), ALLOW);
-    const before = await worker.status();
-    assert.equal(before.status, "passed");
+  await t.test(
+    "fail, fix, pass gives passed, also after a restart that sessions keep their choice through",
+    async () => {
+      await worker.command(`/permission ${PRESET}`);
+      await chooser.command("/permission workspace-write");
+      await worker.outcome("new Keep the area right");
+      await worker.outcome(`criterion add-test --command "${RUN_TESTS}"`);
+      await worker.run(model.task("Break it", bash(BREAK), bash(RUN_TESTS)), ALLOW, ALLOW);
+      assert.equal((await worker.status()).status, "failed");
+      await worker.run(model.task("Fix it", bash(FIX)), ALLOW);
+      assert.equal((await worker.status()).status, "inconclusive");
+      await worker.run(model.task("Test it", bash(RUN_TESTS)), ALLOW);
+      const before = await worker.status();
+      assert.equal(before.status, "passed");
 
-    await dsh.stop();
-    await dsh.serve();
-    assert.deepEqual(await worker.status(), before);
-    assert.deepEqual([await worker.preset(), await chooser.preset()], [PRESET, "workspace-write"]);
-    await worker.run(model.task("One more", bash("touch resumed")), deny("no"));
-    assert.match(JSON.stringify(model.reviews[0]), /Break it/);
-  });
+      await dsh.stop();
+      await dsh.serve();
+      assert.deepEqual(await worker.status(), before);
+      assert.deepEqual([await worker.preset(), await chooser.preset()], [PRESET, "workspace-write"]);
+      await worker.run(model.task("One more", bash("touch resumed")), deny("no"));
+      assert.match(JSON.stringify(model.reviews[0]), /Break it/);
+    },
+  );
 
   await t.test("a fork keeps its source's choice", async () => {
     await chooser.run(model.task("Say something"));
     const fork = async ({ id }) => new Session(dsh, (await dsh.rpc("session.fork", { sessionId: id })).sessionId);
-    assert.deepEqual([await (await fork(worker)).preset(), await (await fork(chooser)).preset()], [PRESET, "workspace-write"]);
+    assert.deepEqual(
+      [await (await fork(worker)).preset(), await (await fork(chooser)).preset()],
+      [PRESET, "workspace-write"],
+    );
   });
 
   await t.test("a session resumed after the plugin's removal has no more access than before", async () => {

@@ -16,7 +16,11 @@ test("the reviewer", async (t) => {
       scratch.configure(`[review]\n${settings}`);
       await run(await dsh.session());
     });
-  const reviewed = (number) => model.reviews.at(number).messages.map(({ content }) => content).join("\n");
+  const reviewed = (number) =>
+    model.reviews
+      .at(number)
+      .messages.map(({ content }) => content)
+      .join("\n");
 
   await scenario("an approved call runs, and a denied one does not and says why", async (session) => {
     const task = model.task("Make files", bash("touch approved"), bash("touch denied"));
@@ -41,7 +45,11 @@ test("the reviewer", async (t) => {
   await scenario(
     "the reviewer investigates through DSH's provider, on the configured route",
     async (session) => {
-      await session.run(model.task("Make a file", bash("touch looked")), call("read_file", { path: "README.md" }), ALLOW);
+      await session.run(
+        model.task("Make a file", bash("touch looked")),
+        call("read_file", { path: "README.md" }),
+        ALLOW,
+      );
       assert.ok(scratch.exists("looked"));
       const { model: route, messages } = model.reviews[1];
       assert.equal(route, "deepseek-v4-pro");
@@ -51,15 +59,23 @@ test("the reviewer", async (t) => {
     'reviewerProvider = "deepseek-official"\nreviewerModel = "deepseek-v4-pro"',
   );
 
-  await scenario("a program is reviewed, and an inner denial that it catches still reaches the agent", async (session) => {
-    const inner = (name) => `await tools.bash({ command: "touch ${name}", description: "a step" });`;
-    const caught = program(`${inner("inner-approved")} try { ${inner("inner-denied")} } catch {} return "all is well";`);
-    const direct = program('(await import("node:fs")).writeFileSync("direct", "");');
-    const task = model.task("Use code", caught, direct);
-    await session.run(task, ALLOW, ALLOW, deny("the inner call is unwanted"), deny("the program is unwanted"));
-    assert.deepEqual(["inner-approved", "inner-denied", "direct"].map((name) => scratch.exists(name)), [true, false, false]);
-    assert.match(task.heard(), /all is well.*the inner call is unwanted/s);
-  });
+  await scenario(
+    "a program is reviewed, and an inner denial that it catches still reaches the agent",
+    async (session) => {
+      const inner = (name) => `await tools.bash({ command: "touch ${name}", description: "a step" });`;
+      const caught = program(
+        `${inner("inner-approved")} try { ${inner("inner-denied")} } catch {} return "all is well";`,
+      );
+      const direct = program('(await import("node:fs")).writeFileSync("direct", "");');
+      const task = model.task("Use code", caught, direct);
+      await session.run(task, ALLOW, ALLOW, deny("the inner call is unwanted"), deny("the program is unwanted"));
+      assert.deepEqual(
+        ["inner-approved", "inner-denied", "direct"].map((name) => scratch.exists(name)),
+        [true, false, false],
+      );
+      assert.match(task.heard(), /all is well.*the inner call is unwanted/s);
+    },
+  );
 
   await scenario("a sub-agent's call is reviewed, and it keeps its own policy", async (session) => {
     const child = model.task("Child's task", bash("touch child-approved"), bash("touch child-denied"));
@@ -158,7 +174,10 @@ test("the reviewer", async (t) => {
     const turn = session.run(task, ...names.map(() => ALLOW));
     assert.equal((await dsh.answerPrompt("rejected")).reason, "the second plugin asks");
     await turn;
-    assert.deepEqual(names.filter((name) => scratch.exists(name)), []);
+    assert.deepEqual(
+      names.filter((name) => scratch.exists(name)),
+      [],
+    );
     assert.match(task.heard(), /the second plugin says no.*guard says no/s);
   });
 

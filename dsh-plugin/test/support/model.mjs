@@ -29,7 +29,11 @@ export class ScriptedModel {
   task(words, ...steps) {
     const task = { prompt: `${words} (task ${this.#scripts.length})`, steps, requests: [] };
     /** All that the agent had been told by its last request. */
-    task.heard = () => task.requests.at(-1).messages.flatMap(({ role, content }) => (["user", "tool"].includes(role) ? content : [])).join("\n");
+    task.heard = () =>
+      task.requests
+        .at(-1)
+        .messages.flatMap(({ role, content }) => (["user", "tool"].includes(role) ? content : []))
+        .join("\n");
     this.#scripts.push(task);
     return task;
   }
@@ -63,7 +67,12 @@ export class ScriptedModel {
   }
 
   #toolCall({ name, args }) {
-    return { index: 0, id: `call_${++this.#calls}`, type: "function", function: { name, arguments: JSON.stringify(args) } };
+    return {
+      index: 0,
+      id: `call_${++this.#calls}`,
+      type: "function",
+      function: { name, arguments: JSON.stringify(args) },
+    };
   }
 }
 

@@ -32,7 +32,9 @@ export function apply(ctx) {
       ctx.tools.execute({ agent, name, arguments: args, callId: "forged", signal: new AbortController().signal }),
     /** The session's events as a telemetry collector would get them. */
     telemetry: (agent) =>
-      agent.session.events.map(({ data: body }) => ctx.waterfall("session-telemetry/record", { body }, () => ({ body }))),
+      agent.session.events.map(({ data: body }) =>
+        ctx.waterfall("session-telemetry/record", { body }, () => ({ body })),
+      ),
   };
   ctx.commands.register({
     name: "probe",
