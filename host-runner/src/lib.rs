@@ -11,6 +11,7 @@ mod runner;
 mod sandbox;
 mod sessions;
 mod setup;
+mod tail;
 mod verbs;
 
 pub use machine::{Machine, Place};

@@ -3,13 +3,13 @@
 mod audit;
 mod boundary;
 mod harness;
+mod hooks;
 mod limits;
 mod model_server;
 mod review;
 mod sandbox;
 mod settings;
-mod store_faults;
-mod hooks;
 mod setup;
+mod store_faults;
 mod trust;
 mod verbs;

@@ -8,7 +8,6 @@ mod interrupt;
 mod policy;
 mod private;
 mod process;
-mod tail;
 mod writable;
 
 use std::io;

@@ -12,7 +12,7 @@ use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, se
 
 use super::interrupt::Interrupts;
 use super::system::Orphans;
-use super::tail::Tail;
+use crate::tail::Tail;
 
 /// How often a silent child is looked at.
 const POLL: Duration = Duration::from_millis(5);

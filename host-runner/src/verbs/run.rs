@@ -1,6 +1,5 @@
 //! `proctor run`: runs the human's command unconfined, and tells the ledger what happened.
 
-use std::collections::VecDeque;
 use std::io::{self, Read, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitCode, ExitStatus, Stdio};
@@ -13,18 +12,12 @@ use proctor_base::Error;
 use serde_json::json;
 
 use crate::Runner;
+use crate::tail::Tail;
 
 /// Enough for every summary of a large test run.
 const MAX_KEPT_BYTES: usize = 4 << 20;
 /// Shells report a signal as this plus its number.
 const SIGNAL_BASE: i32 = 128;
-
-/// The end of what a command printed, on both streams.
-#[derive(Default)]
-struct Tail {
-    bytes: VecDeque<u8>,
-    truncated: bool,
-}
 
 pub(super) fn record(runner: &Runner, argv: &[String]) -> Result<ExitCode> {
     let place = runner.machine.here();
@@ -35,11 +28,12 @@ pub(super) fn record(runner: &Runner, argv: &[String]) -> Result<ExitCode> {
         "cwd": place.cwd,
     });
     runner.observe(&place, &json!({ "session": "run", "type": "call-started", "call": call }).to_string())?;
-    let (status, mut tail) = spawn(argv).map_err(|error| Error::invalid(format!("cannot run {}: {error}", argv[0])))?;
+    let (status, tail) = spawn(argv).map_err(|error| Error::invalid(format!("cannot run {}: {error}", argv[0])))?;
+    let (output, truncated) = tail.finish();
     let result = json!({
         "exit_code": status.code(),
-        "output": String::from_utf8_lossy(tail.bytes.make_contiguous()),
-        "truncated": tail.truncated,
+        "output": String::from_utf8_lossy(&output),
+        "truncated": truncated,
         "interrupted": status.signal().is_some(),
     });
     runner.observe(
@@ -51,7 +45,7 @@ pub(super) fn record(runner: &Runner, argv: &[String]) -> Result<ExitCode> {
 
 fn spawn(argv: &[String]) -> io::Result<(ExitStatus, Tail)> {
     let mut child = Command::new(&argv[0]).args(&argv[1..]).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-    let (stdout, stderr, tail) = (child.stdout.take(), child.stderr.take(), Mutex::default());
+    let (stdout, stderr, tail) = (child.stdout.take(), child.stderr.take(), Mutex::new(Tail::new(MAX_KEPT_BYTES)));
     thread::scope(|scope| {
         scope.spawn(|| stdout.map(|from| pass_on(from, io::stdout(), &tail)));
         stderr.map(|from| pass_on(from, io::stderr(), &tail));
@@ -65,10 +59,6 @@ fn pass_on(mut from: impl Read, mut to: impl Write, tail: &Mutex<Tail>) {
     while let Ok(filled @ 1..) = from.read(&mut buffer) {
         // The command's result must not depend on whether anyone still reads its output.
         let _ = to.write_all(&buffer[..filled]).and_then(|()| to.flush());
-        let mut tail = tail.lock().unwrap_or_else(PoisonError::into_inner);
-        tail.bytes.extend(&buffer[..filled]);
-        let excess = tail.bytes.len().saturating_sub(MAX_KEPT_BYTES);
-        tail.bytes.drain(..excess);
-        tail.truncated |= excess > 0;
+        tail.lock().unwrap_or_else(PoisonError::into_inner).push(&buffer[..filled]);
     }
 }

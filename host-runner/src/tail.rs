@@ -2,18 +2,18 @@
 
 use std::collections::VecDeque;
 
-pub(super) struct Tail {
+pub(crate) struct Tail {
     bytes: VecDeque<u8>,
     capacity: usize,
     truncated: bool,
 }
 
 impl Tail {
-    pub(super) fn new(capacity: usize) -> Self {
+    pub(crate) fn new(capacity: usize) -> Self {
         Self { bytes: VecDeque::new(), capacity, truncated: false }
     }
 
-    pub(super) fn push(&mut self, piece: &[u8]) {
+    pub(crate) fn push(&mut self, piece: &[u8]) {
         self.bytes.extend(piece);
         let excess = self.bytes.len().saturating_sub(self.capacity);
         self.bytes.drain(..excess);
@@ -23,7 +23,7 @@ impl Tail {
     /// The bytes, and whether earlier ones were dropped.
     ///
     /// A line that lost its start goes too, if another follows: the rest of a secret would escape redaction.
-    pub(super) fn finish(self) -> (Vec<u8>, bool) {
+    pub(crate) fn finish(self) -> (Vec<u8>, bool) {
         let mut bytes = Vec::from(self.bytes);
         if self.truncated
             && let Some(end) = bytes.trim_ascii_end().iter().position(|&byte| byte == b'\n')
