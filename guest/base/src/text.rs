@@ -38,7 +38,16 @@ pub fn label(text: &str, max_chars: usize) -> String {
 /// Compact JSON that is safe to print: it also escapes the controls that JSON allows raw.
 pub fn json(value: &impl Serialize) -> String {
     let text = serde_json::to_string(value).expect("Proctor's own types serialize");
-    replace_controls(&text, |control| format!("\\u{:04x}", u32::from(control)))
+    escape_json_controls(&text)
+}
+
+/// As [`json`], indented.
+pub fn pretty_json(value: &serde_json::Value) -> String {
+    format!("{value:#}").lines().map(escape_json_controls).collect::<Vec<_>>().join("\n")
+}
+
+fn escape_json_controls(json: &str) -> String {
+    replace_controls(json, |control| format!("\\u{:04x}", u32::from(control)))
 }
 
 /// A count with its noun: `1 file`, `2 files`.

@@ -23,6 +23,15 @@ pub enum LedgerVerb {
         #[command(subcommand)]
         verb: CriterionVerb,
     },
+    /// Let `verify` run the commands of a contract that was started without --auto-run
+    #[command(after_help = "Example: proctor auto-run")]
+    AutoRun {
+        /// A contract [default: the newest]
+        id: Option<String>,
+        /// Take that back
+        #[arg(long)]
+        off: bool,
+    },
     /// List this workspace's contracts
     #[command(after_help = "Example: proctor list --json")]
     List,

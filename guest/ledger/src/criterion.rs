@@ -56,10 +56,10 @@ impl Default for Expiry {
     }
 }
 
-/// How a criterion is decided. `docs/ledger.md` explains each kind and field.
+/// How a criterion is decided. `docs/contracts.md` explains each kind and field.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case", rename_all_fields = "camelCase")]
-#[expect(missing_docs, reason = "docs/ledger.md is the one description of the kinds")]
+#[expect(missing_docs, reason = "docs/contracts.md is the one description of the kinds")]
 pub enum Specification {
     CommandExit {
         command: String,
@@ -177,6 +177,23 @@ impl Criterion {
 }
 
 impl Specification {
+    /// The command line that it is about, if it names one.
+    pub fn command(&self) -> Option<&str> {
+        match self {
+            Self::CommandExit { command, .. } | Self::DiagnosticCount { command, .. } => Some(command),
+            Self::TestReport { command, .. } => command.as_deref(),
+            _ => None,
+        }
+    }
+
+    /// Its name in an `allowedVerifierIds` list: a custom verifier's own, or else its kind's.
+    pub fn verifier_id(&self) -> String {
+        match self {
+            Self::Custom { provider_id, .. } => provider_id.clone(),
+            _ => self.kind().to_string(),
+        }
+    }
+
     /// Its kind.
     pub fn kind(&self) -> CriterionKind {
         match self {

@@ -1,32 +1,199 @@
-//! Reading and editing contracts.
+//! Reading and editing contracts. Each edit is one compare-and-set, so concurrent writers lose nothing.
 
-use super::*;
+mod enterprise;
+pub mod file;
+mod shelf;
+mod validate;
 
-/// Makes a contract.
-pub fn create(_job: Job, _draft: Draft) -> Result<Contract> {
-    pending()
+use proctor_base::grants::CommandGrant;
+use proctor_base::records::{Batch, Table};
+use proctor_base::{Code, Error, Job, Result, digest};
+
+pub(crate) use enterprise::shortfall as enterprise_shortfall;
+use shelf::{Shelf, Start};
+pub(crate) use shelf::{baseline, check_store, find, newest, recent};
+pub use shelf::{get, list};
+pub use validate::{MAX_CRITERIA, MAX_SCHEMA_BYTES, MAX_TEXT_BYTES};
+pub(crate) use validate::{compile_schema, needs_shell};
+
+use crate::{Contract, Criterion, Disposition, DispositionStatus, Draft, Goal, Revision, upkeep};
+
+/// Makes a contract from a finished draft, which must meet the organisation's rules.
+pub fn create(job: Job, draft: Draft) -> Result<Contract> {
+    enterprise::require(job.settings, &draft.criteria)?;
+    start(job, draft)
 }
-/// One contract, by default the newest.
-pub fn get(_job: Job, _id: Option<&str>) -> Result<Contract> {
-    pending()
+
+/// Makes a contract whose criteria are still to come. It cannot pass until they meet the organisation's rules.
+pub(crate) fn begin(job: Job, goal: Goal, auto_run: bool) -> Result<Contract> {
+    start(job, Draft { auto_run, ..Draft::new(goal) })
 }
-/// All contracts, newest first.
-pub fn list(_job: Job) -> Result<Vec<Contract>> {
-    pending()
+
+fn start(job: Job, draft: Draft) -> Result<Contract> {
+    job.context.require_root()?;
+    let (shelf, now) = (Shelf::new(job), job.clock.now_ms());
+    let (workspace, session) = (job.context.workspace_id(), draft.session.clone().unwrap_or_default());
+    let id = match &draft.external_key {
+        Some(key) => digest::id(&[&workspace, &session, key]),
+        None => {
+            let previous = newest(job)?.map(|contract| contract.id).unwrap_or_default();
+            digest::id(&[&workspace, &session, &previous, &now.to_string(), &format!("{draft:?}")])
+        }
+    };
+    let mut contract = Contract {
+        id: format!("olc-{id}"),
+        revision: 1,
+        goal: draft.goal,
+        session: draft.session,
+        constraints: draft.constraints,
+        criteria: Vec::new(),
+        auto_run: draft.auto_run,
+        created_at: now,
+        updated_at: now,
+        disposition: Disposition::default(),
+        runs_before: 0,
+    };
+    replace_criteria(&mut contract, draft.criteria)?;
+    validate::contract(&contract)?;
+
+    if !shelf.holds(&contract.id)? {
+        let start = Start::record(job, &contract.id)?;
+        contract.runs_before = upkeep::runs_so_far(job)?;
+        shelf.add(&contract, &start)?;
+    }
+    get(job, Some(&contract.id))
 }
-/// Replaces parts of a contract.
-pub fn revise(_job: Job, _id: &str, _expected: u64, _revision: Revision) -> Result<Contract> {
-    pending()
+
+/// Replaces parts of a contract, if it is still at the `expected` revision.
+pub fn revise(job: Job, id: &str, expected: u64, revision: Revision) -> Result<Contract> {
+    edit(job, Some(id), |contract| {
+        let found = contract.revision - 1;
+        if found != expected {
+            let message = format!("the contract is at revision {found}, not {expected}: read it again");
+            return Err(Error::new(Code::ContractRevisionConflict, message));
+        }
+        let Revision { goal, constraints, criteria } = revision.clone();
+        if let Some(goal) = goal {
+            contract.goal = goal;
+        }
+        if let Some(constraints) = constraints {
+            contract.constraints = constraints;
+        }
+        if let Some(criteria) = criteria {
+            replace_criteria(contract, criteria)?;
+        }
+        enterprise::require(job.settings, &contract.criteria)
+    })
 }
-/// Adds a criterion.
-pub fn add_criterion(_job: Job, _id: Option<&str>, _criterion: Criterion) -> Result<Contract> {
-    pending()
+
+/// Adds a criterion at the end. It grants no command.
+pub fn add_criterion(job: Job, id: Option<&str>, criterion: Criterion) -> Result<Contract> {
+    validate::criterion(&criterion)?;
+    enterprise::require_verifier(job.settings, &criterion)?;
+    edit(job, id, |contract| {
+        push(contract, criterion.clone());
+        Ok(())
+    })
 }
-/// Records the human's word.
-pub fn set_disposition(_job: Job, _id: Option<&str>, _status: DispositionStatus) -> Result<Contract> {
-    pending()
+
+/// Removes the criterion with this id, or this number from 1.
+pub fn remove_criterion(job: Job, id: Option<&str>, which: &str) -> Result<Contract> {
+    edit(job, id, |contract| {
+        let is_meant = |(number, it): (usize, &Criterion)| it.id == which || which.parse() == Ok(number);
+        let position = (1..).zip(&contract.criteria).position(is_meant);
+        let position = position.ok_or_else(|| {
+            Error::new(Code::CriterionNotFound, format!("there is no criterion {which}: `proctor status` numbers them"))
+        })?;
+        let complied = enterprise_shortfall(job.settings, contract).is_none();
+        contract.criteria.remove(position);
+        if complied { enterprise::require(job.settings, &contract.criteria) } else { Ok(()) }
+    })
 }
-/// Removes a contract and its records.
-pub fn delete(_job: Job, _id: &str) -> Result<()> {
-    pending()
+
+/// Sets what the criteria with this command line may write to. It grants no command.
+pub(crate) fn set_writable(job: Job, id: Option<&str>, line: &str, writable: &[String]) -> Result<Contract> {
+    validate::writable(writable)?;
+    let has_line = |criterion: &Criterion| criterion.specification.command() == Some(line);
+    let contract = get(job, id)?;
+    if !contract.criteria.iter().any(has_line) {
+        let message = format!("no criterion has the command `{line}`: type it exactly as `proctor status` shows it");
+        return Err(Error::new(Code::CriterionNotFound, message));
+    }
+    if contract.criteria.iter().filter(|it| has_line(it)).all(|criterion| criterion.writable == writable) {
+        return Ok(contract);
+    }
+    edit(job, Some(&contract.id), |contract| {
+        contract.criteria.iter_mut().filter(|it| has_line(it)).for_each(|it| it.writable = writable.to_vec());
+        Ok(())
+    })
+}
+
+/// Opens or closes the contract's gate for `verify`. What is judged stays the same, and so does the revision.
+pub(crate) fn set_auto_run(job: Job, id: Option<&str>, auto_run: bool) -> Result<Contract> {
+    Shelf::new(job).update(id, |contract| {
+        contract.auto_run = auto_run;
+        Ok(())
+    })
+}
+
+/// Records the human's word on the present revision and content.
+pub fn set_disposition(job: Job, id: Option<&str>, status: DispositionStatus) -> Result<Contract> {
+    let seen = get(job, id)?;
+    let fingerprint = upkeep::fingerprint(job, &seen)?;
+    let disposition = Disposition { status, revision: seen.revision, updated_at: job.clock.now_ms(), fingerprint };
+    Shelf::new(job).update(Some(&seen.id), |contract| {
+        contract.disposition = disposition.clone();
+        Ok(())
+    })
+}
+
+/// Removes a contract and its records, and leaves no trace of them in the store's files.
+pub fn delete(job: Job, id: &str) -> Result<()> {
+    let (shelf, workspace) = (Shelf::new(job), job.context.workspace_id());
+    upkeep::forget(job, &get(job, Some(id))?)?;
+    job.records.transact(|batch| {
+        let contract = shelf.remove(id, batch)?;
+        revoke_own_grants(job, &contract, batch)?;
+        // The cache remembers the names of files as they were under this contract.
+        batch.clear(Table::Cache, &format!("{workspace}/")).clear(Table::Exports, &format!("{workspace}/{id}/"));
+        Ok(())
+    })?;
+    job.records.purge()
+}
+
+fn revoke_own_grants(job: Job, contract: &Contract, batch: &mut Batch) -> Result<()> {
+    let workspace = job.context.workspace_id();
+    let key = |it: &Criterion| Some(CommandGrant::key(&workspace, it.specification.command()?, &it.writable));
+    let others = list(job)?.into_iter().filter(|other| other.id != contract.id);
+    let shared: Vec<String> = others.flat_map(|other| other.criteria).filter_map(|it| key(&it)).collect();
+    for own in contract.criteria.iter().filter_map(key).filter(|own| !shared.contains(own)) {
+        batch.delete(Table::Grants, &own);
+    }
+    Ok(())
+}
+
+/// Applies `change` to the next revision, which no earlier run is evidence for.
+fn edit(job: Job, id: Option<&str>, change: impl Fn(&mut Contract) -> Result<()>) -> Result<Contract> {
+    Shelf::new(job).update(id, |contract| {
+        contract.revision += 1;
+        contract.updated_at = job.clock.now_ms();
+        contract.runs_before = upkeep::runs_so_far(job)?;
+        change(contract)?;
+        validate::contract(contract)
+    })
+}
+
+fn replace_criteria(contract: &mut Contract, criteria: Vec<Criterion>) -> Result<()> {
+    contract.criteria.clear();
+    for (number, criterion) in (1..).zip(criteria) {
+        validate::criterion(&criterion).map_err(|error| Error::invalid(format!("criterion {number}: {error}")))?;
+        push(contract, criterion);
+    }
+    Ok(())
+}
+
+/// The revision is part of the id, so that a criterion never inherits the evidence of a removed one.
+fn push(contract: &mut Contract, criterion: Criterion) {
+    let id = digest::id(&[&contract.id, &contract.revision.to_string(), &contract.criteria.len().to_string()]);
+    contract.criteria.push(Criterion { id: format!("olcr-{id}"), ..criterion });
 }
