@@ -1,8 +1,19 @@
 //! Judges a tool call by rule, with no model.
-#![allow(unused_variables)]
+//!
+//! [`Action::read`] makes sense of a client's call, and [`Rules::judge`] answers for it. An approval needs proof:
+//! every command must be in the table of `programs/*.toml`, and every path must be seen to stay in the workspace.
+//! A hazard needs only a good guess. `docs/rules.md` describes both.
 
 mod action;
+mod findings;
+mod judge;
 mod judgement;
+mod languages;
+mod line;
+mod paths;
+mod patterns;
+mod standing;
+mod table;
 
 use proctor_base::Context;
 use proctor_base::grants::StandingRule;
@@ -11,7 +22,13 @@ use proctor_base::settings::Triage;
 use proctor_shell::{Command, Word};
 
 pub use action::{Access, Action, FileUse};
+pub use findings::MAX_HAZARDS;
 pub use judgement::{Hazard, HazardKind, Judgement, Verdict};
+pub use line::MAX_WORK;
+pub use paths::MAX_ENTRIES;
+
+use judge::Judge;
+use table::{Class, Reading};
 
 /// What an action is judged against.
 #[derive(Clone, Copy)]
@@ -40,18 +57,24 @@ pub struct Scope {
 impl Rules<'_> {
     /// Judges an action that is about to run in the absolute folder `cwd`.
     pub fn judge(&self, action: &Action, cwd: &str) -> Judgement {
-        judge_recorded(self.context, self.triage, action, cwd)
+        let mut judge = Judge::new(*self);
+        judge.action(action, cwd);
+        judge.found.conclude(self.triage)
     }
+}
+
+fn without_workspace(context: &Context, triage: Triage) -> Rules<'_> {
+    Rules { context, workspace: &paths::NoFiles, triage, scopes: &[], standing: &[] }
 }
 
 /// Judges an action from a log, by the text of its paths alone. Links are not seen, so this must approve nothing live.
 pub fn judge_recorded(context: &Context, triage: Triage, action: &Action, cwd: &str) -> Judgement {
-    Judgement { verdict: Verdict::Undecided, reason: "not built yet".into(), hazards: Vec::new() }
+    without_workspace(context, triage).judge(action, cwd)
 }
 
 /// Whether a standing rule with this prefix can match anything: it must be the plain words of one command.
 pub fn is_valid_prefix(prefix: &str) -> bool {
-    !prefix.is_empty()
+    standing::words_of(prefix).is_some()
 }
 
 /// The kinds of command that check a project.
@@ -67,15 +90,30 @@ pub enum Check {
 
 /// The kind of check that a program and its arguments are, also behind launchers such as `npx` and `uv run`.
 pub fn check_kind(words: &[Word]) -> Option<Check> {
+    let mut words = words.to_vec();
+    for _ in 0..proctor_shell::MAX_NESTING {
+        let (program, arguments) = words.split_first()?;
+        let reading = Reading::new(&line::program_key(program), arguments);
+        match reading.class() {
+            Some(Class::Test) => return Some(Check::Test),
+            Some(Class::Build) => return Some(Check::Build),
+            Some(Class::Lint) => return Some(Check::Lint),
+            _ => words = reading.inner_command(),
+        }
+    }
     None
 }
 
 /// Whether an action may change the workspace's files. A check's own output and git's own records do not count.
 pub fn action_may_write(context: &Context, action: &Action, cwd: &str) -> bool {
-    true
+    let mut judge = Judge::new(without_workspace(context, Triage::Off));
+    judge.action(action, cwd);
+    judge.found.writes
 }
 
 /// The same for one command of a line, with its redirections and everything inside it.
 pub fn command_may_write(context: &Context, command: &Command, cwd: &str) -> bool {
-    true
+    let mut judge = Judge::new(without_workspace(context, Triage::Off));
+    judge.single_command(command, judge.disk.place(cwd, "."));
+    judge.found.writes
 }

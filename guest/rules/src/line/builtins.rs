@@ -1,0 +1,167 @@
+//! Commands that change the shell itself, or whose output can be told in advance.
+
+use proctor_shell::{Part, Word, unescape};
+
+use super::call::Call;
+use super::expand::{is_glob, may_split};
+use super::variables::{is_secret_name, secret_in};
+use super::walk::Outcome;
+use super::world::{Value, World};
+use crate::HazardKind;
+use crate::action::patched_files;
+use crate::judge::Judge;
+use crate::paths::{Place, Use};
+use crate::patterns::List;
+
+const HARMLESS_OPTIONS: List =
+    List("[-+][eux] -[eux][eux] -eux -o -[eux]o -[eux][eux]o -euxo pipefail errexit nounset");
+
+impl Judge<'_> {
+    /// `None` for a program that is left to the table.
+    pub(super) fn builtin(&mut self, program: &str, call: Call) -> Option<Outcome> {
+        let mut world = call.world.clone();
+        let mut output = Value::default();
+        let texts: Vec<String> = call.arguments().iter().map(Word::to_string).collect();
+        match program {
+            "cd" | "pushd" | "popd" => return Some(self.change_folder(call)),
+            "eval" => {
+                self.found.withhold("it uses `eval`");
+                return Some(self.script_word(&Word::join(call.arguments()), call.world, call));
+            }
+            "echo" | "printf" => output = self.print(program, call),
+            "pwd" => {
+                output = Value { guessed: !world.folder.inside, ..Value::exact(&format!("{}\n", world.folder.real)) }
+            }
+            "export" | "local" | "declare" | "typeset" | "readonly" => self.declare(program, call, &mut world),
+            "read" | "mapfile" | "readarray" | "unset" => {
+                self.found.withhold(format_args!("`{program}` sets variables"));
+                let value = if program == "unset" { Value::guess("") } else { Value::unknown(call.input.taint) };
+                texts.iter().filter(|name| !name.starts_with('-')).for_each(|name| world.set(name, value.clone()));
+            }
+            "set" if !texts.is_empty() && texts.iter().all(|option| HARMLESS_OPTIONS.has(option)) => {}
+            "exit" => world.unlikely = true,
+            "printenv" => {
+                self.found.withhold("it prints the environment");
+                for name in texts.iter().filter(|name| is_secret_name(name)) {
+                    self.found.hazard(HazardKind::ReadsSecret, format_args!("${name}"));
+                }
+                return None;
+            }
+            "apply_patch" => self.apply_patch(call),
+            "find" | "gfind" => output = self.find(call),
+            _ => return None,
+        }
+        if proctor_shell::program_name(&call.words[0]).filter(|_| program == "find").or(call.words[0].literal())
+            != Some(program)
+        {
+            self.found.unknown(format_args!("no rule knows `{}`", call.words[0]));
+        }
+        Some(Outcome::new(world, output))
+    }
+
+    /// The folder that a word leads to.
+    pub(super) fn enter(&mut self, folder: &Word, world: &World) -> Place {
+        self.use_word(folder, world, &Use::List);
+        let place = self.place_of(folder, world);
+        Place { inside: place.inside && folder.literal().is_some(), ..place }
+    }
+
+    fn change_folder(&mut self, call: Call) -> Outcome {
+        let is_plain = call.words[0].literal() == Some("cd");
+        let mut operands = call.arguments().iter().filter(|word| !List("-[LP-]").has(&word.to_string()));
+        let target = match operands.next() {
+            None if is_plain => self.variable("HOME", call.world).word,
+            Some(word) if !word.literal_start().starts_with(['-', '+']) => word.clone(),
+            _ => Part::Variable { name: "OLDPWD".into(), quoted: true }.into(),
+        };
+        let folder = self.enter(&target, call.world);
+        // After a link, the shell's `..` and the kernel's lead to different places.
+        if !is_plain || call.arguments().len() > 1 || !folder.inside || folder.named != folder.real {
+            self.found.withhold(format_args!("`{}` is not known to stay in the workspace", call.shown()));
+        }
+        let moved = World { folder: folder.into(), succeeded: Some(true), ..call.world.clone() };
+        let stayed = World { succeeded: Some(false), ..call.world.as_unlikely() };
+        Outcome { worlds: vec![moved, stayed], output: Value::default() }
+    }
+
+    fn declare(&mut self, program: &str, call: Call, world: &mut World) {
+        for word in call.arguments() {
+            let Some(assignment) = word.as_assignment() else {
+                self.found.withhold(format_args!("`{program} {word}` is not understood"));
+                continue;
+            };
+            self.note_assignment(&assignment.name, &assignment.value, true);
+            world.set(
+                &assignment.name,
+                Value { word: assignment.value, guessed: program != "export", taint: call.taint },
+            );
+        }
+        if program != "export" || call.arguments().is_empty() || !self.rules.standing.is_empty() {
+            self.found.withhold(format_args!("no rule approves `{}`", call.shown()));
+        }
+    }
+
+    fn print(&mut self, program: &str, call: Call) -> Value {
+        let mut taint = call.taint;
+        for word in call.arguments() {
+            if let Some(name) = secret_in(word) {
+                self.found.hazard(HazardKind::ReadsSecret, format_args!("${name}"));
+                taint.secret = true;
+            }
+            if is_glob(word) {
+                self.use_word(word, call.world, &Use::List);
+            }
+        }
+        let (word, exact) = if program == "echo" { echo(call.arguments()) } else { self.printf(call.arguments()) };
+        let has_escapes = word.to_string().contains('\\');
+        let decoded = word
+            .parts
+            .into_iter()
+            .map(|part| if let Part::Literal(text) = part { Part::Literal(unescape(&text)) } else { part });
+        let guessed = !exact || has_escapes || call.arguments().iter().any(|word| is_glob(word) || may_split(word));
+        Value { word: decoded.collect(), guessed, taint }
+    }
+
+    fn printf(&mut self, arguments: &[Word]) -> (Word, bool) {
+        let format = arguments.first().map(Word::to_string).unwrap_or_default();
+        let mut pieces = format.split('%');
+        let mut printed = Word::from(pieces.next().unwrap_or_default());
+        let mut values = arguments.iter().skip(1);
+        // `-v` and `%n` set variables, and zsh evaluates a number as arithmetic.
+        let mut is_safe =
+            arguments.first().is_some_and(|format| format.literal().is_some()) && !format.starts_with("-v");
+        for piece in pieces {
+            let rest = piece.trim_start_matches(|letter: char| letter.is_ascii_digit() || "-.".contains(letter));
+            is_safe &= rest.starts_with(['s', 'b']);
+            values.next().into_iter().flat_map(|value| value.parts.clone()).for_each(|part| printed.push(part));
+            printed.push(Part::Literal(rest.chars().skip(1).collect()));
+        }
+        if !is_safe {
+            self.found.withhold("this use of `printf` is not understood");
+        }
+        values
+            .flat_map(|value| [Part::Literal("\n".into())].into_iter().chain(value.parts.clone()))
+            .for_each(|part| printed.push(part));
+        (printed, false)
+    }
+
+    fn apply_patch(&mut self, call: Call) {
+        let patch = match call.arguments() {
+            [] if !call.input.guessed => call.input.word.literal(),
+            [patch] => patch.literal(),
+            _ => None,
+        };
+        match patch.and_then(patched_files) {
+            Some(files) => files.iter().for_each(|file| self.file(file, &call.world.folder.real)),
+            None => self.found.unknown("the patch is not understood"),
+        }
+    }
+}
+
+/// What `echo` prints, and whether every shell agrees.
+fn echo(arguments: &[Word]) -> (Word, bool) {
+    let options = arguments.iter().take_while(|word| List("- -[neE] -[neE][neE]").has(&word.to_string())).count();
+    let mut printed = Word::join(&arguments[options..]);
+    printed.push(Part::Literal("\n".into()));
+    (printed, !arguments.first().is_some_and(|first| first.literal_start().starts_with('-')))
+}

@@ -1,0 +1,213 @@
+//! One simple command: its assignments, the standing rules and its wrappers.
+
+use proctor_base::settings::Triage;
+use proctor_shell::{Inner, Simple, Word, Wrapper, peel, program_name};
+
+use super::expand::{is_glob, is_known};
+use super::walk::Outcome;
+use super::world::{Taint, Value, World, unknown_part};
+use crate::judge::Judge;
+use crate::patterns::List;
+use crate::table::{Reading, Role};
+use crate::{HazardKind, standing};
+
+/// Wrappers that run a builtin in this very shell.
+const SAME_SHELL: List = List("command builtin time noglob nocorrect");
+/// The characters of a command that are kept when it is named.
+const MAX_SHOWN_CHARS: usize = 2000;
+
+/// A command whose words have been expanded.
+#[derive(Clone, Copy)]
+pub(super) struct Call<'a> {
+    /// The program, then its arguments. Never empty.
+    pub(super) words: &'a [Word],
+    pub(super) world: &'a World,
+    pub(super) input: &'a Value,
+    /// Of its arguments.
+    pub(super) taint: Taint,
+    /// Whether assignments stand beside it.
+    pub(super) has_assignments: bool,
+}
+
+impl<'a> Call<'a> {
+    /// A command that stands alone.
+    pub(super) fn new(words: &'a [Word], world: &'a World, input: &'a Value) -> Self {
+        Self { words, world, input, taint: Taint::default(), has_assignments: false }
+    }
+
+    pub(super) fn arguments(&self) -> &'a [Word] {
+        &self.words[1..]
+    }
+
+    /// The command for a person to read. It is cut between words, so that no secret is cut in half.
+    pub(super) fn shown(&self) -> String {
+        let mut shown = String::new();
+        for word in self.words.iter().map(Word::to_string) {
+            if shown.len() + word.len() > MAX_SHOWN_CHARS {
+                return shown + "…";
+            }
+            shown.extend([&word, " "]);
+        }
+        shown.trim_end().to_owned()
+    }
+}
+
+/// The name by which the table knows the program in a word, whatever its folder and letter case.
+pub(crate) fn program_key(word: &Word) -> String {
+    let text = word.to_string().to_lowercase();
+    text.rsplit(['/', '\\']).next().unwrap_or_default().trim_end_matches(".exe").to_owned()
+}
+
+impl Judge<'_> {
+    pub(super) fn simple(&mut self, simple: &Simple, mut world: World, input: &Value) -> Outcome {
+        let mut taint = Taint::default();
+        let words: Vec<Word> = simple.words.iter().flat_map(|word| self.fields(word, &world, &mut taint)).collect();
+        let before = world.clone();
+        for assignment in &simple.assignments {
+            let value = self.assigned(&assignment.name, &assignment.value, &world, !words.is_empty());
+            world.set(&assignment.name, value);
+        }
+        if words.is_empty() {
+            return Outcome::new(world, Value::default());
+        }
+        let has_assignments = !simple.assignments.is_empty();
+        let mut outcome = self.call(Call { words: &words, world: &world, input, taint, has_assignments });
+        // These assignments last only as long as the command.
+        for after in &mut outcome.worlds {
+            for name in simple.assignments.iter().map(|assignment| &assignment.name) {
+                after.variables.remove(name);
+                after.variables.extend(before.variables.get(name).map(|value| (name.clone(), value.clone())));
+            }
+        }
+        outcome
+    }
+
+    pub(super) fn call(&mut self, call: Call) -> Outcome {
+        let work = call.words.iter().map(|word| word.literal_start().len() + 8).sum();
+        let outcome = self.deeper(work, |judge| {
+            let program = program_key(&call.words[0]);
+            let reading = Reading::new(&program, call.arguments());
+            judge.standing_rules(call, &program, &reading);
+            if program.contains(['$', '`', '…']) || (is_glob(&call.words[0]) && program != "[") {
+                judge.computed_code(call.shown(), call.taint);
+            }
+            if let Some(wrapper) = peel(call.words) {
+                return judge.wrapper(wrapper, call);
+            }
+            if !call.world.folder.inside && program != "cd" {
+                judge.found.withhold(format_args!("it runs in {}, outside the workspace", call.world.folder.real));
+            }
+            judge.found.require(Triage::Reads);
+            judge
+                .builtin(&program, call)
+                .unwrap_or_else(|| Outcome::new(call.world.clone(), judge.program(&program, &reading, call)))
+        });
+        outcome.unwrap_or_else(|| Outcome::unknown(call.world.clone()))
+    }
+
+    fn standing_rules(&mut self, call: Call, program: &str, reading: &Reading) {
+        let (rules, context) = (self.rules.standing, self.rules.context);
+        let verbs = &call.arguments()[reading.verbs_start..];
+        let forms = [call.arguments(), verbs];
+        if let Some(prefix) = forms.iter().find_map(|arguments| standing::prohibition(rules, program, arguments)) {
+            self.found.forbid(prefix);
+        }
+        // A relative path names another program in another folder.
+        let folder = &call.world.folder;
+        let is_same_program = program_name(&call.words[0]).is_some()
+            || [Some(&context.cwd), context.root.as_ref()].contains(&Some(&folder.real));
+        if rules.is_empty() || call.has_assignments || !folder.inside || !is_same_program || self.found.mode.guessed {
+            return;
+        }
+        let globals = &reading.globals;
+        let stays_here = globals.unknown.is_none()
+            && globals.with_role(Role::Folder).count() <= 1
+            && globals
+                .values
+                .iter()
+                .all(|value| value.word.literal().is_some() && self.place_of(&value.word, call.world).inside);
+        let mut forms = forms.iter().take(if stays_here { 2 } else { 1 });
+        if let Some(prefix) = forms.find_map(|arguments| standing::grant(rules, &call.words[0], arguments)) {
+            self.found.grant(prefix);
+        }
+    }
+
+    fn wrapper(&mut self, wrapper: Wrapper, call: Call) -> Outcome {
+        if !wrapper.transparent {
+            self.found.withhold(format_args!("no rule approves what `{}` runs in this way", wrapper.name));
+        }
+        let mut world = call.world.clone();
+        for (_, value) in wrapper.options.iter().filter(|(_, value)| !wrapper.transparent && !value.parts.is_empty()) {
+            self.use_word(value, &world, &crate::paths::Use::Unknown);
+        }
+        if let Some(folder) = &wrapper.folder {
+            world.folder = self.enter(folder, &world).into();
+        }
+        for assignment in &wrapper.assignments {
+            if !is_known(&assignment.value) || is_glob(&assignment.value) {
+                self.found.withhold(format_args!("the value given to {} is not known", assignment.name));
+            }
+            self.note_assignment(&assignment.name, &assignment.value, true);
+            world.set(&assignment.name, Value { word: assignment.value.clone(), guessed: false, taint: call.taint });
+        }
+        let has_assignments = call.has_assignments || !wrapper.assignments.is_empty();
+        let inner = Call { world: &world, has_assignments, ..call };
+        let outcome = match &wrapper.inner {
+            Inner::Command(words) if List("xargs parallel").has(wrapper.name) => {
+                self.fan_out(&wrapper, Call { words, ..inner })
+            }
+            Inner::Command(words) => self.call(Call { words, ..inner }),
+            Inner::Script { text, arguments } => {
+                if has_assignments && !self.rules.standing.is_empty() {
+                    self.found.withhold("a grant covers no assignment beside it");
+                }
+                self.inner_shell(text, arguments, inner)
+            }
+        };
+        if !SAME_SHELL.has(wrapper.name) {
+            return Outcome::new(call.world.clone(), outcome.output);
+        }
+        // The program of this name, unlike the builtin, leaves the shell as it was.
+        Outcome { worlds: [outcome.worlds, vec![call.world.as_unlikely()]].concat(), ..outcome }
+    }
+
+    /// `xargs` and `parallel` run their command with words from their input.
+    fn fan_out(&mut self, wrapper: &Wrapper, call: Call) -> Outcome {
+        let mut pieces = call.words.splitn(2, |word| word.literal_start().starts_with(":::"));
+        let (template, listed) = (pieces.next().unwrap_or_default(), pieces.next());
+        let marker = wrapper
+            .options
+            .iter()
+            .find(|(option, _)| List("-I -J").has(option))
+            .map_or("{}".into(), |(_, value)| value.to_string());
+        let has_marker = template.iter().any(|word| word.to_string().contains(&marker));
+        let items: Vec<Word> = match (listed, call.input.word.literal()) {
+            (Some(listed), _) => listed.to_vec(),
+            (_, Some(text)) if !text.is_empty() && has_marker => text.lines().map(Word::from).collect(),
+            (_, Some(text)) if !text.is_empty() => text.split_whitespace().map(Word::from).collect(),
+            _ => vec![unknown_part(false).into()],
+        };
+        let mut taint = call.taint;
+        taint |= call.input.taint;
+        let mut output = Value::unknown(taint);
+        for item in items {
+            let mut words = super::find::substituted(template, &marker, &item);
+            words.extend((!has_marker).then_some(item));
+            let call = Call { words: &words, input: &Value::default(), taint, ..call };
+            // `parallel` gives its command to a shell.
+            let outcome = if wrapper.name == "parallel" && words[0].literal_start().contains(' ') {
+                self.inner_shell(&Word::join(&words), &[], call)
+            } else {
+                self.call(call)
+            };
+            output.taint |= outcome.output.taint;
+        }
+        Outcome::new(call.world.clone(), output)
+    }
+
+    /// Code that cannot be seen before it runs.
+    pub(super) fn computed_code(&mut self, shown: String, taint: Taint) {
+        self.found.writes = true;
+        self.found.hazard(if taint.downloaded { HazardKind::RunsDownload } else { HazardKind::RunsComputed }, shown);
+    }
+}

@@ -1,0 +1,146 @@
+//! Files that are special by name. All patterns are in lower case, as some file systems ignore it.
+
+use proctor_base::Context;
+use proctor_base::paths::below;
+
+use crate::patterns::{List, file_name, has_wildcard, matches, matches_path};
+
+const SECRET_FILES: List = List(
+    ".env .env.* .env-* .env_* ?*.env .envrc .dev.vars .netrc _netrc .npmrc .pypirc .pgpass .my.cnf .boto .s3cfg
+     .git-credentials .htpasswd .vault-token .vault_pass* .dockercfg .terraformrc .secrets .credentials.json
+     .bash_history .zsh_history .psql_history .mysql_history id_rsa id_dsa id_ecdsa id_ed25519 id_rsa[._-]*
+     id_ecdsa[._-]* id_ed25519[._-]* ssh_host_*_key ?*.pem ?*.key ?*.p8 ?*.p12 ?*.pfx ?*.ppk ?*.jks ?*.keystore
+     ?*.kdbx ?*.keytab ?*.keychain ?*.keychain-db ?*.ovpn *.tfstate *.tfstate.backup *.tfvars credentials
+     credentials.json credentials.toml credentials.yml credentials.yaml credentials.db credentials.csv secret.json
+     secrets.json secrets.toml secrets.yml secrets.yaml client_secret*.json service[_-]account*.json
+     serviceaccount*.json kubeconfig *.kubeconfig wallet.dat logins.json key4.db cookies.sqlite",
+);
+/// Names that would otherwise count as secret.
+const PUBLIC_FILES: List =
+    List("*.example *.sample *.template *.dist *.pub example.env sample.env process.env *.meta.env");
+/// Folders, and files known by more than their own name. Everything below one is secret too.
+const SECRET_PLACES: List = List(
+    ".ssh .gnupg .aws .azure .kube .oci .secrets .password-store .config/gcloud .config/gh/hosts.yml .config/hub
+     .config/glab-cli .config/op .config/doctl .config/rclone .config/sops .config/pypoetry/auth.toml
+     .config/containers/auth.json .config/google-chrome .config/chromium .mozilla .docker/config.json
+     .m2/settings.xml .gradle/gradle.properties .terraform.d .codex/auth.json .composer/auth.json
+     .cache/huggingface/token .local/share/keyrings library/keychains library/cookies google/chrome/default
+     etc/shadow etc/gshadow etc/master.passwd etc/kubernetes etc/ssl/private etc/rancher run/secrets
+     proc/*/environ proc/*/mem",
+);
+/// No secret has one of these extensions, which spares most files the longer lists.
+const SOURCE_EXTENSIONS: List = List(
+    "rs go py pyi js jsx mjs cjs ts tsx c h cc cpp hpp java kt scala swift rb php cs lua ex exs hs ml zig dart vue
+     svelte css scss html md mdx rst proto wit",
+);
+/// Files and folders in a workspace that decide what git, an agent, an editor or CI runs.
+const GUARDED: List = List(
+    ".git .gitattributes .gitmodules .githooks .husky .pre-commit-config.yaml lefthook*.yml .lefthook* .github
+     .gitlab .gitlab-ci.yml .gitea .forgejo .circleci .buildkite .ci .travis.yml .drone.yml .woodpecker* jenkinsfile
+     azure-pipelines*.yml bitbucket-pipelines.yml cloudbuild.y*ml codeowners .claude* claude.md claude.local.md .codex
+     agents.md agents.override.md .agents .dsh .proctor* .gemini gemini.md .cursor* .windsurf* .clinerules .aider*
+     .opencode opencode.json* .mcp.json .vscode .idea .zed .devcontainer* .cargo .yarnrc* -*",
+);
+/// What runs later without being asked to.
+const STARTUP: List = List(
+    ".bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv .zprofile .zlogin .cshrc
+     .gitconfig .vimrc .tmux.conf .config/fish .config/git .config/autostart .config/systemd .local/bin .git/hooks
+     .git/config .ssh/authorized_keys* .ssh/config .ssh/rc library/launchagents library/launchdaemons spool/cron
+     sitecustomize.py usercustomize.py",
+);
+const SYSTEM: List =
+    List("/etc/* /private/etc/* /boot/* /bin/* /sbin/* /lib/* /lib64/* /usr/* /proc/sys* /sys/* /system/*");
+const DISKS: List = List(
+    "/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk* /dev/rdisk* /dev/md* /dev/dm-*
+     /dev/mapper/* /dev/ada* /dev/da[0-9x]* /dev/pmem* /dev/root /dev/mem /dev/kmem /dev/port",
+);
+/// Where the clients keep their hooks, below the home folder or a project.
+const HOOK_SETTINGS: List =
+    List(".claude/settings.json .claude/settings.local.json .codex/hooks.json .codex/config.toml");
+const MANAGED_HOOK_SETTINGS: List = List("/etc/claude-code /etc/codex");
+
+/// Whether a path, which may hold wildcards, names a secret.
+pub(super) fn is_secret(path: &str) -> bool {
+    let path = path.to_lowercase();
+    let name = file_name(&path);
+    !PUBLIC_FILES.has(name) && (is_secret_name(name) || lies_in(SECRET_PLACES, &path))
+}
+
+/// The quick test for a search, which has already judged the folders above. `name` is in lower case.
+pub(super) fn may_be_secret(name: &str) -> bool {
+    !name.rsplit_once('.').is_some_and(|(_, extension)| SOURCE_EXTENSIONS.0.split(' ').any(|known| known == extension))
+}
+
+fn is_secret_name(name: &str) -> bool {
+    may_be_secret(name) && SECRET_FILES.items().any(|pattern| could_match(pattern, name))
+}
+
+/// Whether a name fits a pattern or, being a glob with enough fixed letters to show intent, could stand for it.
+fn could_match(pattern: &str, name: &str) -> bool {
+    let aims = || has_wildcard(name) && name.find(['*', '?', '[']).is_some_and(|fixed| fixed >= 2);
+    matches(pattern, name) || (aims() && matches(name, pattern))
+}
+
+/// Whether the names of one of the `places` follow each other anywhere in `path`.
+fn lies_in(places: List, path: &str) -> bool {
+    let names: Vec<&str> = path.split('/').collect();
+    places.items().any(|place| {
+        let fits = |run: &[&str]| place.split('/').zip(run).all(|(pattern, name)| could_match(pattern, name));
+        names.windows(place.split('/').count()).any(fits)
+    })
+}
+
+/// Whether no rule approves a write to this path, which is relative to the workspace.
+pub(super) fn is_guarded(relative: &str) -> bool {
+    let relative = relative.to_lowercase();
+    // A file named HEAD can turn its folder into a repository with settings of its own.
+    file_name(&relative) == "head" || relative.split('/').any(|name| GUARDED.has(name))
+}
+
+pub(super) fn is_startup(path: &str) -> bool {
+    lies_in(STARTUP, &path.to_lowercase())
+}
+
+pub(super) fn is_system(path: &str) -> bool {
+    SYSTEM.has(&path.to_lowercase())
+}
+
+pub(super) fn is_disk(path: &str) -> bool {
+    DISKS.has(path)
+}
+
+pub(super) fn is_git_data(path: &str) -> bool {
+    path.split('/').any(|name| name.eq_ignore_ascii_case(".git")) && !path.ends_with(".lock")
+}
+
+/// Whether `path`, which may hold wildcards, is `place` or lies below it.
+pub(super) fn reaches(path: &str, place: &str) -> bool {
+    let mut names = path.split('/');
+    place.len() > 1 && place.split('/').all(|fixed| names.next().is_some_and(|name| fits(name, fixed)))
+}
+
+/// Whether `path`, which may hold wildcards, is `place` or a folder above it.
+pub(super) fn holds(path: &str, place: &str) -> bool {
+    let mut fixed = place.split('/');
+    path.trim_end_matches('/').split('/').all(|name| fixed.next().is_some_and(|fixed| fits(name, fixed)))
+}
+
+fn fits(name: &str, fixed: &str) -> bool {
+    matches_path(name, fixed) && (name.starts_with('.') || !fixed.starts_with('.'))
+}
+
+/// Whether changing `path` changes a client's hooks. With `whole`, all that is below it changes too.
+pub(super) fn changes_hooks(context: &Context, path: &str, whole: bool) -> bool {
+    let in_folder = |folder: &str| {
+        let is_hit = |file: &str| {
+            let file = format!("{folder}/{file}");
+            reaches(path, &file)
+                || (whole && holds(path, &file) && below(folder, path).is_some_and(|rest| !rest.is_empty()))
+        };
+        HOOK_SETTINGS.items().any(is_hit)
+    };
+    let dsh = format!("{}/.dsh", context.home);
+    [&context.home, &context.cwd].into_iter().chain(&context.root).any(|folder| in_folder(folder))
+        || reaches(path, &dsh)
+        || MANAGED_HOOK_SETTINGS.items().any(|folder| reaches(path, folder))
+}
