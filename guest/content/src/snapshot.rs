@@ -37,6 +37,10 @@ pub struct Snapshot {
     pub files: usize,
     /// The newest ctime among them, in nanoseconds since the Unix epoch.
     pub newest_change_ns: i64,
+    /// The same among the folders that were entered. Removing a file changes only this.
+    pub newest_folder_change_ns: i64,
+    /// For [`Snapshot::take_since`]: the files that were written since, even if with the same content.
+    pub touched: Vec<String>,
     /// How many could not be read. Their metadata stands in, so an edit shows, but no other checkout can match.
     pub unread: usize,
     /// The trees that the cache did not already hold.
@@ -48,7 +52,12 @@ pub struct Snapshot {
 impl Snapshot {
     /// Fingerprints the workspace as it is now.
     pub fn take(job: Job, view: View) -> Result<Self, Unknown> {
-        Self::walk(job, view, false)
+        Self::take_since(job, view, i64::MAX)
+    }
+
+    /// The same, and lists the files whose ctime is later than `since_ns`.
+    pub fn take_since(job: Job, view: View, since_ns: i64) -> Result<Self, Unknown> {
+        Self::walk(job, view, since_ns, false)
     }
 
     /// Every file that differs from the baseline, whose rules this snapshot should have been taken under.
@@ -59,7 +68,7 @@ impl Snapshot {
                 // The cache has lost a tree since this snapshot was taken.
                 let view = View { rules: self.rules.as_ref(), left_out: &self.left_out, confirmed: true };
                 let lost = || Error::new(Code::StorageError, "ledger.db: the contract's baseline is incomplete");
-                Self::walk(job, view, true)?.compare_with(job, baseline)?.ok_or_else(lost)?
+                Self::walk(job, view, i64::MAX, true)?.compare_with(job, baseline)?.ok_or_else(lost)?
             }
         };
         changes.retain(|change| change.kind != ChangeKind::Removed || !self.is_only_left_out(job, &change.path));
@@ -78,14 +87,16 @@ impl Snapshot {
         Some(self.changes_since(job, &Hasher::empty_digest())?.into_iter().map(|change| change.path).collect())
     }
 
-    fn walk(job: Job, view: View, builds_all: bool) -> Result<Self, Unknown> {
+    fn walk(job: Job, view: View, since_ns: i64, builds_all: bool) -> Result<Self, Unknown> {
         let left_out: Vec<_> = view.left_out.iter().map(|path| paths::absolute("/", path)[1..].to_owned()).collect();
         let mut walk = Walk::new(job, View { left_out: &left_out, ..view })?;
-        walk.hasher.builds_all = builds_all;
+        (walk.since_ns, walk.hasher.builds_all) = (since_ns, builds_all);
         Ok(Self {
             fingerprint: walk.run()?,
             files: walk.hasher.files,
             newest_change_ns: walk.hasher.newest_change_ns,
+            newest_folder_change_ns: walk.newest_folder_change_ns,
+            touched: walk.touched,
             unread: walk.hasher.unread,
             trees: walk.hasher.trees,
             rules: view.rules.cloned(),

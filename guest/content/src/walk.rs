@@ -28,6 +28,10 @@ pub(crate) struct Walk<'a> {
     folders: usize,
     /// Collects the rules, when the walk is to freeze them.
     pub(crate) freezing: Option<IgnoreRules>,
+    /// Files with a later ctime are listed in `touched`.
+    pub(crate) since_ns: i64,
+    pub(crate) touched: Vec<String>,
+    pub(crate) newest_folder_change_ns: i64,
     pub(crate) hasher: Hasher<'a>,
 }
 
@@ -35,7 +39,18 @@ impl<'a> Walk<'a> {
     pub(crate) fn new(job: Job<'a>, view: View<'a>) -> Result<Self, Unknown> {
         let root = job.context.root.as_deref().ok_or(Unknown::NoWorkspace)?;
         let limit = if view.confirmed { MAX_FILES } else { MAX_UNCONFIRMED_FILES };
-        Ok(Self { job, root, view, limit, folders: 0, freezing: None, hasher: Hasher::new(job, root) })
+        Ok(Self {
+            job,
+            root,
+            view,
+            limit,
+            folders: 0,
+            freezing: None,
+            since_ns: i64::MAX,
+            touched: Vec::new(),
+            newest_folder_change_ns: job.workspace.stat(root).map_or(i64::MAX, |metadata| metadata.changed),
+            hasher: Hasher::new(job, root),
+        })
     }
 
     /// The fingerprint.
@@ -79,11 +94,14 @@ impl<'a> Walk<'a> {
             match entry.metadata.kind {
                 _ if entry.name == ".git" => {}
                 FileKind::Directory => {
-                    if let Some(digest) = self.subfolder(&path, &entry.name, here)? {
+                    if let Some(digest) = self.subfolder(&path, &entry, here)? {
                         counted.push(Counted::Folder { name: entry.name, digest });
                     }
                 }
                 FileKind::File | FileKind::Link if self.file_counts(&path, &entry.name, here) => {
+                    if entry.metadata.changed > self.since_ns {
+                        self.touched.push(path.clone());
+                    }
                     counted.push(Counted::File(entry));
                 }
                 _ => {}
@@ -96,7 +114,8 @@ impl<'a> Walk<'a> {
         Ok(self.hasher.folder(folder, &id, &counted))
     }
 
-    fn subfolder(&mut self, path: &str, name: &str, here: Inherited) -> Result<Option<String>, Unknown> {
+    fn subfolder(&mut self, path: &str, entry: &Entry, here: Inherited) -> Result<Option<String>, Unknown> {
+        let name = entry.name.as_str();
         let tracked = here.tracked.below(name);
         let ignored = here.ignores(path, true) || self.view.leaves_out(path);
         let inside = format!("{path}/");
@@ -106,6 +125,7 @@ impl<'a> Walk<'a> {
         if name.contains(char::REPLACEMENT_CHARACTER) {
             return Err(Unknown::unreadable(path, "the folder's name is not UTF-8: rename it or ignore it"));
         }
+        self.newest_folder_change_ns = self.newest_folder_change_ns.max(entry.metadata.changed);
         self.folder(&inside, Inherited { tracked, ignored, ..here })
     }
 
