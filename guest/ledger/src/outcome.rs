@@ -2,6 +2,7 @@
 
 use proctor_base::settings::CriterionKind;
 use proctor_base::{Code, Exit};
+pub use proctor_reports::Counts;
 use serde::{Deserialize, Serialize};
 
 use crate::{Contract, Disposition, Severity, Usage};
@@ -155,17 +156,6 @@ pub enum Verdict {
     Unknown,
     /// The task was abandoned.
     NotApplicable,
-}
-
-/// Tests, by how they ended.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Counts {
-    /// Passed.
-    pub passed: u64,
-    /// Failed, or could not run.
-    pub failed: u64,
-    /// Skipped.
-    pub skipped: u64,
 }
 
 /// One run, report, file or word that bears on a verdict.

@@ -1,30 +1,132 @@
-//! What the human's verbs do to the evidence.
-#![allow(dead_code)]
+//! What the human's verbs, and time, do to the evidence.
 
+use proctor_base::records::{Batch, Record, Table};
 use proctor_base::{Job, Result};
 
-use crate::{Contract, pending};
+use crate::Contract;
+use crate::book::{Book, Journal, Shelf};
+use crate::effort::{Session, Work};
+use crate::observe::CallRecord;
+use crate::observe::reports::Sighting;
+use crate::run::Run;
+use crate::tally::Tally;
+use crate::timeline::Entry;
+use crate::watch::Lens;
 
-pub(crate) fn runs_so_far(_job: Job) -> Result<u64> {
-    Ok(0)
+/// Records of one kind that one event prunes, so that it stays quick after a long pause.
+const MAX_PRUNED_AT_ONCE: usize = 256;
+const RECORDS_PER_PAGE: usize = 1000;
+
+/// How many runs the workspace has recorded. Those up to here do not count for a revision made now.
+pub(crate) fn runs_so_far(job: Job) -> Result<u64> {
+    Ok(Journal::read(job)?.runs)
 }
 
-pub(crate) fn fingerprint(_job: Job, _contract: &Contract) -> Result<Option<String>> {
-    Ok(None)
+/// The present content, as a contract counts it.
+pub(crate) fn fingerprint(job: Job, contract: &Contract) -> Result<Option<String>> {
+    Ok(Lens::of(job, Some(contract))?.snapshot(job).ok().map(|snapshot| snapshot.fingerprint))
 }
 
-pub(crate) fn rebaseline(_job: Job, _contract: &Contract) -> Result<Vec<String>> {
-    pending()
+/// Agrees to the latest test counts, and says which had dropped.
+pub(crate) fn rebaseline(job: Job, contract: &Contract) -> Result<Vec<String>> {
+    // Judging takes note of a report that has not been seen yet.
+    crate::judge::judge(job, Some(contract))?;
+    let lens = Lens::of(job, Some(contract))?;
+    let present = lens.snapshot(job).map(|snapshot| lens.bind(&snapshot)).unwrap_or_default();
+    let key = Shelf::Tallies.named(job, &[&contract.id]);
+    Book::change(job, |book| book.edit(&key, |tally: &mut Tally| tally.rebaseline(&present)))
 }
 
-pub(crate) fn forget(_job: Job, _contract: &Contract) -> Result<()> {
+/// Removes what was recorded under a contract.
+pub(crate) fn forget(job: Job, contract: &Contract) -> Result<()> {
+    let is_its = |owner: &Option<String>| owner.as_ref() == Some(&contract.id);
+    Book::change(job, |book| {
+        visit(job, Shelf::Runs, |key, run: Run| {
+            if is_its(&run.contract) {
+                book.delete::<Run>(key);
+                // An older pass must not come back to life because the failure after it is gone.
+                book.journal.gap_after = book.journal.gap_after.max(run.number);
+            }
+        })?;
+        visit(job, Shelf::Moments, |key, entry: Entry| {
+            if is_its(&entry.contract) {
+                book.delete::<Entry>(key);
+            }
+        })?;
+        for path in contract.criteria.iter().filter_map(|criterion| criterion.report()) {
+            let key = Sighting::key(job, &path);
+            if let Some(sighting) = book.get::<Sighting>(&key)? {
+                book.put(&key, &sighting.forgotten());
+            }
+        }
+        book.delete::<Tally>(&Shelf::Tallies.named(job, &[&contract.id]));
+        book.delete::<Work>(&Work::key(job, Some(contract)));
+        Ok(())
+    })
+}
+
+/// Evidence from before this time is past `retention.evidenceMaxAgeMs`.
+pub(crate) fn kept_since(job: Job) -> u64 {
+    match job.settings.retention.evidence_max_age_ms {
+        0 => 0,
+        limit => job.clock.now_ms().saturating_sub(limit),
+    }
+}
+
+/// Removes the oldest runs and timeline entries that are past their time.
+pub(crate) fn prune(book: &mut Book) -> Result<()> {
+    prune_shelf(book, Shelf::Runs, |run: &Run| run.time)?;
+    prune_shelf(book, Shelf::Moments, |entry: &Entry| entry.moment.time)
+}
+
+fn prune_shelf<R: Record>(book: &mut Book, shelf: Shelf, time: impl Fn(&R) -> u64) -> Result<()> {
+    let (job, since) = (book.job, kept_since(book.job));
+    let oldest = |count| job.records.first::<R>(&shelf.prefix(job), count);
+    if since > 0 && oldest(1)?.iter().any(|stored| time(&stored.value) < since) {
+        for stored in oldest(MAX_PRUNED_AT_ONCE)?.iter().take_while(|stored| time(&stored.value) < since) {
+            book.delete::<R>(&stored.key);
+        }
+    }
     Ok(())
 }
 
-pub(crate) fn check(_job: Job) -> Result<usize> {
-    Ok(0)
+/// Reads every record of the workspace's evidence, and says how many there are.
+pub(crate) fn check(job: Job) -> Result<usize> {
+    fn count<R: Record>(job: Job, shelf: Shelf) -> Result<usize> {
+        let mut count = 0;
+        visit(job, shelf, |_, _: R| count += 1)?;
+        Ok(count)
+    }
+    Journal::read(job)?;
+    Ok(count::<CallRecord>(job, Shelf::Calls)?
+        + count::<Work>(job, Shelf::Efforts)?
+        + count::<Entry>(job, Shelf::Moments)?
+        + count::<Sighting>(job, Shelf::Reports)?
+        + count::<Run>(job, Shelf::Runs)?
+        + count::<Session>(job, Shelf::Sessions)?
+        + count::<Tally>(job, Shelf::Tallies)?)
 }
 
-pub(crate) fn repair(_job: Job) -> Result<()> {
-    Ok(())
+/// Drops the cache of digests, and mends the journal from the records that it counts.
+pub(crate) fn repair(job: Job) -> Result<()> {
+    let mut batch = Batch::default();
+    batch.clear(Table::Cache, &format!("{}/", job.context.workspace_id()));
+    if let Err(error) = Journal::read(job) {
+        if error.code != proctor_base::Code::StorageError {
+            return Err(error);
+        }
+        batch.delete(Table::Activity, &Journal::key(job));
+    }
+    job.records.commit(&batch)?;
+    Book::change(job, |book| book.catch_up(false))
+}
+
+fn visit<R: Record>(job: Job, shelf: Shelf, mut visit: impl FnMut(&str, R)) -> Result<()> {
+    let (prefix, mut after) = (shelf.prefix(job), None);
+    loop {
+        let page = job.records.scan::<R>(&prefix, after.as_deref(), false, RECORDS_PER_PAGE)?;
+        let Some(last) = page.last() else { return Ok(()) };
+        after = Some(last.key.clone());
+        page.into_iter().for_each(|stored| visit(&stored.key, stored.value));
+    }
 }

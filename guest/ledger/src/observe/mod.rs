@@ -1,0 +1,135 @@
+//! Applies a host's events to the ledger, each at most once.
+
+mod calls;
+mod disturbance;
+pub(crate) mod reports;
+
+use proctor_base::limits::MAX_EVENT_BYTES;
+use proctor_base::ports::FileKind;
+use proctor_base::{Error, Job, Result};
+
+pub(crate) use calls::{CallRecord, Ending, Start};
+
+use crate::book::Book;
+use crate::effort::{Arrival, Session, Turn, Work};
+use crate::reading::{Reading, Surroundings};
+use crate::run::Binding;
+use crate::watch::Watch;
+use crate::{Event, Happening, Moment, timeline, upkeep};
+
+/// Events in one write to the store, so that a long replay lets other writers in.
+const EVENTS_PER_CHANGE: usize = 256;
+
+/// Records events, each at most once.
+pub fn observe(job: Job, events: &[Event]) -> Result<()> {
+    job.context.require_root()?;
+    let watch = Watch::load(job)?;
+    for events in events.chunks(EVENTS_PER_CHANGE) {
+        // The files are looked at once, and not again if another writer comes first.
+        let seen: Vec<_> = events.iter().map(|event| Seen::of(job, &watch, event)).collect::<Result<_>>()?;
+        Book::change(job, |book| {
+            events.iter().zip(&seen).try_for_each(|(event, seen)| apply(book, &watch, event, seen))?;
+            upkeep::prune(book)
+        })?;
+    }
+    Ok(())
+}
+
+/// Records one JSON event.
+pub fn observe_json(job: Job, event: &str) -> Result<()> {
+    if event.len() > MAX_EVENT_BYTES {
+        return Err(Error::invalid(format!("the event is larger than {} MiB", MAX_EVENT_BYTES >> 20)));
+    }
+    let event = serde_json::from_str(event).map_err(|error| Error::invalid(format!("not an event: {error}")))?;
+    observe(job, &[event])
+}
+
+/// Hands `read` what a live call is read against.
+pub(crate) fn with_surroundings<T>(job: Job, watch: &Watch, read: impl FnOnce(&Surroundings) -> T) -> T {
+    let exists = |folder: &str| job.workspace.stat(folder).is_ok_and(|found| found.kind != FileKind::File);
+    read(&Surroundings { context: job.context, wanted: &watch.wanted, exists: &exists })
+}
+
+/// What an event's call means, and what the workspace looked like at the event.
+enum Seen {
+    Nothing,
+    Delegation,
+    Turn(Binding),
+    Start(Start),
+    End(Box<Ending>),
+}
+
+impl Seen {
+    fn of(job: Job, watch: &Watch, event: &Event) -> Result<Self> {
+        let call = match &event.what {
+            Happening::CallStarted { call } | Happening::CallEnded { call, .. } => call,
+            Happening::TurnStarted if job.settings.verification.finish_gate && !event.replayed => {
+                let lens = watch.lens(job)?;
+                return Ok(Self::Turn(lens.snapshot(job).map(|snapshot| lens.bind(&snapshot)).unwrap_or_default()));
+            }
+            _ => return Ok(Self::Nothing),
+        };
+        let cwd = call.cwd.as_deref().unwrap_or(&job.context.cwd);
+        let reading = with_surroundings(job, watch, |around| Reading::of(call, cwd, around));
+        Ok(match &event.what {
+            _ if reading.delegates => Self::Delegation,
+            _ if !reading.matters() => Self::Nothing,
+            Happening::CallEnded { result, .. } if result.failed => Self::Nothing,
+            Happening::CallEnded { result, .. } => {
+                let start = crate::book::read::<CallRecord>(job, &CallRecord::key(job, &event.session, call))?;
+                let start = start.and_then(|record| record.start);
+                Self::End(Box::new(Ending::see(job, watch, event, (call, result), reading, start.as_ref())?))
+            }
+            _ => Self::Start(Start::see(job, watch, event, &reading)?),
+        })
+    }
+}
+
+fn apply(book: &mut Book, watch: &Watch, event: &Event, seen: &Seen) -> Result<()> {
+    let job = book.job;
+    let key = Session::key(job, &event.session);
+    let arrival = book.edit(&key, |session: &mut Session| session.admit(event))?;
+    if arrival == Arrival::Repeat {
+        return Ok(());
+    }
+    let contract = watch.contract_of(&event.session);
+    if arrival == Arrival::AfterGap || event.what == Happening::Gap {
+        book.journal.gap_after = book.journal.runs;
+        let gap = Moment::gap(event.time.unwrap_or_else(|| job.clock.now_ms()));
+        timeline::add(book, gap, contract.map(|contract| contract.id.clone()));
+    }
+    let acted = match (&event.what, seen) {
+        (Happening::TurnStarted, _) => {
+            let start = if let Seen::Turn(start) = seen { start.clone() } else { Binding::default() };
+            let runs = book.journal.runs;
+            book.edit(&key, |session: &mut Session| {
+                session.runs_before.get_or_insert(runs);
+                session.turn = Turn { start, ..Turn::default() };
+            })?;
+            false
+        }
+        (Happening::CallStarted { call }, Seen::Start(start)) => {
+            start.record(book, watch, &CallRecord::key(job, &event.session, call))?;
+            false
+        }
+        (Happening::CallEnded { call, .. }, Seen::End(ending)) => {
+            let key = CallRecord::key(job, &event.session, call);
+            let record: CallRecord = book.get(&key)?.unwrap_or_default();
+            if record.ended {
+                return Ok(());
+            }
+            ending.record(book, watch, record.start.as_ref())?;
+            if call.id.is_empty() {
+                book.delete::<CallRecord>(&key);
+            } else {
+                book.put(&key, &CallRecord { start: None, ended: true });
+            }
+            ending.reading.edits
+        }
+        (_, seen) => matches!(seen, Seen::Delegation),
+    };
+    if acted {
+        book.edit(&key, |session: &mut Session| session.turn.acted = true)?;
+    }
+    Work::count(book, contract, event)
+}

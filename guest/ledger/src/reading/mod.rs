@@ -1,0 +1,101 @@
+//! Reads a tool call for what it can prove. A shell line is judged by its structure, and never by its text.
+
+mod check;
+mod invocation;
+mod programs;
+mod script;
+mod steps;
+mod streams;
+
+use proctor_base::{Context, paths, text};
+use proctor_rules::{Access, Action};
+use proctor_shell::{Assignment, Word};
+
+pub(crate) use check::{Check, Sight, Writes};
+pub(crate) use invocation::Invocation;
+
+use crate::Call;
+
+/// A command line or a list of paths, as it is stored and shown.
+pub(crate) const MAX_LABEL_CHARS: usize = 120;
+/// Checks in one line. A line with more proves nothing.
+pub(crate) const MAX_CHECKS_IN_LINE: usize = 16;
+
+/// What reading a call depends on, besides the call.
+pub(crate) struct Surroundings<'a> {
+    pub context: &'a Context,
+    /// The identities of the commands that criteria name.
+    pub wanted: &'a [String],
+    /// Whether an absolute folder exists.
+    pub exists: &'a dyn Fn(&str) -> bool,
+}
+
+impl Surroundings<'_> {
+    fn wants(&self, assignments: &[Assignment], words: &[Word]) -> bool {
+        !self.wanted.is_empty() && self.wanted.contains(&Invocation::read(assignments, words).identity)
+    }
+}
+
+/// What a tool call means to the ledger.
+#[derive(Debug, Default)]
+pub(crate) struct Reading {
+    pub label: String,
+    /// Its test, build and lint commands, and those that criteria name.
+    pub checks: Vec<Check>,
+    /// It may change the workspace's counted files, other than as a check's own output.
+    pub edits: bool,
+    /// Part of it goes on after the call.
+    pub detaches: bool,
+    /// It starts a sub-agent, which may edit in a session of its own.
+    pub delegates: bool,
+    /// The absolute paths that a file tool writes. `None` for any other tool.
+    pub files: Option<Writes>,
+    /// The one script of the project that the line runs, relative to the root, if it does nothing else of note.
+    pub script: Option<String>,
+    /// Its command line holds a secret.
+    pub secret: bool,
+}
+
+impl Reading {
+    /// Reads a call that started in `cwd`.
+    pub(crate) fn of(call: &Call, cwd: &str, around: &Surroundings) -> Self {
+        let action = Action::read(&call.tool, &call.arguments);
+        let edits = proctor_rules::action_may_write(around.context, &action, cwd);
+        match action {
+            Action::Shell { line, workdir } => {
+                Self::of_line(&line, &paths::absolute(cwd, workdir.as_deref().unwrap_or(".")), edits, around)
+            }
+            Action::Files(files) if edits => {
+                let root = around.context.root.as_deref().unwrap_or(cwd);
+                let written = files.iter().filter(|file| matches!(file.access, Access::Write | Access::Delete));
+                let written: Vec<_> = written.map(|file| paths::absolute(cwd, &file.path)).collect();
+                let names: Vec<_> = written.iter().filter_map(|path| paths::below(root, path)).collect();
+                let label = text::label(&names.join(", "), MAX_LABEL_CHARS);
+                Self { label, edits, files: Some(Writes::of_paths(written)), ..Self::default() }
+            }
+            Action::Delegation => Self { delegates: true, ..Self::default() },
+            _ => Self { label: text::label(&call.tool, MAX_LABEL_CHARS), edits, ..Self::default() },
+        }
+    }
+
+    /// Reads a shell line. Unless `edits`, it is known to change no file.
+    pub(crate) fn of_line(line: &str, folder: &str, edits: bool, around: &Surroundings) -> Self {
+        let steps = proctor_shell::parse(line).map(|script| steps::flatten(&script, folder, around));
+        let mut reading = Self { edits, ..Self::default() };
+        let steps = steps.unwrap_or_default();
+        if !steps.is_empty() {
+            (reading.checks, reading.edits) = check::find(&steps, around);
+            reading.detaches = steps.iter().any(|step| step.place.background && step.writes);
+            reading.script = script::find(&steps, around.context);
+        }
+        if reading.matters() {
+            reading.label = check::outline(&steps, around.context);
+            reading.secret = proctor_redact::redact(line) != line;
+        }
+        reading
+    }
+
+    pub(crate) fn matters(&self) -> bool {
+        self.edits || !self.checks.is_empty()
+    }
+}

@@ -1,0 +1,109 @@
+//! Judges a recorded session in memory, with no store and no files.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use proctor_base::Context;
+
+use crate::book::{Journal, MAX_RUNS_JUDGED};
+use crate::effort::Work;
+use crate::judge::{Present, checks};
+use crate::reading::{Reading, Surroundings};
+use crate::run::Run;
+use crate::tally::Tally;
+use crate::{Call, CallResult, Event, Happening, Moment, Outcome, Purpose, layout};
+
+/// The newest entries of the timeline, and the calls that are known as repeats.
+const MAX_REMEMBERED: usize = 200_000;
+
+/// Judges a recorded session.
+pub struct Replay {
+    context: Context,
+    journal: Journal,
+    work: Work,
+    tally: Tally,
+    /// Newest first.
+    runs: VecDeque<Run>,
+    moments: VecDeque<Moment>,
+    /// When each running call started, and after how many edits.
+    running: HashMap<u64, (Option<u64>, u64)>,
+    ended: HashSet<u64>,
+}
+
+impl Replay {
+    /// A replay in `context.root`.
+    pub fn new(context: &Context) -> Self {
+        Self {
+            context: context.clone(),
+            journal: Journal::default(),
+            work: Work::default(),
+            tally: Tally::default(),
+            runs: VecDeque::new(),
+            moments: VecDeque::new(),
+            running: HashMap::new(),
+            ended: HashSet::new(),
+        }
+    }
+
+    /// Applies the next event.
+    pub fn feed(&mut self, event: &Event) {
+        self.work.apply(event);
+        match &event.what {
+            Happening::CallStarted { call } if self.running.len() < MAX_REMEMBERED => {
+                self.running.insert(name(event, call), (event.time, self.journal.logged_edits));
+            }
+            Happening::CallEnded { call, result } => self.end(event, call, result),
+            Happening::Gap => {
+                self.journal.gap_after = self.journal.runs;
+                self.moments.push_back(Moment::gap(event.time.unwrap_or(0)));
+            }
+            _ => {}
+        }
+        self.moments.drain(..self.moments.len().saturating_sub(MAX_REMEMBERED));
+    }
+
+    /// The verdict and the timeline.
+    pub fn finish(mut self) -> (Outcome, Vec<Moment>) {
+        let present = Present { journal: &self.journal, contract: None, files: None };
+        let outcome = checks::judge(&present, self.runs.make_contiguous(), Some(&self.tally));
+        (Outcome { execution: self.work.execution, effort: self.work.effort, ..outcome }, self.moments.into())
+    }
+
+    fn end(&mut self, event: &Event, call: &Call, result: &CallResult) {
+        let name = name(event, call);
+        let start = self.running.remove(&name);
+        if result.failed || (!call.id.is_empty() && self.ended.contains(&name)) {
+            return;
+        }
+        let around = Surroundings { context: &self.context, wanted: &[], exists: &|_| true };
+        let reading = Reading::of(call, call.cwd.as_deref().unwrap_or(&self.context.cwd), &around);
+        if !reading.matters() {
+            return;
+        }
+        if self.ended.len() < MAX_REMEMBERED {
+            self.ended.insert(name);
+        }
+        let overlapped = start.is_some_and(|(_, edits)| edits != self.journal.logged_edits);
+        self.journal.logged_edits += u64::from(reading.edits);
+        let time = event.time.unwrap_or(0);
+        let mut runs = Run::all(&[&event.session, &call.id, ""], call, &reading, result);
+        for (run, check) in runs.iter_mut().zip(&reading.checks) {
+            self.journal.runs += 1;
+            self.journal.time = self.journal.time.max(time);
+            (run.number, run.time) = (self.journal.runs, self.journal.time);
+            run.subset = check.purpose == Some(Purpose::Test)
+                && !layout::covers_all_tests(&check.folder, &check.invocation.selectors, None);
+            run.place_in_log(check, self.journal.logged_edits, overlapped);
+            self.tally.note_run(run, false);
+        }
+        self.moments.extend(Moment::all(call, &reading, &runs, start.and_then(|(time, _)| time), time));
+        runs.into_iter().for_each(|run| self.runs.push_front(run));
+        self.runs.truncate(MAX_RUNS_JUDGED);
+    }
+}
+
+fn name(event: &Event, call: &Call) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    (&event.session, &call.id).hash(&mut hasher);
+    hasher.finish()
+}

@@ -1,0 +1,241 @@
+//! What is kept of one run of a check: counts, an exit code and the content that it saw. Never its output.
+
+use std::collections::BTreeMap;
+
+use proctor_base::records::{Record, Table};
+use proctor_base::{digest, text};
+use proctor_reports::{Diagnostics, Flaw, Format, Report, Seen};
+use serde::{Deserialize, Serialize};
+
+use crate::reading::{Check, Reading, Sight};
+use crate::{Call, CallResult, Counts, Purpose, Source, Strength};
+
+/// Raise it when runs are read differently: older evidence then expires.
+pub(crate) const VERIFIER_VERSION: u32 = 1;
+
+const TIMED_OUT: i32 = 124;
+const NOT_STARTED: [i32; 2] = [126, 127];
+/// As a shell reports SIGHUP, SIGINT, SIGKILL, SIGPIPE and SIGTERM.
+const KILLED: [i32; 5] = [129, 130, 137, 141, 143];
+
+/// One run of a check.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Run {
+    pub id: String,
+    /// Its place among the workspace's runs, from 1.
+    pub number: u64,
+    pub version: u32,
+    /// The contract that it is deleted with.
+    pub contract: Option<String>,
+    pub time: u64,
+    pub source: Source,
+    pub label: String,
+    /// Which command it was.
+    pub identity: String,
+    /// Where it ran, relative to the root.
+    pub folder: String,
+    pub purpose: Option<Purpose>,
+    /// A test runner was not asked for every test.
+    pub subset: bool,
+    pub defect: Option<Defect>,
+    /// Its own exit code, unless the line hid it.
+    pub exit: Option<i32>,
+    pub tests: Option<Tests>,
+    /// All of its output was seen.
+    pub heard: bool,
+    pub diagnostics: Option<Diagnostics>,
+    pub binding: Binding,
+    pub strength: Strength,
+    pub sandbox: Option<String>,
+    /// Its command line held a secret.
+    pub secret: bool,
+}
+
+impl Record for Run {
+    const TABLE: Table = Table::Evidence;
+}
+
+/// What ties a run to the content that it saw.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Binding {
+    /// The fingerprints when it ended, by the id of the lens that each was taken through.
+    pub contents: BTreeMap<String, String>,
+    /// For a run from a log: how many of the log's edits came before it.
+    pub edits: Option<u64>,
+}
+
+/// The test results in a run's output or report.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Tests {
+    pub counts: Counts,
+    pub runner: Option<Format>,
+    pub flaw: Option<Flaw>,
+    /// Only the runner can have printed them.
+    pub trusted: bool,
+    /// The counts are a lower bound.
+    pub partial: bool,
+    /// They are complete enough to stand in for a hidden exit code.
+    pub conclusive: bool,
+}
+
+/// Why a run says nothing about the workspace.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Defect {
+    #[error("it ran outside the workspace, or in a folder that cannot be told")]
+    Elsewhere,
+    #[error("it ran in the background")]
+    Background,
+    #[error("`{0}` may have been another program, or may never have run")]
+    Disguised(String),
+    #[error("it ran with {0} set, which may change what it does")]
+    Variable(String),
+    #[error("a later step of the same command may have changed files")]
+    LaterWrite,
+    #[error("{0} changed while it ran")]
+    Disturbed(String),
+    #[error("it was interrupted")]
+    Interrupted,
+    #[error("it timed out")]
+    TimedOut,
+    #[error("its program could not be started")]
+    NotStarted,
+    #[error("the sandbox kept it from writing {}", .0.as_deref().unwrap_or("a file"))]
+    SandboxedWrite(Option<String>),
+    #[error("the sandbox kept it from reaching the network")]
+    SandboxedNetwork,
+    #[error("the agent wrote it, and no test run did")]
+    Typed,
+    #[error("{0}")]
+    Unreadable(String),
+}
+
+impl Run {
+    /// What the end of a call says of each of its checks. The caller dates them and binds them to content.
+    pub(crate) fn all(origin: &[&str], call: &Call, reading: &Reading, result: &CallResult) -> Vec<Self> {
+        let of_check = |(index, check): (usize, &Check)| {
+            let mut run = Self::new(&[origin, &[&index.to_string()]].concat(), check, result);
+            run.secret = reading.secret;
+            if call.folder_uncertain {
+                run.weaken(Strength::Medium);
+            }
+            run
+        };
+        reading.checks.iter().enumerate().map(of_check).collect()
+    }
+
+    fn new(origin: &[&str], check: &Check, result: &CallResult) -> Self {
+        let exit = result.exit_code.filter(|&code| if code == 0 { check.owns_success } else { check.owns_failure });
+        let sight = if result.truncated { check.sight.min(Sight::End) } else { check.sight };
+        let seen = if sight == Sight::Whole { Seen::Whole } else { Seen::End };
+        let may_test = check.wanted || check.purpose == Some(Purpose::Test);
+        let report = may_test.then(|| proctor_reports::read_output(&result.output, seen)).flatten();
+        let tests = report.map(|report| {
+            let trusted = check.speaks_alone && sight != Sight::Blocked;
+            // Go prints no closing line, so a run that `timeout` ended looks complete.
+            let closed = report.closing && !(check.timed && report.format == Format::Go);
+            let line_passed = result.exit_code.is_none_or(|code| code == 0);
+            Tests {
+                trusted,
+                partial: report.partial || (report.is_red() && check.invocation.fails_fast),
+                conclusive: trusted && closed && check.unconditional && line_passed,
+                ..report.into()
+            }
+        });
+        let heard = sight == Sight::Whole;
+        Self {
+            label: check.label.clone(),
+            identity: check.invocation.identity.clone(),
+            folder: check.folder.clone(),
+            purpose: check.purpose,
+            defect: check.defect.clone().or_else(|| unfinished(check, result)),
+            exit,
+            tests,
+            heard,
+            diagnostics: (check.wanted && heard && check.prints_alone)
+                .then(|| proctor_reports::count_diagnostics(&result.output)),
+            ..Self::blank(origin)
+        }
+    }
+
+    /// A run that shows nothing yet. Its id follows from `origin` alone, so a replay gives the same one.
+    pub(crate) fn blank(origin: &[&str]) -> Self {
+        let id = format!("ole-{}", digest::id(origin));
+        Self { id, version: VERIFIER_VERSION, strength: Strength::Strong, ..Self::default() }
+    }
+
+    /// Whether a well-known runner was asked for every test.
+    pub(crate) fn is_whole_suite(&self) -> bool {
+        self.purpose == Some(Purpose::Test) && !self.subset
+    }
+
+    /// The test results that only its runner can have printed.
+    pub(crate) fn counted(&self) -> Option<Tests> {
+        self.tests.filter(|tests| tests.trusted)
+    }
+
+    /// Whether it succeeded, in full hearing, without a word about tests.
+    pub(crate) fn fell_silent(&self) -> bool {
+        self.exit == Some(0) && self.heard && self.tests.is_none()
+    }
+
+    /// Whether it may have been another way to run these tests.
+    pub(crate) fn may_repeat(&self, earlier: &Tests) -> bool {
+        self.counted().is_some_and(|tests| {
+            tests.runner == earlier.runner && (tests.partial || tests.executed() >= earlier.executed())
+        })
+    }
+
+    /// Marks it void, unless it already is.
+    pub(crate) fn spoil(&mut self, defect: Defect) {
+        self.defect.get_or_insert(defect);
+    }
+
+    pub(crate) fn weaken(&mut self, strength: Strength) {
+        self.strength = self.strength.min(strength);
+    }
+
+    /// Its command, for a sentence.
+    pub(crate) fn quoted(&self) -> String {
+        let place = if self.folder.is_empty() { String::new() } else { format!(" in {}", self.folder) };
+        format!("`{}`{place}", self.label)
+    }
+}
+
+fn unfinished(check: &Check, result: &CallResult) -> Option<Defect> {
+    match result.exit_code {
+        _ if result.background => Some(Defect::Background),
+        _ if result.interrupted => Some(Defect::Interrupted),
+        Some(TIMED_OUT) if check.timed => Some(Defect::TimedOut),
+        Some(code) if NOT_STARTED.contains(&code) && check.owns_failure => Some(Defect::NotStarted),
+        Some(code) if KILLED.contains(&code) => Some(Defect::Interrupted),
+        _ => None,
+    }
+}
+
+impl From<Report> for Tests {
+    fn from(report: Report) -> Self {
+        let Report { counts, format, flaw, partial, .. } = report;
+        Self { counts, runner: Some(format), flaw, trusted: true, partial, conclusive: true }
+    }
+}
+
+impl Tests {
+    pub(crate) fn is_red(&self) -> bool {
+        self.counts.failed > 0 || self.flaw == Some(Flaw::UncountedFailure)
+    }
+
+    /// Tests that were not skipped.
+    pub(crate) fn executed(&self) -> u64 {
+        self.counts.passed.saturating_add(self.counts.failed)
+    }
+}
+
+impl std::fmt::Display for Tests {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Counts { passed, failed, skipped } = self.counts;
+        write!(formatter, "{} passed", text::count(passed as usize, "test"))?;
+        let mut others = [(failed, "failed"), (skipped, "skipped")].into_iter().filter(|(count, _)| *count > 0);
+        others.try_for_each(|(count, word)| write!(formatter, ", {count} {word}"))
+    }
+}

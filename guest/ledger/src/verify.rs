@@ -1,0 +1,160 @@
+//! Active verification: runs the checks that evidence cannot settle, if every gate is open.
+
+use proctor_base::ports::{self, CommandError, Commands};
+use proctor_base::{Code, Error, Job, Result, text};
+
+use crate::book::Book;
+use crate::judge::judge;
+use crate::observe::{Ending, Start, with_surroundings};
+use crate::reading::{MAX_LABEL_CHARS, Reading};
+use crate::run::Defect;
+use crate::watch::Watch;
+use crate::{
+    Call, CallResult, Contract, Criterion, Event, Finding, Happening, Outcome, Source, Verdict, contracts, hindrance,
+    upkeep,
+};
+
+/// What a host calls the sandbox when the settings waived it.
+pub(crate) const NO_SANDBOX: &str = "none";
+const MAX_CAUSE_CHARS: usize = 400;
+
+/// Why a check was not run, and how to let it run.
+#[derive(Clone)]
+struct Refusal {
+    code: Code,
+    cause: String,
+    remedy: String,
+}
+
+/// As [`outcome`](crate::outcome), after running the checks that evidence cannot settle and the gates allow.
+pub fn verify(job: Job, commands: Option<&dyn Commands>, id: Option<&str>) -> Result<Outcome> {
+    job.context.require_root()?;
+    let settings = &job.settings.verification;
+    if !settings.observe_existing && !settings.auto_run {
+        let message = "verification.observeExisting and verification.autoRun are both off, so nothing can be verified";
+        return Err(Error::new(Code::PolicyDenied, message));
+    }
+    Book::change(job, upkeep::prune)?;
+    let Some(contract) = contracts::find(job, id)? else { return judge(job, None) };
+    let watch = Watch::led_by(job, Some(&contract))?;
+    let mut outcome = judge(job, Some(&contract))?;
+    let (mut ran, mut refusals) = (Vec::new(), Vec::new());
+    for (index, criterion) in contract.criteria.iter().enumerate() {
+        let Some(check) = criterion.command(job.settings) else { continue };
+        if ran.contains(&check) || !wants_a_run(&outcome.criteria[index].finding) {
+            continue;
+        }
+        let attempt = match open_gates(job, commands, &contract, criterion) {
+            Ok(commands) => run(job, &watch, commands, check)?,
+            Err(refusal) => Err(refusal),
+        };
+        match attempt {
+            Ok(ending) => {
+                ran.push(check);
+                outcome = judge(job, Some(&contract))?;
+                if ending == ports::Ending::Cancelled {
+                    break;
+                }
+            }
+            Err(refusal) => refusals.push((index, refusal)),
+        }
+    }
+    for (index, Refusal { code, cause, remedy }) in refusals {
+        let finding = &mut outcome.criteria[index].finding;
+        if finding.status == Verdict::Unknown {
+            finding.reason = format!("{}; `verify` did not run it, as {cause}", finding.reason);
+            finding.remedy = Some(format!("{remedy}, or {}", finding.remedy.as_deref().unwrap_or("run it yourself")));
+            finding.code = Some(code);
+        }
+    }
+    Ok(outcome)
+}
+
+/// A failure in the sandbox is tried again, as its cause may lie outside the counted files.
+fn wants_a_run(finding: &Finding) -> bool {
+    match finding.status {
+        Verdict::Unknown => !finding.needs_human,
+        Verdict::Fail => finding.evidence.first().is_some_and(|newest| newest.source == Source::Verifier),
+        Verdict::Pass | Verdict::NotApplicable => false,
+    }
+}
+
+/// The first five gates. The host keeps the sixth.
+fn open_gates<'a>(
+    job: Job,
+    commands: Option<&'a dyn Commands>,
+    contract: &Contract,
+    criterion: &Criterion,
+) -> Result<&'a dyn Commands, Refusal> {
+    let settings = &job.settings.verification;
+    let root = job.context.root.as_deref().unwrap_or_default();
+    let closed =
+        |cause: &str, remedy: &str| Refusal { code: Code::PolicyDenied, cause: cause.into(), remedy: remedy.into() };
+    let (verifier, allowed) = (criterion.specification.verifier_id(), &settings.allowed_verifier_ids);
+    if !settings.auto_run {
+        Err(closed("verification.autoRun is off", "run `proctor trust`"))
+    } else if !contract.auto_run {
+        Err(closed("the contract's autoRun is off (`new --auto-run`)", "run `proctor auto-run`"))
+    } else if !settings.lists_workspace(root) {
+        Err(closed("this workspace is not in verification.workspaces", "run `proctor trust`"))
+    } else if !allowed.is_empty() && !allowed.contains(&verifier) {
+        let cause = format!("{} is not in verification.allowedVerifierIds", text::harmless(&verifier));
+        Err(closed(&cause, "add it there"))
+    } else if !root.starts_with('/') || job.workspace.stat(root).is_err() {
+        Err(closed("the workspace's root does not exist", "run `verify` in the project's folder"))
+    } else {
+        commands.ok_or_else(|| closed("this host runs no commands here", "run `proctor verify` in a terminal"))
+    }
+}
+
+/// Runs one check, and records it as it would record an agent's.
+fn run(
+    job: Job,
+    watch: &Watch,
+    commands: &dyn Commands,
+    (line, writable): (&str, &[String]),
+) -> Result<Result<ports::Ending, Refusal>> {
+    let root = job.context.require_root()?;
+    let reading = with_surroundings(job, watch, |around| Reading::of_line(line, root, false, around));
+    let event = Event::live("verify", Happening::Other);
+    let start = Start::see(job, watch, &event, &reading)?;
+    let start = Book::change(job, |book| start.enter(book, watch))?;
+    let ran = match commands.run(line, writable) {
+        Ok(ran) => ran,
+        Err(error) => return Ok(Err(refusal(error, line, writable))),
+    };
+    let output = String::from_utf8_lossy(&ran.output).into_owned();
+    let (exit_code, defect) = match ran.ending {
+        ports::Ending::Exited(code) if code == 0 || ran.sandbox == NO_SANDBOX => (Some(code), None),
+        ports::Ending::Exited(code) => (Some(code), hindrance::find(&output, root, &ran.sandbox)),
+        ports::Ending::TimedOut => (None, Some(Defect::TimedOut)),
+        ports::Ending::Signalled(_) | ports::Ending::Cancelled => (None, Some(Defect::Interrupted)),
+    };
+    let result = CallResult { exit_code, output, truncated: ran.truncated, ..CallResult::default() };
+    let mut ending = Ending::see(job, watch, &event, (&Call::default(), &result), reading, Some(&start))?;
+    for run in &mut ending.runs {
+        (run.source, run.sandbox) = (Source::Verifier, Some(ran.sandbox.clone()));
+        run.defect = defect.clone().or(run.defect.take());
+    }
+    Book::change(job, |book| ending.record(book, watch, Some(&start)))?;
+    Ok(Ok(ran.ending))
+}
+
+fn refusal(error: CommandError, line: &str, writable: &[String]) -> Refusal {
+    let (code, cause, remedy) = match error {
+        CommandError::NotGranted => {
+            let flags = writable.iter().flat_map(|path| ["--writable", path]);
+            let arguments = shlex::try_join([line].into_iter().chain(flags)).unwrap_or_default();
+            let remedy = format!("run `proctor criterion approve {}`", text::label(&arguments, 2 * MAX_LABEL_CHARS));
+            (Code::PermissionDenied, "no human has typed or approved its command line".to_owned(), remedy)
+        }
+        CommandError::NoSandbox(cause) => {
+            let remedy = "install bubblewrap, or waive the sandbox with verification.allowUnsandboxed".to_owned();
+            (Code::PolicyDenied, format!("there is no sandbox ({cause})"), remedy)
+        }
+        CommandError::NotStarted(cause) => {
+            (Code::VerificationCommandFailed, format!("it could not be started ({cause})"), "mend that".to_owned())
+        }
+    };
+    Refusal { code, cause: text::label(&cause, MAX_CAUSE_CHARS), remedy }
+}
