@@ -36,7 +36,7 @@ pub enum LedgerVerb {
     #[command(after_help = "Example: proctor list --json")]
     List,
     /// Show where the task stands, without running anything
-    #[command(after_help = "Example: proctor status --html report.html")]
+    #[command(after_help = "Example: proctor status --html ../report.html")]
     Status(Status),
     /// Judge the contract, and run its checks where evidence is missing and every gate is open
     #[command(after_help = "Example: proctor verify --json")]
@@ -66,7 +66,7 @@ pub enum LedgerVerb {
         file: String,
     },
     /// Write a contract as an outcome-loop.contract.v1 file
-    #[command(after_help = "Example: proctor export-contract --out contract.json")]
+    #[command(after_help = "Example: proctor export-contract --out ../contract.json")]
     ExportContract {
         /// A contract [default: the newest]
         id: Option<String>,

@@ -4,7 +4,7 @@ use clap::{Args, Subcommand, ValueEnum};
 #[derive(Debug, Subcommand)]
 pub enum ShareVerb {
     /// Preview what an export would hold or, with the preview's digest, write it
-    #[command(after_help = "Example: proctor export, then proctor export --approve DIGEST --out outcome.jsonl")]
+    #[command(after_help = "Example: proctor export --approve DIGEST --out ../outcome.jsonl")]
     Export(Export),
     /// List past exports
     #[command(after_help = "Example: proctor exports --json")]

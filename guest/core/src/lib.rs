@@ -14,12 +14,13 @@ pub fn run_verb(job: Job, typed: &dyn Typed, arguments: &[String]) -> Result<Rep
         Verb::Ledger(LedgerVerb::Verify(Verify { attestation: Some(path), .. })) => {
             proctor_share::check_attestation(job, typed, &path, json)
         }
-        Verb::Ledger(verb) => {
-            if let LedgerVerb::Status(Status { id, html: Some(path), .. }) = &verb {
-                proctor_share::write_status_page(job, typed, id.as_deref(), path)?;
-            }
-            proctor_ledger::run_verb(job, typed, verb, json)
+        Verb::Ledger(LedgerVerb::Status(Status { id, html: Some(path) })) => {
+            // The verdict comes first, since a page inside the workspace is a change to it.
+            let status = LedgerVerb::Status(Status { id: id.clone(), html: None });
+            let reply = proctor_ledger::run_verb(job, typed, status, json)?;
+            Ok(Reply { stderr: proctor_share::write_status_page(job, typed, id.as_deref(), &path)?, ..reply })
         }
+        Verb::Ledger(verb) => proctor_ledger::run_verb(job, typed, verb, json),
         Verb::Host(_) => Err(Error::invalid("this verb needs the `proctor` program: run it in a terminal")),
     })
 }

@@ -37,5 +37,5 @@ pub use observe::{observe, observe_json};
 pub use outcome::*;
 pub use replay::Replay;
 pub use timeline::timeline;
-pub use verbs::{run_verb, run_verify};
+pub use verbs::{run_verb, run_verify, write_output};
 pub use verify::verify;

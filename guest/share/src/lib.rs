@@ -11,6 +11,7 @@ use proctor_base::ports::Typed;
 use proctor_base::{Job, Reply, Result, text};
 pub use proctor_cli::ExportFormat;
 use proctor_cli::{Export, ShareVerb};
+use proctor_ledger::write_output;
 use serde::Serialize;
 
 /// A provider's or a model's name, or a path, in a terminal.
@@ -20,9 +21,10 @@ const MAX_NAME_CHARS: usize = 200;
 pub fn run_verb(job: Job, typed: &dyn Typed, verb: ShareVerb, json: bool) -> Result<Reply> {
     Ok(match verb {
         ShareVerb::Export(Export { id, format, approve: Some(digest), out: Some(path), .. }) => {
-            let write = |content: &str| typed.write_file(&path, content.as_bytes());
+            let mut stderr = String::new();
+            let write = |content: &str| write_output(job, typed, &path, content).map(|note| stderr = note);
             let manifest = approve_export(job, id.as_deref(), format, &digest, write)?;
-            reply(json, &manifest, |manifest| export::show::written(manifest, &shown(job, &path)))
+            Reply { stderr, ..reply(json, &manifest, |manifest| export::show::written(manifest, &shown(job, &path))) }
         }
         ShareVerb::Export(Export { id, format, .. }) => {
             reply(json, &preview_export(job, id.as_deref(), format)?, export::show::preview)
@@ -32,9 +34,10 @@ pub fn run_verb(job: Job, typed: &dyn Typed, verb: ShareVerb, json: bool) -> Res
     })
 }
 
-/// Writes the page of a contract or, if there is none, of the workspace's checks.
-pub fn write_status_page(job: Job, typed: &dyn Typed, id: Option<&str>, path: &str) -> Result<()> {
-    typed.write_file(path, page::render(&page::of_status(job, id)?).as_bytes())
+/// Writes the page of a contract or, if there is none, of the workspace's checks. Returns what to say on standard error.
+pub fn write_status_page(job: Job, typed: &dyn Typed, id: Option<&str>, path: &str) -> Result<String> {
+    let note = write_output(job, typed, path, &page::render(&page::of_status(job, id)?))?;
+    Ok(format!("Wrote the page to {}\n{note}", shown(job, path)))
 }
 
 fn reply<T: Serialize>(json: bool, value: &T, show: impl FnOnce(&T) -> String) -> Reply {

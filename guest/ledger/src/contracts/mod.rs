@@ -116,7 +116,7 @@ pub(crate) fn set_writable(job: Job, id: Option<&str>, line: &str, writable: &[S
     let has_line = |criterion: &Criterion| criterion.specification.command() == Some(line);
     let contract = get(job, id)?;
     if !contract.criteria.iter().any(has_line) {
-        let message = format!("no criterion has the command `{line}`: type it exactly as `proctor status` shows it");
+        let message = format!("no criterion has the command `{line}`: type it exactly as the contract has it");
         return Err(Error::new(Code::CriterionNotFound, message));
     }
     if contract.criteria.iter().filter(|it| has_line(it)).all(|criterion| criterion.writable == writable) {

@@ -43,7 +43,14 @@ fn add(job: Job, typed: &dyn Typed, id: Option<&str>, criterion: Criterion) -> R
             None => None,
         },
     };
-    Ok(Answer::new(&contract, show::added(&criterion, &contract)).noting(note))
+    Ok(Answer::new(&contract, show::added(&criterion, &contract)).noting(note).noting(folder_note(job, &criterion)))
+}
+
+/// Typed in a subfolder, a path seems to name one file and names another.
+fn folder_note(job: Job, criterion: &Criterion) -> Option<String> {
+    let root = job.context.root.as_ref().filter(|root| **root != job.context.cwd)?;
+    let has_a_place = !matches!(criterion.specification, Specification::Manual { .. });
+    has_a_place.then(|| format!("paths and commands start from the workspace's root, {root}, and not from this folder"))
 }
 
 fn shell_note(line: &str) -> Option<String> {

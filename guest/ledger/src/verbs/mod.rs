@@ -1,6 +1,7 @@
 //! The human's ledger verbs.
 
 mod criteria;
+mod output;
 mod show;
 mod status;
 
@@ -9,6 +10,8 @@ use proctor_base::{Error, Job, Reply, Result, text};
 use proctor_cli::{LedgerVerb, Status, Verify, Which};
 use serde::Serialize;
 use serde_json::json;
+
+pub use output::write_output;
 
 use crate::contracts::{self, file};
 use crate::{Contract, DispositionStatus, Draft, Goal, Outcome, upkeep};
@@ -102,11 +105,10 @@ fn export_contract(job: Job, typed: &dyn Typed, id: Option<&str>, out: Option<&s
     let Some(path) = out else {
         return Ok(Answer::new(&document, text::pretty_json(&document)));
     };
-    typed.write_file(path, format!("{document:#}\n").as_bytes())?;
-    Ok(Answer::new(
-        &json!({ "id": contract.id, "path": path }),
-        format!("Wrote {} to {}", contract.id, show::line(path)),
-    ))
+    let words = format!("Wrote {} to {}", contract.id, show::line(path));
+    let mut answer = Answer::new(&json!({ "id": contract.id, "path": path }), words);
+    answer.for_person.stderr = write_output(job, typed, path, &format!("{document:#}\n"))?;
+    Ok(answer)
 }
 
 fn auto_run(job: Job, id: Option<&str>, on: bool) -> Result<Answer> {

@@ -2,7 +2,7 @@
 
 use proctor_base::ports::Typed;
 use proctor_base::text::{BAD, GOOD, WARN, count, paint};
-use proctor_base::{Error, Job, Reply, Result};
+use proctor_base::{Error, Job, Reply, Result, paths};
 use proctor_ledger::Status;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -78,7 +78,11 @@ struct Answer {
 pub fn check_attestation(job: Job, typed: &dyn Typed, path: &str, json: bool) -> Result<Reply> {
     let unusable = |cause: String| Error::invalid(format!("{}: {}", shown(job, path), shown(job, &cause)));
     let (subject, predicate) = parse(&typed.read_file(path)?).map_err(unusable)?;
-    let snapshot = portable_snapshot(job, &subject.annotations.left_out)?;
+    // A statement that travels with the content cannot be part of what it is about.
+    let itself = paths::absolute(&job.context.cwd, path);
+    let mut left_out = subject.annotations.left_out;
+    left_out.extend(paths::below(job.context.require_root()?, &itself).map(str::to_owned));
+    let snapshot = portable_snapshot(job, &left_out)?;
     let matches = snapshot.fingerprint == subject.digest.sha256;
     let all_shown = |names: &[String]| names.iter().map(|name| shown(job, name)).collect();
     let answer = Answer {
@@ -92,7 +96,7 @@ pub fn check_attestation(job: Job, typed: &dyn Typed, path: &str, json: bool) ->
         result: predicate.result,
         fingerprint: snapshot.fingerprint,
         files: snapshot.files,
-        left_out: all_shown(&subject.annotations.left_out),
+        left_out: all_shown(&left_out),
         passed: all_shown(&predicate.passed_tests),
         warned: all_shown(&predicate.warned_tests),
         failed: all_shown(&predicate.failed_tests),
