@@ -194,6 +194,12 @@ impl<'a> Scanner<'a> {
                     }
                 }
             }
+            // In zsh, `$name:h` and `$name[...]` change the value, and a subscript can run code.
+            let modifier =
+                self.rest.strip_prefix(':').is_some_and(|rest| rest.starts_with(|next| MODIFIERS.contains(next)));
+            if !name.is_empty() && (modifier || self.sees("[")) {
+                return Ok(Some(Part::Computed { text: format!("${name}"), scripts: Vec::new() }));
+            }
             return Ok((!name.is_empty()).then_some(Part::Variable { name, quoted }));
         };
         Ok(Some(part))
@@ -226,6 +232,7 @@ impl<'a> Scanner<'a> {
     }
 }
 
+const MODIFIERS: &str = "&AFPQSWacefghlqrstuwx";
 const SPECIAL: &str = "@*#?-$!";
 
 fn is_parameter(text: &str) -> bool {
