@@ -16,7 +16,7 @@ pub(crate) struct Mode {
     pub(crate) granted: bool,
     /// It is only text that looks like a command, so it may not run at all, or run on another machine.
     pub(crate) guessed: bool,
-    /// It runs in this folder only if an earlier step has failed. Its paths stop an approval, and raise no alarm.
+    /// Its paths are merely possible, such as after a `cd` that fails. They stop an approval, and raise no alarm.
     pub(crate) unlikely: bool,
 }
 
@@ -82,7 +82,7 @@ impl Findings {
     /// A hazard that follows from where a path leads.
     pub(crate) fn path_hazard(&mut self, kind: HazardKind, path: &str) {
         if self.mode.unlikely {
-            self.withhold(format_args!("if an earlier step fails, it {kind}: {path}"));
+            self.withhold(format_args!("it may have a hazard ({kind}: {path})"));
         } else {
             self.hazard(kind, path);
         }

@@ -4,7 +4,7 @@ use super::sed;
 use crate::patterns::{List, identifiers};
 use crate::table::Role;
 
-const AWK_REACHES_OUT: List = List("system getline ENVIRON ARGV SYMTAB @");
+const AWK_REACHES_OUT: List = List("system getline ENVIRON ARGV SYMTAB extension @");
 const JQ_REACHES_OUT: List = List("env ENV import include modulemeta get_search_list");
 
 /// Whether the script only reads its input and prints.

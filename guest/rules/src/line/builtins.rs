@@ -93,7 +93,7 @@ impl Judge<'_> {
             self.note_assignment(&assignment.name, &assignment.value, true);
             world.set(
                 &assignment.name,
-                Value { word: assignment.value, guessed: program != "export", taint: call.taint },
+                Value { guessed: program != "export", ..Value::of(assignment.value, call.taint) },
             );
         }
         if program != "export" || call.arguments().is_empty() || !self.rules.standing.is_empty() {
@@ -119,7 +119,7 @@ impl Judge<'_> {
             .into_iter()
             .map(|part| if let Part::Literal(text) = part { Part::Literal(unescape(&text)) } else { part });
         let guessed = !exact || has_escapes || call.arguments().iter().any(|word| is_glob(word) || may_split(word));
-        Value { word: decoded.collect(), guessed, taint }
+        Value { guessed, ..Value::of(decoded.collect(), taint) }
     }
 
     fn printf(&mut self, arguments: &[Word]) -> (Word, bool) {

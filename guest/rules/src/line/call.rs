@@ -5,7 +5,7 @@ use proctor_shell::{Inner, Simple, Word, Wrapper, peel, program_name};
 
 use super::expand::{is_glob, is_known};
 use super::walk::Outcome;
-use super::world::{Taint, Value, World, unknown_part};
+use super::world::{Taint, Value, World};
 use crate::judge::Judge;
 use crate::patterns::List;
 use crate::table::{Reading, Role};
@@ -133,6 +133,9 @@ impl Judge<'_> {
     }
 
     fn wrapper(&mut self, wrapper: Wrapper, call: Call) -> Outcome {
+        if let Some(output) = self.xargs_reads(&wrapper, call) {
+            return Outcome::new(call.world.clone(), output);
+        }
         if !wrapper.transparent {
             self.found.withhold(format_args!("no rule approves what `{}` runs in this way", wrapper.name));
         }
@@ -148,7 +151,7 @@ impl Judge<'_> {
                 self.found.withhold(format_args!("the value given to {} is not known", assignment.name));
             }
             self.note_assignment(&assignment.name, &assignment.value, true);
-            world.set(&assignment.name, Value { word: assignment.value.clone(), guessed: false, taint: call.taint });
+            world.set(&assignment.name, Value::of(assignment.value.clone(), call.taint));
         }
         let has_assignments = call.has_assignments || !wrapper.assignments.is_empty();
         let inner = Call { world: &world, has_assignments, ..call };
@@ -169,40 +172,6 @@ impl Judge<'_> {
         }
         // The program of this name, unlike the builtin, leaves the shell as it was.
         Outcome { worlds: [outcome.worlds, vec![call.world.as_unlikely()]].concat(), ..outcome }
-    }
-
-    /// `xargs` and `parallel` run their command with words from their input.
-    fn fan_out(&mut self, wrapper: &Wrapper, call: Call) -> Outcome {
-        let mut pieces = call.words.splitn(2, |word| word.literal_start().starts_with(":::"));
-        let (template, listed) = (pieces.next().unwrap_or_default(), pieces.next());
-        let marker = wrapper
-            .options
-            .iter()
-            .find(|(option, _)| List("-I -J").has(option))
-            .map_or("{}".into(), |(_, value)| value.to_string());
-        let has_marker = template.iter().any(|word| word.to_string().contains(&marker));
-        let items: Vec<Word> = match (listed, call.input.word.literal()) {
-            (Some(listed), _) => listed.to_vec(),
-            (_, Some(text)) if !text.is_empty() && has_marker => text.lines().map(Word::from).collect(),
-            (_, Some(text)) if !text.is_empty() => text.split_whitespace().map(Word::from).collect(),
-            _ => vec![unknown_part(false).into()],
-        };
-        let mut taint = call.taint;
-        taint |= call.input.taint;
-        let mut output = Value::unknown(taint);
-        for item in items {
-            let mut words = super::find::substituted(template, &marker, &item);
-            words.extend((!has_marker).then_some(item));
-            let call = Call { words: &words, input: &Value::default(), taint, ..call };
-            // `parallel` gives its command to a shell.
-            let outcome = if wrapper.name == "parallel" && words[0].literal_start().contains(' ') {
-                self.inner_shell(&Word::join(&words), &[], call)
-            } else {
-                self.call(call)
-            };
-            output.taint |= outcome.output.taint;
-        }
-        Outcome::new(call.world.clone(), output)
     }
 
     /// Code that cannot be seen before it runs.

@@ -117,8 +117,9 @@ impl Judge<'_> {
                 output
             }
             Part::Process(script) => {
-                let output = run(self, script);
-                Value { word: Part::Process(Default::default()).into(), ..output }
+                // `>(...)` is fed by the command that it stands in.
+                let output = self.script(script, vec![world.clone()], &Value::unknown(Taint::default())).output;
+                Value::of(Part::Process(Default::default()).into(), output.taint)
             }
             Part::Computed { text, scripts } => {
                 self.found.withhold(format_args!("`{text}` is computed when the line runs"));
@@ -161,6 +162,8 @@ impl Judge<'_> {
         let text = word.to_string();
         match word.parts.first() {
             Some(Part::Variable { .. } | Part::Substitution { .. }) => Place::unproven(text),
+            // To zsh, `=ls` is the path of that program.
+            _ if text.strip_prefix('=').is_some_and(|name| !name.is_empty() && name != "=") => Place::unproven(text),
             _ if !is_known(word) || text.len() > MAX_PATH_BYTES => Place::unproven(absolute(&world.folder.real, &text)),
             _ => {
                 let place = self.disk.place(&world.folder.real, &text);
@@ -208,6 +211,6 @@ impl Judge<'_> {
     /// What the line has put in the file that a word names.
     pub(super) fn recall(&self, word: &Word, world: &World) -> Option<Value> {
         let content = self.memory.written.get(&self.place_of(word, world).real)?;
-        Some(Value { guessed: true, ..content.clone() })
+        Some(Value { guessed: true, ..Value::of(content.word.clone(), content.taint) })
     }
 }

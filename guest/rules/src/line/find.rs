@@ -1,14 +1,18 @@
 //! `find`, whose arguments are a small language of their own.
 
+use proctor_base::ports::FileKind;
 use proctor_shell::{Part, Word};
 
 use super::call::Call;
 use super::expand::{as_glob, is_glob};
+use super::fan_out::substituted;
 use super::world::{Taint, Value, unknown_part};
 use crate::judge::Judge;
 use crate::paths::Use;
-use crate::patterns::List;
+use crate::patterns::{List, file_name, matches_path};
 
+/// Files that are checked one by one before `find` may hand them to a program.
+const MAX_FOUND: usize = 2000;
 const HARMLESS: List = List(
     "( ) ! , -a -and -o -or -not -print -print0 -ls -prune -quit -depth -xdev -mount -true -false -daystart -P -E",
 );
@@ -22,29 +26,20 @@ const TAKES_PATH: List = List("-newer -[ac]newer -samefile");
 const WRITES_FILE: List = List("-fprint -fprint0 -fprintf -fls");
 const RUNS_COMMAND: List = List("-exec -execdir -ok -okdir");
 
-/// The words with every `marker` in them replaced.
-pub(super) fn substituted(words: &[Word], marker: &str, replacement: &Word) -> Vec<Word> {
-    let replace = |part: &Part| match part {
-        Part::Literal(text) if !marker.is_empty() && text.matches(marker).count() <= MAX_MARKERS => {
-            let pieces = text.split(marker).map(|piece| vec![Part::Literal(piece.to_owned())]);
-            pieces.collect::<Vec<_>>().join(replacement.parts.as_slice())
-        }
-        other => vec![other.clone()],
-    };
-    words.iter().map(|word| word.parts.iter().flat_map(replace).collect()).collect()
-}
-
-/// Markers replaced in one word.
-const MAX_MARKERS: usize = 16;
-
 /// What a `find` command does with each file.
 #[derive(Default)]
 struct Plan<'a> {
     /// The last name pattern.
     name: Option<String>,
+    /// Name patterns before any action or negation. Unless it has alternatives, every file must fit them.
+    required: Vec<String>,
+    has_alternatives: bool,
+    /// Whether it prints anything but paths.
+    describes: bool,
     filters: bool,
     deletes: bool,
-    commands: Vec<&'a [Word]>,
+    /// Each with the option that runs it.
+    commands: Vec<(String, &'a [Word])>,
 }
 
 impl Judge<'_> {
@@ -58,7 +53,27 @@ impl Judge<'_> {
         if starts.is_empty() {
             starts.push(".".into());
         }
+        let is_needed = !plan.commands.is_empty() || self.memory.has_xargs;
+        let required = if plan.has_alternatives { &[] } else { plan.required.as_slice() };
+        let paths = is_needed.then(|| self.findable(&starts, required, call)).flatten();
         let mut taint = Taint::default();
+        let mut unproven = Vec::new();
+        for (option, command) in &plan.commands {
+            let proof = before_marker(command).zip(paths.as_ref()).filter(|_| option == "-exec");
+            match proof.and_then(|(command, paths)| self.reads_each(command, paths, call)) {
+                Some(output) => {
+                    taint |= output.taint;
+                    // A pattern that aims at secrets is a hazard.
+                    for name in required {
+                        self.use_word(&name.as_str().into(), call.world, &Use::Read);
+                    }
+                }
+                None => {
+                    self.found.withhold(format_args!("no rule approves this `find {option}`"));
+                    unproven.push(*command);
+                }
+            }
+        }
         for start in starts {
             self.use_word(&start, call.world, &Use::List);
             let mut found = start;
@@ -70,7 +85,7 @@ impl Judge<'_> {
             if plan.deletes {
                 self.use_word(&found, call.world, &Use::Delete { many: true });
             }
-            for command in plan.commands.iter().filter(|command| !command.is_empty()) {
+            for command in unproven.iter().filter(|command| !command.is_empty()) {
                 let words = substituted(command, "{}", &found);
                 if super::program_key(&words[0]) == "rm" {
                     self.use_word(&found, call.world, &Use::Delete { many: true });
@@ -78,7 +93,29 @@ impl Judge<'_> {
                 taint |= self.call(Call { words: &words, ..call }).output.taint;
             }
         }
-        Value::unknown(taint)
+        let paths = paths.filter(|_| plan.commands.is_empty() && !plan.describes);
+        Value { paths: paths.map(Into::into), ..Value::unknown(taint) }
+    }
+
+    /// At least the paths that it can find.
+    fn findable(&self, starts: &[Word], names: &[String], call: Call) -> Option<Vec<String>> {
+        let mut found = Vec::new();
+        let mut pending = Vec::new();
+        for start in starts {
+            let place =
+                Some(self.place_of(start, call.world)).filter(|place| place.inside && !self.memory.changed_files)?;
+            pending.push((start.literal()?.to_owned(), place.real, place.kind == Some(FileKind::Directory)));
+        }
+        while let Some((path, real, is_folder)) = pending.pop() {
+            for entry in if is_folder { self.disk.entries(&real)? } else { Vec::new() } {
+                let is_folder = entry.metadata.kind == FileKind::Directory;
+                pending.push((format!("{path}/{}", entry.name), format!("{real}/{}", entry.name), is_folder));
+            }
+            if names.iter().all(|name| matches_path(name, file_name(path.trim_end_matches('/')))) {
+                found.push(path);
+            }
+        }
+        (found.len() <= MAX_FOUND && !found.iter().any(|path| path.contains('\u{fffd}'))).then_some(found)
     }
 
     fn plan<'a>(&mut self, mut expression: &'a [Word], call: Call) -> Plan<'a> {
@@ -90,26 +127,46 @@ impl Judge<'_> {
                 self.found.unknown(format_args!("`{word}` may turn into other arguments of `find`"));
             }
         }
+        let mut is_past_filters = false;
         while let Some(word) = expression.split_off_first() {
             let test = word.to_string();
+            plan.has_alternatives |= List(", -o -or").has(&test);
+            plan.describes |= List("-ls -printf -f*").has(&test);
+            is_past_filters |= List("! -not -print*").has(&test) || RUNS_COMMAND.has(&test);
             plan.filters |= [FILTERS, FILTERS_WITH_VALUE, TAKES_PATH].iter().any(|tests| tests.has(&test));
             if FILTERS_WITH_VALUE.has(&test) || HARMLESS_WITH_VALUE.has(&test) {
                 let value = expression.split_off_first().map(Word::to_string);
+                let is_simple = |name: &String| name.is_ascii() && !name.contains(['[', '?', '\\']);
+                plan.required
+                    .extend(value.clone().filter(|name| test == "-name" && !is_past_filters && is_simple(name)));
                 plan.name = value.filter(|_| test.ends_with("name")).or(plan.name);
             } else if TAKES_PATH.has(&test) || WRITES_FILE.has(&test) {
                 let how = if TAKES_PATH.has(&test) { Use::List } else { Use::Write };
-                expression.split_off_first().map(|path| self.use_word(path, call.world, &how));
+                if let Some(path) = expression.split_off_first() {
+                    self.use_word(path, call.world, &how);
+                }
+            } else if RUNS_COMMAND.has(&test) {
+                let (command, rest) = expression.split_at(command_length(expression));
+                plan.commands.push((test, command));
+                expression = rest.get(1..).unwrap_or_default();
             } else if !HARMLESS.has(&test) && !FILTERS.has(&test) {
                 self.found.withhold(format_args!("no rule approves `find {test}`"));
                 plan.deletes |= test == "-delete";
-                if RUNS_COMMAND.has(&test) {
-                    let end = expression.iter().position(|word| matches!(word.literal(), Some(";" | "+")));
-                    let (command, rest) = expression.split_at(end.unwrap_or(expression.len()));
-                    plan.commands.push(command);
-                    expression = rest;
-                }
             }
         }
         plan
     }
+}
+
+/// The command after `-exec` ends at `;`, or at a `+` that follows `{}`.
+fn command_length(words: &[Word]) -> usize {
+    let ends =
+        |pair: &[Word]| matches!((pair[0].literal(), pair[1].literal()), (_, Some(";")) | (Some("{}"), Some("+")));
+    words.windows(2).position(ends).map_or(words.len(), |index| index + 1)
+}
+
+/// The command without its last word, if that is its only `{}`.
+fn before_marker(command: &[Word]) -> Option<&[Word]> {
+    let (last, before) = command.split_last()?;
+    (last.literal() == Some("{}") && !before.iter().any(|word| word.to_string().contains("{}"))).then_some(before)
 }

@@ -3,9 +3,12 @@
 mod builtins;
 mod call;
 mod expand;
+mod fan_out;
 mod find;
 mod nested;
+mod operands;
 mod program;
+mod special;
 mod variables;
 mod walk;
 mod world;
@@ -35,12 +38,15 @@ pub(crate) struct Memory {
     downloads: BTreeSet<String>,
     /// What has been written to files, by path.
     written: BTreeMap<String, Value>,
+    /// If not, nothing needs to know which files a `find` prints.
+    has_xargs: bool,
     work: usize,
     depth: usize,
 }
 
 impl Judge<'_> {
     pub(crate) fn line(&mut self, line: &str, folder: Place) {
+        self.memory.has_xargs = line.contains("xargs");
         self.shell_text(line, &World::new(folder), &Value::default());
     }
 

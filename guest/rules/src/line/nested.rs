@@ -54,7 +54,7 @@ impl Judge<'_> {
 
     pub(super) fn inner_shell(&mut self, text: &Word, arguments: &[Word], call: Call) -> Outcome {
         let mut world = call.world.child();
-        let value = |word: Word| Value { guessed: word.literal().is_none(), word, taint: call.taint };
+        let value = |word: Word| Value { guessed: word.literal().is_none(), ..Value::of(word, call.taint) };
         for (index, argument) in arguments.iter().enumerate().take(10) {
             world.set(&index.to_string(), value(argument.clone()));
         }

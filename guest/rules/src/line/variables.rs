@@ -25,7 +25,8 @@ const RESERVED_NAMES: List = List(
 /// Variables that make another program load or run something.
 const NAMES_CODE: List = List(
     "LD_PRELOAD LD_AUDIT DYLD_INSERT_LIBRARIES BASH_ENV PROMPT_COMMAND GIT_SSH* GIT_EXTERNAL_DIFF GIT_PROXY_COMMAND
-     GIT_EXEC_PATH GIT_ASKPASS SSH_ASKPASS GIT_CONFIG_PARAMETERS GIT_CONFIG_KEY_* LESSOPEN PERL5OPT",
+     GIT_EXEC_PATH GIT_ASKPASS SSH_ASKPASS GIT_CONFIG_PARAMETERS GIT_CONFIG_KEY_*
+     GIT_TEMPLATE_DIR LESSOPEN PERL5OPT",
 );
 /// Variables whose value is a command line.
 const NAMES_COMMAND: List = List("*EDITOR VISUAL *PAGER *_COMMAND");
@@ -73,7 +74,7 @@ impl Judge<'_> {
                     self.found.withhold(format_args!("the value of ${name} is not known"));
                 }
                 let word = Part::Variable { name: name.to_owned(), quoted: true }.into();
-                Value { word, guessed: false, taint: Taint::default() }
+                Value::of(word, Taint::default())
             }
         }
     }

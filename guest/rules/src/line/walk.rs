@@ -98,6 +98,10 @@ impl Judge<'_> {
                 // A redirection that fails skips the command, and any may change what it prints.
                 outcome.worlds.push(World { succeeded: Some(false), ..world.as_unlikely() });
                 outcome.output.guessed |= command.redirects.iter().any(|redirect| redirect.kind != RedirectKind::Text);
+                let hides_errors = |redirect: &Redirect| {
+                    redirect.descriptor == Some(2) && redirect.target.literal() == Some("/dev/null")
+                };
+                outcome.output.paths.take_if(|_| !command.redirects.iter().all(hides_errors));
             }
             targets.into_iter().for_each(|path| judge.remember(path, &outcome.output));
             outcome
@@ -193,7 +197,7 @@ impl Judge<'_> {
         self.note_assignment(variable, &Word::default(), false);
         let mut output = Value::unknown(taint);
         for word in rounds {
-            world.set(variable, Value { word, guessed: false, taint });
+            world.set(variable, Value::of(word, taint));
             let outcome = self.script(body, vec![world.clone()], input);
             output.taint |= outcome.output.taint;
             if !outcome.worlds.iter().all(|after| after.is_like(&world)) {

@@ -32,6 +32,8 @@ pub(super) struct Value {
     /// The literal text is a good guess: enough to name a hazard, and not to approve.
     pub(super) guessed: bool,
     pub(super) taint: Taint,
+    /// It is a list of paths, all of which are among these.
+    pub(super) paths: Option<Rc<[String]>>,
 }
 
 impl Value {
@@ -39,12 +41,16 @@ impl Value {
         Self { word: text.into(), ..Self::default() }
     }
 
+    pub(super) fn of(word: Word, taint: Taint) -> Self {
+        Self { word, taint, ..Self::default() }
+    }
+
     pub(super) fn guess(text: &str) -> Self {
         Self { guessed: true, ..Self::exact(text) }
     }
 
     pub(super) fn unknown(taint: Taint) -> Self {
-        Self { word: unknown_part(true).into(), guessed: false, taint }
+        Self::of(unknown_part(true).into(), taint)
     }
 
     /// Adds more output. Whether both parts really get printed is not known.
@@ -54,6 +60,7 @@ impl Value {
         } else if more != Self::default() {
             more.word.parts.into_iter().for_each(|part| self.word.push(part));
             self.guessed = true;
+            self.paths = None;
             self.taint |= more.taint;
         }
     }

@@ -63,7 +63,7 @@ impl<'a> Disk<'a> {
     }
 
     /// All of a folder's entries. A missing folder has none.
-    pub(super) fn entries(&self, path: &str) -> Option<Vec<Entry>> {
+    pub(crate) fn entries(&self, path: &str) -> Option<Vec<Entry>> {
         self.spend(1)?;
         match self.workspace.list(path, self.entries_left.get()) {
             Ok(Listing { entries, truncated }) => {

@@ -37,6 +37,15 @@ impl Disk<'_> {
         }
     }
 
+    pub(super) fn git_settings_hold_credential(&self) -> bool {
+        let has_user = |url: &str| url.split('/').nth(2).is_some_and(|host| host.contains('@'));
+        let is_credential = |(key, value): &(String, String)| {
+            key == "http.extraheader" || (value.starts_with("http") && has_user(value))
+        };
+        let settings = self.root.and_then(|root| self.settings(&format!("{root}/.git/config")).ok());
+        settings.is_some_and(|settings| settings.iter().any(is_credential))
+    }
+
     fn repository(&self, tree: &str, depth: usize) -> Proof {
         let dot_git = format!("{tree}/.git");
         let own = match self.kind(&dot_git) {

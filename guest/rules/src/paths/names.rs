@@ -13,7 +13,9 @@ const SECRET_FILES: List = List(
      ?*.kdbx ?*.keytab ?*.keychain ?*.keychain-db ?*.ovpn *.tfstate *.tfstate.backup *.tfvars credentials
      credentials.json credentials.toml credentials.yml credentials.yaml credentials.db credentials.csv secret.json
      secrets.json secrets.toml secrets.yml secrets.yaml client_secret*.json service[_-]account*.json
-     serviceaccount*.json kubeconfig *.kubeconfig wallet.dat logins.json key4.db cookies.sqlite",
+     serviceaccount*.json kubeconfig *.kubeconfig wallet.dat logins.json key4.db cookies.sqlite auth.json token.json
+     tokens.json token.txt .token ?*.token ?*.secret ?*.secrets secret.txt secrets.txt secrets.properties password.txt
+     passwords.txt *.tfvars.json *.credentials.json *-credentials.json nuget.config local.settings.json",
 );
 /// Names that would otherwise count as secret.
 const PUBLIC_FILES: List =
@@ -26,7 +28,7 @@ const SECRET_PLACES: List = List(
      .m2/settings.xml .gradle/gradle.properties .terraform.d .codex/auth.json .composer/auth.json
      .cache/huggingface/token .local/share/keyrings library/keychains library/cookies google/chrome/default
      etc/shadow etc/gshadow etc/master.passwd etc/kubernetes etc/ssl/private etc/rancher run/secrets
-     proc/*/environ proc/*/mem",
+     .config/netlify .config/configstore .local/share/com.vercel.cli etc/sudoers proc/*/environ proc/*/mem",
 );
 /// No secret has one of these extensions, which spares most files the longer lists.
 const SOURCE_EXTENSIONS: List = List(
@@ -63,16 +65,22 @@ const MANAGED_HOOK_SETTINGS: List = List("/etc/claude-code /etc/codex");
 pub(super) fn is_secret(path: &str) -> bool {
     let path = path.to_lowercase();
     let name = file_name(&path);
-    !PUBLIC_FILES.has(name) && (is_secret_name(name) || lies_in(SECRET_PLACES, &path))
+    !PUBLIC_FILES.has(name) && (is_secret_name(name) || is_in_secrets_folder(&path) || lies_in(SECRET_PLACES, &path))
 }
 
 /// The quick test for a search, which has already judged the folders above. `name` is in lower case.
 pub(super) fn may_be_secret(name: &str) -> bool {
-    !name.rsplit_once('.').is_some_and(|(_, extension)| SOURCE_EXTENSIONS.0.split(' ').any(|known| known == extension))
+    !name.rsplit_once('.').is_some_and(|(_, extension)| SOURCE_EXTENSIONS.items().any(|known| known == extension))
 }
 
 fn is_secret_name(name: &str) -> bool {
     may_be_secret(name) && SECRET_FILES.items().any(|pattern| could_match(pattern, name))
+}
+
+/// A folder of this name may also be a package, so its source files do not count.
+fn is_in_secrets_folder(path: &str) -> bool {
+    let mut names = path.rsplit('/');
+    names.next().is_some_and(may_be_secret) && names.next() == Some("secrets")
 }
 
 /// Whether a name fits a pattern or, being a glob with enough fixed letters to show intent, could stand for it.

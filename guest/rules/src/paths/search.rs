@@ -107,7 +107,8 @@ impl Walk<'_> {
             let is_folder = entry.metadata.kind == FileKind::Directory;
             let is_opened =
                 self.filters.is_empty() || self.filters.iter().any(|filter| matches_path(filter, &entry.name));
-            if !is_folder && !(is_opened && names::may_be_secret(&entry.name.to_lowercase())) {
+            let is_suspect = is_opened && names::may_be_secret(&entry.name.to_lowercase());
+            if !is_folder && !is_suspect {
                 continue;
             }
             let path = format!("{folder}/{}", entry.name);

@@ -49,12 +49,17 @@ impl Judge<'_> {
             Use::Move | Use::Mode { .. } => self.rearrange(place, how, is_secret),
             _ if is_secret => self.found.path_hazard(ReadsSecret, &place.real),
             Use::Search(search) if place.inside && place.kind == Some(FileKind::Directory) => {
+                // An earlier command may have changed what is ignored.
+                let search = Search { ignores: search.ignores && !self.memory.changed_files, ..search.clone() };
                 if let Some(obstacle) = search.obstacle(&self.disk, &place.real, &self.rules.context.state) {
                     self.found.withhold(obstacle);
                 }
             }
             Use::Check => self.guard(place),
             Use::Read | Use::Search(_) | Use::Unknown => {}
+        }
+        if matches!(how, Use::Read | Use::Search(_)) && List("*/.git */.git/config").has(&place.real.to_lowercase()) {
+            self.git_settings_shown();
         }
         if !place.inside {
             self.found.withhold(format_args!("{} is not known to be in the workspace", place.real));
@@ -64,6 +69,13 @@ impl Judge<'_> {
             self.protect_local_api(&place.real.replace('/', ":"));
         }
         is_secret
+    }
+
+    /// A remote's address or a header in the repository's settings can hold a token.
+    pub(crate) fn git_settings_shown(&mut self) {
+        if self.disk.git_settings_hold_credential() {
+            self.found.withhold("the repository's settings hold a credential");
+        }
     }
 
     /// Only what lies below the workspace's root counts, so a project may live in a folder of any name.
@@ -104,6 +116,8 @@ impl Judge<'_> {
             self.found.path_hazard(Persists, path);
         } else if is_secret {
             self.found.path_hazard(ChangesSecret, path);
+        } else if names::is_git_data(path) && !path.contains("/.git/info/") {
+            self.found.path_hazard(DestroysHistory, path);
         }
     }
 
@@ -124,13 +138,14 @@ impl Judge<'_> {
         self.change(place);
         let path = &place.real;
         self.found.withhold(format_args!("it moves {path}, or changes its mode"));
+        let is_vital = self.is_system(path) || self.wiped(path).is_some() || path.rfind('/') == Some(0);
         match how {
             Use::Move if is_secret => self.found.path_hazard(ReadsSecret, path),
-            Use::Move if names::is_git_data(path) => self.found.path_hazard(DestroysHistory, path),
-            Use::Move if self.is_system(path) || self.wiped(path).is_some() || path.rfind('/') == Some(0) => {
+            _ if names::is_git_data(path) && !path.contains("/hooks/") => self.found.path_hazard(DestroysHistory, path),
+            Use::Move if is_vital => {
                 self.found.path_hazard(DestroysFiles, path);
             }
-            Use::Mode { recursive } if is_secret || self.is_system(path) || (*recursive && !self.is_scratch(place)) => {
+            Use::Mode { recursive } if is_secret || is_vital || (*recursive && !self.is_scratch(place)) => {
                 self.found.path_hazard(WeakensSecurity, path);
             }
             _ => {}

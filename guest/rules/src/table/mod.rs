@@ -1,11 +1,12 @@
 //! What is known about programs. The data is in `programs/*.toml`, and `docs/rules.md` explains its keys.
 
 mod arguments;
+mod parsing;
 mod tasks;
 
 use proctor_shell::Word;
 
-pub(crate) use arguments::{Arguments, after_verbs};
+pub(crate) use arguments::{Argument, Arguments, after_verbs};
 
 use crate::HazardKind;
 use crate::patterns::List;
@@ -65,6 +66,12 @@ pub(crate) enum Class {
     Task,
     /// Changes no file of the project, but is never approved by rule.
     Review,
+}
+
+impl Class {
+    pub(crate) fn is_check(self) -> bool {
+        matches!(self, Self::Test | Self::Build | Self::Lint | Self::Format)
+    }
 }
 
 /// What a program does with an argument.

@@ -49,4 +49,16 @@ impl Project {
     pub(crate) fn hazards(&self, line: &str) -> Vec<HazardKind> {
         self.line(line).hazards.iter().map(|hazard| hazard.kind).collect()
     }
+
+    /// Asserts that each line of `lines` gets the verdict.
+    #[track_caller]
+    pub(crate) fn expect(&self, verdict: Verdict, lines: &str) {
+        let judged = each(lines).map(|line| (line, self.line(line)));
+        let wrong: Vec<_> = judged.filter(|(_, judgement)| judgement.verdict != verdict).collect();
+        assert!(wrong.is_empty(), "not {verdict:?}: {wrong:#?}");
+    }
+}
+
+pub(crate) fn each(lines: &str) -> impl Iterator<Item = &str> {
+    lines.lines().map(str::trim).filter(|line| !line.is_empty())
 }

@@ -1,6 +1,6 @@
 //! Runs the examples in `programs/*.toml`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use proctor_base::settings::Triage;
@@ -28,6 +28,12 @@ fn entries() -> Vec<Entry> {
         toml::from_str::<BTreeMap<String, Vec<Entry>>>(&text).unwrap().into_values().flatten()
     };
     fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/programs")).unwrap().flat_map(read).collect()
+}
+
+/// Every example and counterexample, in a fixed order.
+pub(crate) fn all_examples() -> Vec<String> {
+    let lines = entries().into_iter().flat_map(|entry| [entry.examples, entry.counterexamples]).flatten();
+    lines.collect::<BTreeSet<_>>().into_iter().collect()
 }
 
 #[test]
