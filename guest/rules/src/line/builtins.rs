@@ -39,7 +39,8 @@ impl Judge<'_> {
                 texts.iter().filter(|name| !name.starts_with('-')).for_each(|name| world.set(name, value.clone()));
             }
             "set" if !texts.is_empty() && texts.iter().all(|option| HARMLESS_OPTIONS.has(option)) => {}
-            "exit" => world.unlikely = true,
+            // zsh evaluates any other status as arithmetic.
+            "exit" if texts.iter().all(|status| status.parse::<u8>().is_ok()) => world.unlikely = true,
             "printenv" => {
                 self.found.withhold("it prints the environment");
                 for name in texts.iter().filter(|name| is_secret_name(name)) {

@@ -85,7 +85,7 @@ impl Judge<'_> {
     fn launch(&mut self, launcher: &Reading, call: Call) -> Value {
         let inner = Reading::new(&program_key(&call.words[0]), call.arguments());
         let is_check = inner.class().is_some_and(Class::is_check);
-        if !is_check && launcher.class() != Some(Class::Read) {
+        if !is_check || !launcher.arguments.entry.launches.has(&call.words[0].to_string()) {
             self.found.withhold(format_args!("`{}` is no well-known check", call.words[0]));
         }
         self.call(call).output

@@ -9,7 +9,8 @@ use crate::patterns::{List, identifiers};
 
 /// Settings of the environment that change no program and no path.
 const HARMLESS_SETTINGS: List = List(
-    "CI=* NO_COLOR=* FORCE_COLOR=* CLICOLOR=* CLICOLOR_FORCE=* COLUMNS=* TERM=dumb LANG=C LANG=*.UTF-8 LC_ALL=C
+    "CI=* NO_COLOR=* FORCE_COLOR=* CLICOLOR=* CLICOLOR_FORCE=* COLUMNS=[0-9][0-9] COLUMNS=[0-9][0-9][0-9]
+     TERM=dumb LANG=C LANG=*.UTF-8 LC_ALL=C
      LC_ALL=*.UTF-8 TZ=UTC DEBUG=* PAGER=cat GIT_PAGER=cat GH_PAGER=cat GIT_OPTIONAL_LOCKS=0 GIT_TERMINAL_PROMPT=0
      RUST_BACKTRACE=* RUST_LOG=* RUST_TEST_THREADS=* CARGO_TERM_COLOR=* CARGO_INCREMENTAL=* CGO_ENABLED=* GOOS=*
      GOARCH=* NODE_ENV=test NODE_ENV=development RAILS_ENV=test MIX_ENV=test PYTHONUNBUFFERED=*
@@ -81,8 +82,9 @@ impl Judge<'_> {
 
     /// Judges the setting of a variable, for the script itself or `exported` to the programs that it starts.
     pub(super) fn note_assignment(&mut self, name: &str, value: &Word, exported: bool) {
-        let is_harmless =
-            value.literal().is_some_and(|text| !text.contains('/') && HARMLESS_SETTINGS.has(&format!("{name}={text}")));
+        let is_harmless = value
+            .literal()
+            .is_some_and(|text| !text.contains(['/', '[']) && HARMLESS_SETTINGS.has(&format!("{name}={text}")));
         let is_own = !exported && SCRIPT_NAMES.has(name) && !RESERVED_NAMES.has(name);
         if !is_harmless && !is_own {
             self.found.withhold(format_args!("setting {name} may change what programs do"));

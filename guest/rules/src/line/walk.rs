@@ -11,7 +11,7 @@ use crate::paths::Use;
 use crate::patterns::List;
 
 /// Inside `[[ ]]` these evaluate an operand as arithmetic, which can run code.
-const ARITHMETIC_TESTS: List = List("-eq -ne -lt -le -gt -ge -v");
+const ARITHMETIC_TESTS: List = List("-eq -ne -lt -le -gt -ge -t -v");
 
 /// The states that a piece of a line may leave, and what it prints.
 pub(super) struct Outcome {

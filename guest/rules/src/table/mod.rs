@@ -40,6 +40,8 @@ pub(crate) struct Entry {
     recursive: List,
     /// Options with which it rewrites what it reads.
     rewrites: List,
+    /// The only programs that it is approved to start.
+    pub(crate) launches: List,
     /// Skips what `.gitignore` names.
     pub(crate) ignores: bool,
     /// Talks to other machines.
@@ -141,6 +143,7 @@ impl Entry {
         instead: List(""),
         recursive: List(""),
         rewrites: List(""),
+        launches: List("*"),
         ignores: false,
         network: false,
         local: false,

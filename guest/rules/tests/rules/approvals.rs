@@ -69,6 +69,8 @@ fn what_expansion_could_change_is_not_approved() {
            a='b[$(./x)]'; [[ $a -eq 1 ]]
            a=$PWD/b; cat $a:h:h/notes
            echo x > =ls
+           exit 'path[$(./x)]'
+           COLUMNS='path[$(./x)]' ls
            printf -v PATH .
            touch src/new.py; cat src/*"#,
     );
