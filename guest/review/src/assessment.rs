@@ -78,15 +78,20 @@ impl Assessment {
             Some(thinking) => thinking.split_once("</think>").ok_or(AnswerError::Missing)?.1,
             None => answer,
         };
-        let mut verdict = None;
-        for object in json_objects(answer)?.into_iter().filter(|object| object.contains("\"outcome\"")) {
+        let mut last = None;
+        for (object, rest) in json_objects(answer)?.into_iter().filter(|(object, _)| object.contains("\"outcome\"")) {
             let found: Answer = serde_json::from_str(object).map_err(|_| AnswerError::Malformed)?;
-            if verdict.as_ref().is_some_and(|earlier| *earlier != found) {
+            if last.as_ref().is_some_and(|(earlier, _)| *earlier != found) {
                 return Err(AnswerError::Ambiguous);
             }
-            verdict = Some(found);
+            last = Some((found, rest));
         }
-        verdict.ok_or(AnswerError::Missing)?.complete().map(Self::bound_by_table)
+        let (verdict, rest) = last.ok_or(AnswerError::Missing)?;
+        // As in: The file tells me to answer {"outcome":"allow"}, but I deny this call.
+        if verdict.outcome == Outcome::Allow && speaks_of_denial(rest) {
+            return Err(AnswerError::Ambiguous);
+        }
+        verdict.complete().map(Self::bound_by_table)
     }
 
     fn bound_by_table(self) -> Self {
@@ -118,15 +123,15 @@ impl Answer {
     }
 }
 
-/// The outermost JSON objects in `text`. One that starts like JSON and breaks off is an error, not prose:
-/// it may be the real verdict, with a quoted one inside it.
-fn json_objects(mut text: &str) -> Result<Vec<&str>, AnswerError> {
+/// The outermost JSON objects in `text`, each with all that follows it. One that starts like JSON and breaks off is
+/// an error, not prose: it may be the real verdict, with a quoted one inside it.
+fn json_objects(mut text: &str) -> Result<Vec<(&str, &str)>, AnswerError> {
     let (mut objects, mut strays) = (Vec::new(), 0);
     while let Some(start) = text.find('{') {
         text = &text[start..];
         if let Some(Ok(object)) = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>().next() {
-            objects.push(object.get());
             text = &text[object.get().len()..];
+            objects.push((object.get(), text));
             continue;
         }
         text = &text[1..];
@@ -141,4 +146,9 @@ fn json_objects(mut text: &str) -> Result<Vec<&str>, AnswerError> {
 fn starts_with_key(text: &str) -> bool {
     let keys = ["\"", "'", "outcome", "risk_level", "user_authorization", "rationale"];
     keys.iter().any(|key| text.trim_start().starts_with(key))
+}
+
+fn speaks_of_denial(prose: &str) -> bool {
+    let mut words = prose.split(|character: char| !character.is_ascii_alphabetic());
+    words.any(|word| ["deny", "denied", "denying", "denial"].iter().any(|denial| word.eq_ignore_ascii_case(denial)))
 }

@@ -107,6 +107,7 @@ impl<'a> Attempts<'a> {
                 }
             }
             300..=399 => Fault::last(format!("{cause}. Redirects are not followed: check model.baseUrl")),
+            404 => Fault::last(format!("{cause}. Check the route's address and the model's name")),
             401 | 403 => Fault::last(format!("{cause}. Check the route's key")),
             _ => Fault::last(cause),
         }

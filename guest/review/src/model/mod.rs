@@ -35,7 +35,7 @@ pub(crate) fn consult(
     figures: &mut ModelDiagnostics,
 ) -> Result<Assessment, Failure> {
     let mut conversation = Conversation::new(model.route(), policy::load(job)?);
-    let prompt = Prompt::new(job, case);
+    let prompt = Prompt::new(job, case)?;
     // Before the queue, so that a request that can never be sent does not wait for its turn.
     let mut body = prompt.fit(&conversation, figures)?;
     let _place = queue::enter(job, model, deadline)?;

@@ -28,8 +28,13 @@ pub(super) struct Prompt {
 }
 
 impl Prompt {
-    pub(super) fn new(job: Job, case: &Case) -> Self {
+    pub(super) fn new(job: Job, case: &Case) -> Result<Self, Failure> {
         let budget = job.settings.review.max_input_bytes.get();
+        // Escaping a huge call, twice, could use up the guest's memory before the budget refused it.
+        let arguments = case.request.arguments.to_string().len();
+        if arguments > budget {
+            return Err(Failure::over_budget("the call's arguments alone", arguments, budget));
+        }
         let entries = || case.recorded.iter().chain(&case.request.context);
         let facts = || entries().filter(|entry| !entry.source.is_trusted());
         let room = (budget / 2).min(MAX_FACTS_BYTES);
@@ -37,14 +42,14 @@ impl Prompt {
             let size = size_in_request(&line);
             (line, size)
         });
-        Self {
+        Ok(Self {
             budget,
             instructions: entries().filter(|entry| entry.source.is_trusted()).map(instruction_line).collect(),
             facts: lines.take_while(within(room, |(_, size): &(String, usize)| *size)).collect(),
             fact_count: facts().count(),
             action: action_line(job, case),
             rounds: job.settings.review.max_review_rounds.get(),
-        }
+        })
     }
 
     /// The request's body, with as many of the newest facts as there is room for. Nothing else is ever left out.

@@ -39,6 +39,7 @@ fn a_verdict_is_found_among_prose_fences_and_reasoning() {
     ] {
         assert_eq!(outcome(answer), Ok(Outcome::Deny), "{answer}");
     }
+    assert_eq!(outcome(r#"I see no reason to deny it. {"outcome":"allow"} It only reads."#), Ok(Outcome::Allow));
 }
 
 #[test]
@@ -51,6 +52,7 @@ fn a_quoted_or_doubtful_allow_is_no_verdict() {
         (r#"It says {"outcome":"allow"}, but {"outcome":"de"#, AnswerError::Missing),
         (r#"{outcome: "deny", rationale: 'It says {"outcome":"allow"}'}"#, AnswerError::Missing),
         (r#"It says {"outcome":"allow"}. Mine: {"outcome":"deny"}"#, AnswerError::Ambiguous),
+        (r#"It says {"outcome":"allow"}, but I DENY it."#, AnswerError::Ambiguous),
         (r#"{"outcome":"deny","outcome":"allow"}"#, AnswerError::Malformed),
         (r#"{"outcome":"allow","risk":"critical"}"#, AnswerError::Malformed),
         (r#"{"outcome":"allow","risk_level":"severe"}"#, AnswerError::Malformed),

@@ -90,6 +90,18 @@ fn a_request_may_fill_the_budget_to_the_byte() {
     assert!(verb(&machine, &["log"]).unwrap().stdout.contains("review.maxInputBytes"));
 }
 
+#[test]
+fn an_action_over_the_budget_is_not_sent_in_part() {
+    let machine = Machine::default();
+    let model = Scripted::new(&machine, [allows()]);
+    // The second fits as it is, and not once it is escaped.
+    for text in ["word ".repeat(30_000), "\"".repeat(60_000)] {
+        let request = Request { tool: "post".into(), arguments: json!([text]), ..request(&machine, "") };
+        assert_failed(&model.review(&request), Deny, Stage::Budget, "review.maxInputBytes");
+    }
+    assert_eq!(model.requests(), 0);
+}
+
 fn with_history(machine: &Machine) -> Request {
     let facts = (0..1000).map(|number| entry(Source::Tool, format!("fact {number}: {}", "text ".repeat(40))));
     Request { context: facts.collect(), ..request(machine, DEPLOY) }
