@@ -71,10 +71,9 @@ fn number(site: &Site, in_string: bool) -> Option<Hit> {
     if is_part {
         return None;
     }
-    let line = site.line_before();
-    let follows_json = match trim_end(line, |byte| byte == b' ' || byte == b'\t') {
-        [] => !line.is_empty(),
-        lead => matches!(lead, [.., b'[' | b','] | [.., b'"', b':'] | [.., b'"', b' ', b':']),
+    let follows_json = match site.before.trim_ascii_end() {
+        [name @ .., b':'] => name.trim_ascii_end().ends_with(b"\""),
+        lead => matches!(lead, [.., b'[' | b',']),
     };
     let is_json_number = !in_string && follows_json && site.ahead[..length].iter().all(u8::is_ascii_digit);
     Some(Hit { quote: if is_json_number { "\"" } else { "" }, judged: length + 1, ..Hit::exactly(kind, 0, length) })
