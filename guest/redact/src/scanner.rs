@@ -1,11 +1,11 @@
 //! Walks the text, asks the rules, and writes the masks.
 
 use crate::extent::Extent;
-use crate::rules::{Answer, MASK_START, PLAIN_KIND, Region, cookies, personal, private_keys};
+use crate::rules::{Answer, MASK_START, PLAIN_KIND, Region, authorization, cookies, personal, private_keys};
 use crate::site::{Hit, LOOKAHEAD_BYTES, LOOKBEHIND_BYTES, Purpose, Site, contains};
 use crate::{Findings, keywords};
 
-/// A private key or a cookie header is over once this many bytes pass with nothing to mask.
+/// A private key or a header is over once this many bytes pass with nothing to mask.
 const REGION_GAP_BYTES: usize = 256;
 
 /// Positions are offsets into the caller's buffer.
@@ -121,11 +121,13 @@ impl<'a> Scanner<'a> {
     }
 
     fn ask_region(&mut self, site: &Site) {
-        let hit = match self.region {
-            None => return,
-            Some((Region::PrivateKey, lapse)) if self.at < lapse => private_keys::line(site),
-            Some((Region::Cookies, lapse)) if self.at < lapse && site.ahead[0] != b'\n' => cookies::value(site),
-            Some(_) => return self.region = None,
+        let Some((region, lapse)) = self.region else { return };
+        let hit = match region {
+            _ if self.at >= lapse => return self.region = None,
+            Region::PrivateKey => private_keys::line(site),
+            _ if site.ahead[0] == b'\n' => return self.region = None,
+            Region::Cookies => cookies::value(site),
+            Region::Authorization => authorization::parameter(site),
         };
         if let Some(hit) = hit {
             self.expect(hit, site);

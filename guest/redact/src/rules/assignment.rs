@@ -23,7 +23,7 @@ pub(super) enum Link {
 }
 
 /// A quotation mark, behind backslashes if it is inside a JSON string.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Quote {
     pub mark: u8,
     pub backslashes: usize,
@@ -31,7 +31,7 @@ pub(super) struct Quote {
 
 pub(super) struct Assignment {
     pub link: Link,
-    pub name_is_quoted: bool,
+    pub name_quote: Option<Quote>,
     /// The quotes that a mask needs, should this be a JSON member whose value is a number.
     pub json_quote: Option<&'static str>,
     pub quote: Option<Quote>,
@@ -48,9 +48,10 @@ impl Assignment {
     /// Reads on from the end of a name.
     pub(super) fn read(text: &[u8], name_end: usize) -> Option<Self> {
         let mut cursor = Cursor { text, at: name_end };
-        let name_quote = cursor.quote();
+        let mut name_quote = cursor.quote();
         if name_quote.is_some() {
             cursor.take("]");
+            name_quote = cursor.value_field().unwrap_or(name_quote);
         }
         let link = cursor.link(name_quote.is_some())?;
         cursor.gap();
@@ -64,14 +65,14 @@ impl Assignment {
         let json_quote = name_quote
             .filter(|quote| quote.mark == b'"' && link == Link::Colon)
             .map(|quote| &r#"\\\""#[3 - quote.backslashes..]);
-        Some(Self { link, name_is_quoted: name_quote.is_some(), json_quote, quote, start: cursor.at })
+        Some(Self { link, name_quote, json_quote, quote, start: cursor.at })
     }
 
     /// A command's argument, which starts at `start`.
     pub(super) fn argument(text: &[u8], start: usize) -> Self {
         let mut cursor = Cursor { text, at: start };
         let quote = cursor.quote();
-        Self { link: Link::Blank, name_is_quoted: false, json_quote: None, quote, start: cursor.at }
+        Self { link: Link::Blank, name_quote: None, json_quote: None, quote, start: cursor.at }
     }
 
     pub(super) fn is_literal(&self) -> bool {
@@ -88,6 +89,19 @@ impl Cursor<'_> {
         let found = self.rest().starts_with(wanted.as_bytes());
         self.at += if found { wanted.len() } else { 0 };
         found
+    }
+
+    /// Passes the `,"value"` of `{"name":"PASSWORD","value":"…"}`, or its like in XML, and gives its closing quote.
+    fn value_field(&mut self) -> Option<Option<Quote>> {
+        let mut ahead = Cursor { ..*self };
+        ahead.take(",");
+        ahead.gap();
+        ahead.quote();
+        let closing = (ahead.take("value") || ahead.take("Value")).then(|| ahead.quote())?;
+        matches!(ahead.rest(), [b':' | b'=', ..]).then(|| {
+            self.at = ahead.at;
+            closing
+        })
     }
 
     fn link(&mut self, name_is_quoted: bool) -> Option<Link> {

@@ -5,7 +5,7 @@ use super::values::inert_part;
 use super::{Answer, Region};
 use crate::extent::{Alphabet, Extent};
 use crate::shape::{is_code, is_placeholder};
-use crate::site::{Hit, Site, is_listed, run, trim_end};
+use crate::site::{Hit, Site, contains, is_listed, run, trim_end};
 
 const MAX_NAME_BYTES: usize = 128;
 const ATTRIBUTES: &str = "path domain expires max-age samesite priority version";
@@ -15,7 +15,17 @@ pub(super) fn header(site: &Site) -> Option<Answer> {
     if assignment.link == Link::Blank && !site.before.ends_with(b"--") {
         return None;
     }
-    let text = &site.ahead[assignment.start..];
+    // Node and Go keep a header's values in a list.
+    let in_list = site.ahead.get(assignment.start) == Some(&b'[');
+    open(site, if in_list { Assignment::argument(site.ahead, assignment.start + 1) } else { assignment })
+}
+
+pub(super) fn curl_flag(site: &Site) -> Option<Answer> {
+    open(site, Assignment::argument(site.ahead, " -b ".len())).filter(|_| contains(site.line_before(), "curl"))
+}
+
+fn open(site: &Site, pairs: Assignment) -> Option<Answer> {
+    let text = &site.ahead[pairs.start..];
     let name = run(text, MAX_NAME_BYTES, is_name_byte);
     (!name.is_empty() && text.get(name.len()) == Some(&b'=')).then_some(Answer::Open(Region::Cookies))
 }
@@ -29,7 +39,7 @@ pub(crate) fn value(site: &Site) -> Option<Hit> {
     let name = &site.before[outside.len()..];
     let starts_pair = matches!(
         trim_end(outside, |byte| byte == b' '),
-        [.., b';' | b':' | b'=' | b'"' | b'\''] | [.., b'k', b'i', b'e']
+        [.., b';' | b':' | b'=' | b'[' | b'"' | b'\''] | [.., b'k', b'i', b'e'] | [.., b'-', b'b']
     );
     if !starts_pair || is_listed(name, ATTRIBUTES) {
         return None;

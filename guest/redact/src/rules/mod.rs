@@ -1,6 +1,7 @@
 //! The rules. Each has a keyword of three bytes or more, and is asked only where that keyword stands.
 
 mod assignment;
+pub(crate) mod authorization;
 pub(crate) mod cookies;
 mod names;
 pub(crate) mod personal;
@@ -24,6 +25,7 @@ const MAX_KIND_BYTES: usize = 32;
 pub(crate) enum Region {
     PrivateKey,
     Cookies,
+    Authorization,
 }
 
 pub(crate) enum Answer {
@@ -48,6 +50,8 @@ const SYNTAXES: &[Syntax] = &[
     Syntax { keyword: "Private-Lines:", answer: |_| Some(Answer::Open(Region::PrivateKey)) },
     Syntax { keyword: "-END ", answer: |_| Some(Answer::Close) },
     Syntax { keyword: "cookie", answer: cookies::header },
+    Syntax { keyword: " -b ", answer: cookies::curl_flag },
+    Syntax { keyword: "authorization", answer: authorization::header },
     Syntax { keyword: "://", answer: |site| urls::credentials(site).map(Answer::Hide) },
     Syntax { keyword: "eyJ", answer: |site| vendors::jwt(site).map(Answer::Hide) },
     Syntax { keyword: " -a", answer: programs::flag },

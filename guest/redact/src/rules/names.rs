@@ -19,7 +19,7 @@ pub(crate) struct Name {
 #[derive(Clone, Copy)]
 enum Needs {
     Nothing,
-    /// One of these words before it. Without one, only a random value in an environment variable counts.
+    /// One of these words before it. Without one, only a random value in an environment variable or a URL counts.
     Qualifier(&'static str),
     /// A random value, after `=` or in quotes.
     RandomValue,
@@ -32,6 +32,7 @@ pub(super) const NAMES: &[Name] = &[
     name("passcode", Secret::Password, Needs::Nothing),
     name("pwd", Secret::Password, Needs::Nothing),
     name("pass", Secret::Password, Needs::Qualifier(PASS_QUALIFIERS)),
+    name("identified by", Secret::Password, Needs::Nothing),
     name("密码", Secret::Password, Needs::Nothing),
     name("secret", Secret::Key, Needs::Nothing),
     name("key", Secret::Key, Needs::Qualifier(KEY_QUALIFIERS)),
@@ -42,6 +43,8 @@ pub(super) const NAMES: &[Name] = &[
     name("令牌", Secret::Token, Needs::Nothing),
     name("authorization", Secret::Authorization, Needs::Nothing),
     name("bearer", Secret::Token, Needs::Nothing),
+    name("cookie", Secret::Token, Needs::Nothing),
+    name("pat", Secret::Token, Needs::Qualifier("gh github gitlab azure devops docker")),
     name("auth", Secret::Token, Needs::RandomValue),
     name("signature", Secret::Token, Needs::Qualifier("amz goog")),
     name("sig", Secret::Token, Needs::RandomValue),
@@ -64,25 +67,27 @@ impl Name {
     pub(super) fn value(&self, site: &Site) -> Option<Hit> {
         let (word, rest) = site.ahead.split_at(self.word.len());
         let suffix = run(rest, MAX_SUFFIX_BYTES, |byte| Alphabet::UrlSafe.has(byte));
-        // Another word altogether, such as `tokens` or `KEYBOARD`.
-        if suffix.first().is_some_and(|&next| continues_word(word[word.len() - 1], next)) {
+        // Another word altogether, such as `tokenize` or `KEYBOARD`.
+        let is_plural = suffix.eq_ignore_ascii_case(b"s");
+        if !is_plural && suffix.first().is_some_and(|&next| continues_word(word[word.len() - 1], next)) {
             return None;
         }
         let assignment = Assignment::read(site.ahead, word.len() + suffix.len())?;
         let outside = trim_end(site.before, |byte| Alphabet::UrlSafe.has(byte));
         let prefix = &site.before[outside.len()..];
         let qualifier = trim_end(prefix, |byte| !byte.is_ascii_alphanumeric());
-        let is_path = outside.ends_with(b"/") && !assignment.name_is_quoted;
+        let is_path = outside.ends_with(b"/") && assignment.name_quote.is_none();
         if is_path || words(suffix).chain(words(qualifier).last()).any(|word| is_listed(word, HARMLESS_WORDS)) {
             return None;
         }
 
         let is_variable = word.iter().all(u8::is_ascii_uppercase);
         let is_flag = prefix.starts_with(b"-");
+        let is_parameter = matches!(outside, [.., b'?' | b'&']) && assignment.link == Link::Equals;
         let is_certain = match self.needs {
             Needs::Nothing => true,
             Needs::Qualifier(list) if ends_with_any(qualifier, list) => true,
-            Needs::Qualifier(_) if is_variable && prefix.ends_with(b"_") => false,
+            Needs::Qualifier(_) if is_variable && prefix.ends_with(b"_") || is_parameter && prefix.is_empty() => false,
             Needs::RandomValue
                 if suffix.is_empty() && (site.starts_word() || is_variable) && assignment.is_literal() =>
             {
@@ -94,7 +99,7 @@ impl Name {
             _ if !is_certain || !suffix.iter().all(|byte| !byte.is_ascii_alphabetic()) => Setting::Doubtful,
             Link::Blank | Link::Equals if is_flag => Setting::Literal,
             Link::Blank | Link::Argument => Setting::Doubtful,
-            Link::Equals if is_variable || matches!(outside, [.., b'?' | b'&' | b';']) => Setting::Literal,
+            Link::Equals if is_variable || is_parameter || outside.ends_with(b";") => Setting::Literal,
             Link::Element => Setting::Literal,
             Link::Equals | Link::Colon => Setting::Field,
             Link::Operator => Setting::Code,

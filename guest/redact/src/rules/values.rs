@@ -42,10 +42,15 @@ impl Secret {
         let mut setting = setting;
         if self == Self::Authorization {
             let scheme = run(&site.ahead[start..], MAX_SCHEME_BYTES, |byte| Alphabet::UrlSafe.has(byte));
-            if site.ahead.get(start + scheme.len()) == Some(&b' ') && is_listed(scheme, SCHEMES) {
+            if site.ahead.get(start + scheme.len()) == Some(&b' ') && reads_as_scheme(scheme) {
+                let is_known = is_listed(scheme, SCHEMES) && assignment.link != Link::Blank;
                 start += scheme.len() + 1;
-                setting = if assignment.link == Link::Blank { setting } else { Setting::Literal };
+                setting = if is_known { Setting::Literal } else { Setting::Doubtful };
             }
+        }
+        // Markdown and JavaScript quote with backticks. A shell runs what they hold.
+        if site.ahead.get(start) == Some(&b'`') && assignment.link != Link::Equals && !site.in_action {
+            start += 1;
         }
         let text = &site.ahead[start..];
         if let (None, Some(quote)) = (assignment.quote, assignment.json_quote)
@@ -55,8 +60,7 @@ impl Secret {
             let is_secret = self == Self::Password && setting != Setting::Doubtful && length > MIN_PASSWORD_BYTES;
             return is_secret.then(|| Hit { quote, ..Hit::exactly(self.kind(), start, start + length) });
         }
-        // In `"password=" + input`, the quote closes a string.
-        if assignment.quote.is_some() && !assignment.name_is_quoted && b" \t,:;)]}+.".contains(text.first()?) {
+        if assignment.quote.is_some() && assignment.quote != assignment.name_quote && follows_string(text) {
             return None;
         }
 
@@ -65,6 +69,7 @@ impl Secret {
         let value = extent.head(text);
         let is_secret = match setting {
             Setting::Doubtful => is_random(value) && !is_code(value),
+            _ if closed.is_some() && is_member_name(value, &text[value.len()..]) => false,
             _ if closed.is_some() => self.fits_literal(value),
             _ if is_code(value) || value.starts_with(b"-") && !is_random(value) => false,
             Setting::Literal => self.fits_literal(value),
@@ -120,6 +125,24 @@ impl Secret {
             && value.iter().all(|&byte| byte.is_ascii_lowercase() || byte == b'-')
             && ends_line(after)
     }
+}
+
+fn reads_as_scheme(word: &[u8]) -> bool {
+    is_listed(word, SCHEMES) || !word.is_empty() && !has_digit(word) && reads_as_words(word)
+}
+
+/// Whether the quote before `text` closed a string, as in `"password=" + input`.
+fn follows_string(text: &[u8]) -> bool {
+    match text {
+        [b'+', ..] => !is_random(Extent::Token(Alphabet::Pem).head(text)),
+        [first, ..] => b" \t,:;)]}.".contains(first),
+        [] => true,
+    }
+}
+
+/// The `SessionToken` of `secret: "SessionToken": "…"`. Masking it would hide the name that its own value is known by.
+fn is_member_name(value: &[u8], after: &[u8]) -> bool {
+    matches!(after, [b'"', b':', b'"', ..] | [b'"', b':', b' ', b'"', ..]) && reads_as_words(value)
 }
 
 /// Narrows `hit` to the token text at its start, unless that could be a command, a flag, a path or a host.

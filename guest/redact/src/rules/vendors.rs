@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::extent::Alphabet::{self, Alphanumeric, Base64, Dotted, Hex, UrlSafe};
+use crate::extent::Alphabet::{self, Alphanumeric, Base64, Dotted, Hex, Inert, Pem, UrlSafe};
 use crate::extent::Extent;
 use crate::shape::reads_as_words;
 use crate::site::{Hit, Site, run};
@@ -51,6 +51,7 @@ pub(super) const VENDORS: &[Vendor] = &[
     token("doppler", "dp.pt.", Alphanumeric, 40..=ANY),
     token("doppler", "dp.ct.", Alphanumeric, 40..=ANY),
     token("doppler", "dp.sa.", Alphanumeric, 40..=ANY),
+    token("doppler", "dp.st.", Dotted, 40..=ANY),
     token("dropbox", "sl.", Dotted, 130..=ANY),
     token("dropbox", "sl.u.", Dotted, 130..=ANY),
     token("dynatrace", "dt0c01.", Dotted, 80..=ANY),
@@ -155,8 +156,14 @@ pub(super) const VENDORS: &[Vendor] = &[
     // DeepSeek, Moonshot, Qwen, older OpenAI keys and many more.
     token("api-key", "sk-", UrlSafe, 20..=ANY),
     token("api-key", "sk_", Alphanumeric, 32..=ANY),
+    after("azure", "7Q~", Inert, 31..=ANY),
+    after("azure", "8Q~", Inert, 31..=ANY),
     after("discord", "discord.com/api/webhooks/", Base64, 60..=ANY),
     after("discord", "discordapp.com/api/webhooks/", Base64, 60..=ANY),
+    // The fixed starts of PKCS #8, PKCS #1 and OpenSSH keys, for one that is kept on one line with no `BEGIN`.
+    after("private-key", "IBADANBgkqhkiG9w0BAQEFAAS", Pem, 24..=ANY),
+    after("private-key", "IBAAKCAQEA", Pem, 24..=ANY),
+    after("private-key", "b3BlbnNzaC1rZXktdjEA", Pem, 24..=ANY),
     after("slack", "hooks.slack.com/services/", Base64, 30..=ANY),
     after("slack", "hooks.slack.com/workflows/", Base64, 30..=ANY),
     after("slack", "hooks.slack.com/triggers/", Base64, 30..=ANY),

@@ -44,6 +44,13 @@ fn values_of_secret_names_are_masked() {
             ("\x1b[3mtoken\x1b[0m=\x1b[0m<24>", "\x1b[3mtoken\x1b[0m=\x1b[0m«secret»"),
             ("密码：<9>1，请保管", "密码：«password»，请保管"),
             ("\"api_key\": \"<30>", "\"api_key\": \"«secret»"),
+            ("GH_PAT=<40> API_KEYS=<32>", "GH_PAT=«secret» API_KEYS=«secret»"),
+            ("The password: `<12>7`.", "The password: `«password»`."),
+            ("secretKey: '+<31>'", "secretKey: '«secret»'"),
+            ("IDENTIFIED BY '<20>';", "IDENTIFIED BY '«password»';"),
+            (r#"{"name":"DB_PASSWORD","value":"<9>"}"#, r#"{"name":"DB_PASSWORD","value":"«password»"}"#),
+            (r#"<add key="ApiKey" value="<32>"/>"#, r#"<add key="ApiKey" value="«secret»"/>"#),
+            (r#"secret: "SessionToken": "<40>""#, r#"secret: "SessionToken": "«secret»""#),
             ("GITHUB_TOKEN=ghp_<36>", "GITHUB_TOKEN=«github»"),
         ],
     );
@@ -60,6 +67,17 @@ fn flags_headers_and_urls_give_up_their_credentials() {
             ("curl -u 'ada:<10>' example.com", "curl -u 'ada:«password»' example.com"),
             ("-H 'Authorization: Basic <22>=='", "-H 'Authorization: Basic «authorization»'"),
             ("set(\"Authorization\", \"Bearer <30>\")", "set(\"Authorization\", \"Bearer «authorization»\")"),
+            ("Authorization: Custom <32>", "Authorization: Custom «authorization»"),
+            (
+                r#"Authorization: Digest username="ada", response="<32>""#,
+                r#"Authorization: Digest username="ada", response="«authorization»""#,
+            ),
+            (
+                "Authorization: AWS4-HMAC-SHA256 SignedHeaders=host, Signature=<64>",
+                "Authorization: AWS4-HMAC-SHA256 SignedHeaders=host, Signature=«authorization»",
+            ),
+            (r#""set-cookie": ["id=<20>; Path=/"]"#, r#""set-cookie": ["id=«cookie»; Path=/"]"#),
+            ("curl -b id=<20> /map?key=<32>", "curl -b id=«cookie» /map?key=«secret»"),
             ("X-Api-Key: <32>", "X-Api-Key: «secret»"),
             ("Cookie: a=<4>; b=\"<9>\"\nc=1", "Cookie: a=«cookie»; b=\"«cookie»\"\nc=1"),
             ("set-cookie: id=<20>; Path=/; Max-Age=60", "set-cookie: id=«cookie»; Path=/; Max-Age=60"),
@@ -97,6 +115,14 @@ fn json_stays_valid_at_any_depth_of_escaping() {
     for _ in 0..3 {
         assert_eq!(serde_json::from_str::<Value>(&redact(&value.to_string())).unwrap(), expected);
         (value, expected) = (json!([value.to_string()]), json!([expected.to_string()]));
+    }
+}
+
+#[test]
+fn the_quote_that_ends_a_json_key_opens_no_value() {
+    for key in ["password\":", "password':"] {
+        let document = json!({ key: 13800138000_u64 }).to_string();
+        assert_eq!(redact(&document), document);
     }
 }
 

@@ -1,0 +1,29 @@
+//! An `Authorization` header made of parameters, as for Digest, OAuth 1 and AWS. Its other forms are in `values.rs`.
+
+use super::assignment::Assignment;
+use super::values::{Secret, Setting};
+use super::{Answer, Region};
+use crate::extent::Alphabet;
+use crate::site::{Hit, Site, run};
+
+const MAX_WORD_BYTES: usize = 32;
+
+pub(super) fn header(site: &Site) -> Option<Answer> {
+    let text = &site.ahead[Assignment::read(site.ahead, "authorization".len())?.start..];
+    let after_word = |text| run(text, MAX_WORD_BYTES, |byte| Alphabet::UrlSafe.has(byte)).len();
+    let parameters = text[after_word(text)..].strip_prefix(b" ")?;
+    // In `Basic YQ==`, the sign is padding.
+    let has_value = matches!(
+        parameters[after_word(parameters)..],
+        [b'=', next, ..] | [b'=', b'"', next, ..] | [b'=', b'\\', b'"', next, ..] if next.is_ascii_alphanumeric()
+    );
+    has_value.then_some(Answer::Open(Region::Authorization))
+}
+
+/// A random value after an `=` inside the header.
+pub(crate) fn parameter(site: &Site) -> Option<Hit> {
+    if site.ahead[0] != b'=' {
+        return None;
+    }
+    Secret::Authorization.find(site, &Assignment::argument(site.ahead, 1), Setting::Doubtful)
+}
