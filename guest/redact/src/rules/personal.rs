@@ -92,16 +92,17 @@ fn fits(text: &[u8], layout: &str) -> bool {
         })
 }
 
-/// The length of a number such as `+44 20 7946 0958`.
+/// The length of a number such as `+44 20 7946 0958`. It ends at the last blank that leaves it few enough digits.
 fn international(text: &[u8]) -> Option<usize> {
     let written =
         run(text.strip_prefix(b"+")?, MAX_PHONE_BYTES, |byte| byte.is_ascii_digit() || b" -()".contains(&byte));
-    let number = trim_end(written, |byte| !byte.is_ascii_digit());
-    let digits = number.iter().filter(|byte| byte.is_ascii_digit()).count();
-    // A date in a diff starts with four digits, which no country code has.
-    let first_group = run(number, MAX_PHONE_BYTES, |byte| byte.is_ascii_digit()).len();
-    let has_country =
-        matches!(number, [b'1'..=b'9', ..]) && (first_group <= 3 || first_group >= *INTERNATIONAL_DIGITS.start());
-    let (digits, length) = if first_group > 3 { (first_group, first_group) } else { (digits, number.len()) };
-    (has_country && INTERNATIONAL_DIGITS.contains(&digits)).then_some(1 + length)
+    let first_group = run(written, MAX_PHONE_BYTES, |byte| byte.is_ascii_digit());
+    // No country code has four digits, so these are the whole number, or else a date in a diff.
+    let written = if first_group.len() > 3 { first_group } else { written };
+    let blanks = memchr::memrchr_iter(b' ', written);
+    let number = std::iter::once(written.len())
+        .chain(blanks)
+        .map(|end| trim_end(&written[..end], |byte| !byte.is_ascii_digit()))
+        .find(|number| INTERNATIONAL_DIGITS.contains(&number.iter().filter(|byte| byte.is_ascii_digit()).count()))?;
+    matches!(number, [b'1'..=b'9', ..]).then_some(1 + number.len())
 }

@@ -64,7 +64,7 @@ impl Secret {
             return None;
         }
 
-        let closed = assignment.quote.and_then(|quote| closed_extent(text, quote));
+        let (closed, searched) = assignment.quote.map_or((None, 0), |quote| closed_extent(text, quote));
         let extent = closed.unwrap_or(Extent::Unquoted);
         let value = extent.head(text);
         let is_secret = match setting {
@@ -79,7 +79,7 @@ impl Secret {
         if !is_secret || is_placeholder(value) || is_locator(value) {
             return None;
         }
-        let hit = Hit::new(self.kind(), start, start + value.len(), extent);
+        let hit = Hit::new(self.kind(), start, start + value.len().max(searched), extent);
         if site.in_action { inert_part(site, hit) } else { Some(hit) }
     }
 
@@ -160,14 +160,14 @@ pub(super) fn inert_part(site: &Site, hit: Hit) -> Option<Hit> {
     ((is_plain || is_random(value)) && !continues_as_name).then_some(Hit { extent, judged, ..hit })
 }
 
-/// The extent of a quoted value, unless its line ends before its closing quote.
-fn closed_extent(text: &[u8], Quote { mark, backslashes }: Quote) -> Option<Extent> {
+/// The extent of a quoted value, unless its line ends before its closing quote, and how far that was looked for.
+fn closed_extent(text: &[u8], Quote { mark, backslashes }: Quote) -> (Option<Extent>, usize) {
     let extent = Extent::Quoted { quote: mark, backslashes };
     let length = extent.head(text).len();
     let closer = &text[length..];
     let is_closed =
         run(closer, backslashes, |byte| byte == b'\\').len() == backslashes && closer.get(backslashes) == Some(&mark);
-    (is_closed || length >= HEAD_BYTES).then_some(extent)
+    ((is_closed || length >= HEAD_BYTES).then_some(extent), length)
 }
 
 /// The length of the JSON number at the start of `text`, or zero for any other JSON value but a string.

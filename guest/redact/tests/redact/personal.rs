@@ -38,3 +38,9 @@ at 1767225600000 or 1767225600, 0.13800138000
 fn a_home_at_the_root_masks_no_path() {
     assert_eq!(proctor_redact::redact_personal("/usr/bin /", "/"), "/usr/bin /");
 }
+
+#[test]
+fn a_phone_number_ends_before_the_next_number() {
+    let redact = |text: &str| proctor_redact::redact_personal(text, "/home/ada").into_owned();
+    assert_masks(redact, &[("+44 20 7946 0958 000-12-3456", "«phone» «id-number»")]);
+}

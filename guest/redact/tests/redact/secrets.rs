@@ -127,6 +127,12 @@ fn the_quote_that_ends_a_json_key_opens_no_value() {
 }
 
 #[test]
+fn masks_that_shorten_an_unclosed_value_give_a_second_pass_nothing_new() {
+    let (text, _) = fill("PASSWORD='<20> [REDACTED: ghp_<300>", &mut fastrand::Rng::with_seed(1));
+    assert_eq!(redact(&redact(&text)), redact(&text));
+}
+
+#[test]
 fn findings_count_each_secret_once() {
     let template = format!("ghp_<36> TOKEN=ghp_<36>\n-----BEGIN {} KEY-----\n<64>\n<64>\n", "PRIVATE");
     let (text, _) = fill(&template, &mut fastrand::Rng::with_seed(1));
