@@ -1,8 +1,8 @@
 //! Walks the text, asks the rules, and writes the masks.
 
 use crate::extent::Extent;
-use crate::rules::{Answer, MASK_START, PLAIN_KIND, Region, authorization, cookies, personal, private_keys};
-use crate::site::{Hit, LOOKAHEAD_BYTES, LOOKBEHIND_BYTES, Purpose, Site, contains};
+use crate::rules::{Answer, MASK_START, PLAIN_KIND, Region, personal, private_keys};
+use crate::site::{Hit, LOOKAHEAD_BYTES, LOOKBEHIND_BYTES, Purpose, Site, contains, run};
 use crate::{Findings, keywords};
 
 /// A private key or a header is over once this many bytes pass with nothing to mask.
@@ -23,8 +23,8 @@ pub(crate) struct Scanner<'a> {
     pending: Vec<Hit>,
     /// The value being hidden.
     hiding: Option<Extent>,
-    /// The open region, and where it lapses.
-    region: Option<(Region, usize)>,
+    /// The open regions, each with where it lapses.
+    regions: Vec<(Region, usize)>,
     /// Whether the open private key is in the findings, which count it once for all its lines.
     key_counted: bool,
     /// Whether an odd number of quotes precedes on this line. Kept only for personal data.
@@ -42,7 +42,7 @@ impl<'a> Scanner<'a> {
             floor: 0,
             pending: Vec::new(),
             hiding: None,
-            region: None,
+            regions: Vec::new(),
             key_counted: false,
             in_string: false,
         }
@@ -73,15 +73,15 @@ impl<'a> Scanner<'a> {
     pub(crate) fn forget_spent(&mut self) -> usize {
         let spent = self.at.saturating_sub(LOOKBEHIND_BYTES);
         let starts = self.pending.iter_mut().map(|hit| &mut hit.start);
-        let lapse = self.region.iter_mut().map(|(_, lapse)| lapse);
-        for position in [&mut self.at, &mut self.copied, &mut self.floor].into_iter().chain(starts).chain(lapse) {
+        let lapses = self.regions.iter_mut().map(|(_, lapse)| lapse);
+        for position in [&mut self.at, &mut self.copied, &mut self.floor].into_iter().chain(starts).chain(lapses) {
             *position = position.saturating_sub(spent);
         }
         spent
     }
 
     fn needs_every_byte(&self) -> bool {
-        self.region.is_some() || !self.pending.is_empty() || matches!(self.purpose, Purpose::Personal { .. })
+        !self.regions.is_empty() || !self.pending.is_empty() || matches!(self.purpose, Purpose::Personal { .. })
     }
 
     fn skip_to_keyword(&mut self, text: &[u8], limit: usize) -> bool {
@@ -95,15 +95,16 @@ impl<'a> Scanner<'a> {
             ahead: &text[self.at..text.len().min(self.at + LOOKAHEAD_BYTES)],
             in_action: self.purpose == Purpose::Action,
         };
-        self.ask_region(&site);
+        self.ask_regions(&site);
         for rule in keywords::rules_at(site.ahead) {
             match rule.answer(&site) {
                 Some(Answer::Hide(hit)) => self.expect(hit, &site),
                 Some(Answer::Open(region)) => {
-                    self.region = Some((region, self.at + REGION_GAP_BYTES));
-                    self.key_counted = false;
+                    self.close(region);
+                    self.regions.push((region, self.at + REGION_GAP_BYTES));
+                    self.key_counted &= region != Region::PrivateKey;
                 }
-                Some(Answer::Close) => self.region = None,
+                Some(Answer::Close(region)) => self.close(region),
                 Some(Answer::Masked { length }) => {
                     self.at += length;
                     return self.pass_mask();
@@ -120,17 +121,17 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    fn ask_region(&mut self, site: &Site) {
-        let Some((region, lapse)) = self.region else { return };
-        let hit = match region {
-            _ if self.at >= lapse => return self.region = None,
-            Region::PrivateKey => private_keys::line(site),
-            _ if site.ahead[0] == b'\n' => return self.region = None,
-            Region::Cookies => cookies::value(site),
-            Region::Authorization => authorization::parameter(site),
-        };
-        if let Some(hit) = hit {
-            self.expect(hit, site);
+    fn close(&mut self, region: Region) {
+        self.regions.retain(|&(open, _)| open != region);
+    }
+
+    fn ask_regions(&mut self, site: &Site) {
+        let ends_header = site.ahead[0] == b'\n';
+        self.regions.retain(|&(region, lapse)| self.at < lapse && (region == Region::PrivateKey || !ends_header));
+        for index in 0..self.regions.len() {
+            if let Some(hit) = self.regions[index].0.value(site) {
+                self.expect(hit, site);
+            }
         }
     }
 
@@ -147,7 +148,7 @@ impl<'a> Scanner<'a> {
 
     fn expect(&mut self, hit: Hit, site: &Site) {
         // An earlier pass saw this text as it was and let the rest stand. This keeps a second pass from changing it.
-        let judged = &site.ahead[..site.ahead.len().min(hit.judged + MASK_START.len())];
+        let judged = run(site.ahead, hit.judged + MASK_START.len(), |byte| byte != b'\n');
         if !contains(judged, MASK_START) {
             self.pending.push(Hit { start: self.at + hit.start, ..hit });
         }
@@ -162,7 +163,7 @@ impl<'a> Scanner<'a> {
         for part in [quote, MASK_START, kind, "]", quote] {
             self.output.extend_from_slice(part.as_bytes());
         }
-        let in_key = kind == private_keys::KIND && matches!(self.region, Some((Region::PrivateKey, _)));
+        let in_key = kind == private_keys::KIND && self.regions.iter().any(|&(open, _)| open == Region::PrivateKey);
         if !(in_key && std::mem::replace(&mut self.key_counted, true)) {
             *self.findings.entry(kind).or_default() += 1;
         }
@@ -184,7 +185,7 @@ impl<'a> Scanner<'a> {
     fn pass_mask(&mut self) {
         self.floor = self.at;
         self.pending.retain(|hit| hit.start >= self.at);
-        if let Some((_, lapse)) = &mut self.region {
+        for (_, lapse) in &mut self.regions {
             *lapse = self.at + REGION_GAP_BYTES;
         }
     }

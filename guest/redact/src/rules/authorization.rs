@@ -12,16 +12,17 @@ pub(super) fn header(site: &Site) -> Option<Answer> {
     let text = &site.ahead[Assignment::read(site.ahead, "authorization".len())?.start..];
     let after_word = |text| run(text, MAX_WORD_BYTES, |byte| Alphabet::UrlSafe.has(byte)).len();
     let parameters = text[after_word(text)..].strip_prefix(b" ")?;
-    // In `Basic YQ==`, the sign is padding.
+    // In `Basic YQ==`, the sign is padding. A value may be a mask by now.
     let has_value = matches!(
         parameters[after_word(parameters)..],
-        [b'=', next, ..] | [b'=', b'"', next, ..] | [b'=', b'\\', b'"', next, ..] if next.is_ascii_alphanumeric()
+        [b'=', next, ..] | [b'=', b'"', next, ..] | [b'=', b'\\', b'"', next, ..]
+            if next != b'=' && Alphabet::Inert.has(next) || next == b'['
     );
     has_value.then_some(Answer::Open(Region::Authorization))
 }
 
 /// A random value after an `=` inside the header.
-pub(crate) fn parameter(site: &Site) -> Option<Hit> {
+pub(super) fn parameter(site: &Site) -> Option<Hit> {
     if site.ahead[0] != b'=' {
         return None;
     }

@@ -31,7 +31,7 @@ fn open(site: &Site, pairs: Assignment) -> Option<Answer> {
 }
 
 /// The value after an `=` inside the header.
-pub(crate) fn value(site: &Site) -> Option<Hit> {
+pub(super) fn value(site: &Site) -> Option<Hit> {
     if site.ahead[0] != b'=' {
         return None;
     }
@@ -41,7 +41,7 @@ pub(crate) fn value(site: &Site) -> Option<Hit> {
         trim_end(outside, |byte| byte == b' '),
         [.., b';' | b':' | b'=' | b'[' | b'"' | b'\''] | [.., b'k', b'i', b'e'] | [.., b'-', b'b']
     );
-    if !starts_pair || is_listed(name, ATTRIBUTES) {
+    if !starts_pair || name.is_empty() || is_listed(name, ATTRIBUTES) {
         return None;
     }
     let Assignment { start, quote, .. } = Assignment::argument(site.ahead, 1);

@@ -1,8 +1,8 @@
 //! The rules. Each has a keyword of three bytes or more, and is asked only where that keyword stands.
 
 mod assignment;
-pub(crate) mod authorization;
-pub(crate) mod cookies;
+mod authorization;
+mod cookies;
 mod names;
 pub(crate) mod personal;
 pub(crate) mod private_keys;
@@ -21,7 +21,7 @@ pub(crate) const PLAIN_KIND: &str = "secret";
 const MAX_KIND_BYTES: usize = 32;
 
 /// A stretch of text in which values need no keyword of their own.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Region {
     PrivateKey,
     Cookies,
@@ -31,7 +31,7 @@ pub(crate) enum Region {
 pub(crate) enum Answer {
     Hide(Hit),
     Open(Region),
-    Close,
+    Close(Region),
     /// A mask from an earlier pass.
     Masked {
         length: usize,
@@ -48,7 +48,7 @@ const SYNTAXES: &[Syntax] = &[
     Syntax { keyword: MASK_START, answer: earlier_mask },
     Syntax { keyword: "-BEGIN ", answer: private_keys::begin },
     Syntax { keyword: "Private-Lines:", answer: |_| Some(Answer::Open(Region::PrivateKey)) },
-    Syntax { keyword: "-END ", answer: |_| Some(Answer::Close) },
+    Syntax { keyword: "-END ", answer: |_| Some(Answer::Close(Region::PrivateKey)) },
     Syntax { keyword: "cookie", answer: cookies::header },
     Syntax { keyword: " -b ", answer: cookies::curl_flag },
     Syntax { keyword: "authorization", answer: authorization::header },
@@ -65,6 +65,17 @@ pub(crate) enum Rule {
     Syntax(&'static Syntax),
     Vendor(&'static Vendor),
     Name(&'static Name),
+}
+
+impl Region {
+    /// A value that starts at or just after this site in the region.
+    pub(crate) fn value(self, site: &Site) -> Option<Hit> {
+        match self {
+            Self::PrivateKey => private_keys::line(site),
+            Self::Cookies => cookies::value(site),
+            Self::Authorization => authorization::parameter(site),
+        }
+    }
 }
 
 impl Rule {

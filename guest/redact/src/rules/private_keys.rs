@@ -20,7 +20,7 @@ pub(super) fn begin(site: &Site) -> Option<Answer> {
 }
 
 /// A line of key material that starts here.
-pub(crate) fn line(site: &Site) -> Option<Hit> {
+pub(super) fn line(site: &Site) -> Option<Hit> {
     if !is_base64(site.ahead[0]) || !site.starts_word() || matches!(site.before, [.., b'+' | b'/' | b'=']) {
         return None;
     }

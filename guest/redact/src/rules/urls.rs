@@ -14,16 +14,18 @@ pub(super) fn credentials(site: &Site) -> Option<Hit> {
     let user = run(&site.ahead[user_start..], MAX_USER_BYTES, |byte| is_url_byte(byte) && !b":/?#[".contains(&byte));
     let user_end = user_start + user.len();
     if site.ahead.get(user_end) == Some(&b':')
-        && let Some(password) = password(&site.ahead[user_end + 1..], site.in_action)
+        && let Some((password, searched)) = password(&site.ahead[user_end + 1..], site.in_action)
     {
-        return Some(Hit::exactly(KIND, user_end + 1, user_end + 1 + password.len()));
+        let start = user_end + 1;
+        return Some(Hit { judged: start + searched, ..Hit::exactly(KIND, start, start + password.len()) });
     }
     // A token can stand in the user's place.
     let token = &user[..memchr::memchr(b'@', user)?];
     (is_random(token) && is_inert(token)).then(|| Hit::exactly(KIND, user_start, user_start + token.len()))
 }
 
-fn password(text: &[u8], in_action: bool) -> Option<&[u8]> {
+/// The text up to the last `@`, and how far that was looked for.
+fn password(text: &[u8], in_action: bool) -> Option<(&[u8], usize)> {
     // People paste `/`, `?` and `#` into passwords unescaped. But after digits these end a port, and start a path.
     let port = run(text, MAX_USER_BYTES, |byte| byte.is_ascii_digit());
     if matches!(text.get(port.len()), Some(b'/' | b'?' | b'#' | b',' | b'$' | b'{')) && port.len() <= 5 {
@@ -32,7 +34,8 @@ fn password(text: &[u8], in_action: bool) -> Option<&[u8]> {
     let first = run(text, MAX_PASSWORD_BYTES, |byte| is_url_byte(byte) && !matches!(byte, b'@' | b':'));
     let authority = run(&text[first.len()..], MAX_USER_BYTES, |byte| is_url_byte(byte) && !b"/?,".contains(&byte));
     let password = &text[..first.len() + memchr::memrchr(b'@', authority)?];
-    (!is_placeholder(password) && (!in_action || is_inert(password))).then_some(password)
+    (!is_placeholder(password) && (!in_action || is_inert(password)))
+        .then_some((password, first.len() + authority.len()))
 }
 
 fn is_url_byte(byte: u8) -> bool {

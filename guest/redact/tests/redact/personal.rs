@@ -41,6 +41,20 @@ fn a_home_at_the_root_masks_no_path() {
 
 #[test]
 fn a_phone_number_ends_before_the_next_number() {
-    let redact = |text: &str| proctor_redact::redact_personal(text, "/home/ada").into_owned();
     assert_masks(redact, &[("+44 20 7946 0958 000-12-3456", "«phone» «id-number»")]);
+}
+
+#[test]
+fn a_masked_address_gives_a_url_no_new_password() {
+    assert_masks(redact, &[("a://:b@$(ada@example.org", "a://:b@$(«email»")]);
+}
+
+#[test]
+fn the_quotes_around_a_masked_number_start_no_cookie() {
+    assert_masks(redact, &[(r#"Cookie:a="""",13800138000=q"#, r#"Cookie:a="""","«phone»"=q"#)]);
+}
+
+#[test]
+fn a_mask_on_the_next_line_spares_no_number() {
+    assert_masks(redact, &[("13800138000\n[REDACTED:email]", "«phone»\n«email»")]);
 }

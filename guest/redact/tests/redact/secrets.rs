@@ -127,9 +127,15 @@ fn the_quote_that_ends_a_json_key_opens_no_value() {
 }
 
 #[test]
-fn masks_that_shorten_an_unclosed_value_give_a_second_pass_nothing_new() {
-    let (text, _) = fill("PASSWORD='<20> [REDACTED: ghp_<300>", &mut fastrand::Rng::with_seed(1));
-    assert_eq!(redact(&redact(&text)), redact(&text));
+fn masks_give_a_second_pass_nothing_new() {
+    for template in [
+        "PASSWORD='<20> [REDACTED: ghp_<300>",
+        "-BEGIN PRIVATE KEY Authorization: a b=<20> <20>",
+        "Authorization: a <20>=\"<20>",
+    ] {
+        let (text, _) = fill(template, &mut fastrand::Rng::with_seed(1));
+        assert_eq!(redact(&redact(&text)), redact(&text));
+    }
 }
 
 #[test]
