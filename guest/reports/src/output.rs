@@ -1,7 +1,7 @@
 //! Reads a command's output: every runner's summary in it, and whether anything that matters follows the last.
 
 use crate::runners::{self, Reading};
-use crate::text::{plain, starts_with_any};
+use crate::text::{is_task_failure, plain, starts_with_any};
 use crate::{Flaw, Format, Report, tap};
 
 /// How much of a command's output was seen.
@@ -12,19 +12,6 @@ pub enum Seen {
     /// Its start may be missing: it went through `tail`, or was capped.
     End,
 }
-
-/// How task runners report that a step failed.
-const TASK_FAILURES: &[&str] = &[
-    "npm error",
-    "npm ERR!",
-    "ELIFECYCLE",
-    "ERR_PNPM_",
-    "error Command failed",
-    "error: Recipe",
-    "error: recipe",
-    "error: script",
-    "task: Failed to run task",
-];
 
 /// What task runners, shells and agents' clients print after a run that went well.
 const TRAILERS: &[&str] = &[
@@ -77,11 +64,6 @@ fn read_tap(text: &str, seen: Seen) -> Option<Reading> {
         report = Report { flaw: None, closing: false, partial: true, ..report };
     }
     Some(Reading::finished(report, tap.last_line))
-}
-
-fn is_task_failure(line: &str) -> bool {
-    let is_make = line.split_once(": *** ").is_some_and(|(program, _)| program.contains("make"));
-    is_make || starts_with_any(line, TASK_FAILURES)
 }
 
 fn is_trailer(line: &str) -> bool {

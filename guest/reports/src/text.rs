@@ -2,6 +2,19 @@
 
 use std::fmt::Write;
 
+/// How task runners report that a step failed.
+const TASK_FAILURES: &[&str] = &[
+    "npm error",
+    "npm ERR!",
+    "ELIFECYCLE",
+    "ERR_PNPM_",
+    "error Command failed",
+    "error: Recipe",
+    "error: recipe",
+    "error: script",
+    "task: Failed to run task",
+];
+
 /// The text without colour codes or blank lines. A carriage return ends a line too.
 pub(crate) fn plain(text: &str) -> String {
     let mut plain = String::with_capacity(text.len() + 1);
@@ -34,4 +47,9 @@ pub(crate) fn is_seconds(text: &str) -> bool {
 
 pub(crate) fn starts_with_any(line: &str, starts: &[&str]) -> bool {
     starts.iter().any(|start| line.starts_with(start))
+}
+
+pub(crate) fn is_task_failure(line: &str) -> bool {
+    let is_make = line.split_once(": *** ").is_some_and(|(program, _)| program.contains("make"));
+    is_make || starts_with_any(line, TASK_FAILURES)
 }

@@ -2,7 +2,7 @@
 
 use super::{Lines, Reading, tally};
 use crate::Counts;
-use crate::text::{counted, starts_with_any};
+use crate::text::{counted, is_task_failure, starts_with_any};
 
 const NEXTEST_SUMMARY: &str = "Summary [";
 /// Cargo's own progress. It goes to standard error, which some clients put after the test results.
@@ -35,7 +35,7 @@ pub(super) fn test(lines: Lines, reading: &mut Reading) {
         } else if line.starts_with("Doc-tests ") || line.starts_with("Running ") && line.ends_with(')') {
             (binaries, last_binary) = (binaries + 1, Some(number));
             reading.trail(number);
-        } else if is_building || starts_with_any(line, BUILD_STARTS) {
+        } else if is_building && !is_task_failure(line) || starts_with_any(line, BUILD_STARTS) {
             is_building = !line.starts_with("Finished ");
             last_build = Some(number);
             reading.trail(number);

@@ -145,3 +145,9 @@ fn text_that_only_mentions_tests_is_no_summary() {
         assert!(!read_output(output, Seen::Whole).is_some_and(|report| report.counts.total() > 0), "{output}");
     }
 }
+
+#[test]
+fn a_build_that_never_finishes_hides_no_failed_step() {
+    let output = recorded("cargo-pass") + "   Compiling cart v0.1.0\nmake: *** [Makefile:2: test] Killed\n";
+    assert_eq!(read(&output).flaw, Some(UncountedFailure));
+}
