@@ -48,7 +48,8 @@ impl Expectation {
     /// What anybody would expect of a run that no criterion is about.
     pub(crate) fn usual(run: &Run) -> Self {
         match run.purpose {
-            Some(Purpose::Test) if run.tests.is_some_and(|tests| tests.trusted) => {
+            // An option that is not known may mean that tests are only listed or compiled.
+            Some(Purpose::Test) if run.counted().is_some() || (run.subset && run.fell_silent()) => {
                 Self::Tests { min_passed: 1, max_failed: 0 }
             }
             _ => Self::Exit(0),

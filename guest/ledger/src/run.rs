@@ -13,6 +13,8 @@ use crate::{Call, CallResult, Counts, Purpose, Source, Strength};
 /// Raise it when runs are read differently: older evidence then expires.
 pub(crate) const VERIFIER_VERSION: u32 = 1;
 
+/// Each costs a pass over the output.
+const MAX_REMARKS: usize = 4;
 const TIMED_OUT: i32 = 124;
 const NOT_STARTED: [i32; 2] = [126, 127];
 /// As a shell reports SIGHUP, SIGINT, SIGKILL, SIGPIPE and SIGTERM.
@@ -129,7 +131,9 @@ impl Run {
         let sight = if result.truncated { check.sight.min(Sight::End) } else { check.sight };
         let seen = if sight == Sight::Whole { Seen::Whole } else { Seen::End };
         let may_test = check.wanted || check.purpose == Some(Purpose::Test);
-        let report = may_test.then(|| proctor_reports::read_output(&result.output, seen)).flatten();
+        let remarks = check.remarks.iter().take(MAX_REMARKS);
+        let own_output = || remarks.fold(result.output.clone(), |output, remark| remark.remove_from(&output));
+        let report = may_test.then(|| proctor_reports::read_output(&own_output(), seen)).flatten();
         let tests = report.map(|report| {
             let trusted = check.speaks_alone && sight != Sight::Blocked;
             // Go prints no closing line, so a run that `timeout` ended looks complete.

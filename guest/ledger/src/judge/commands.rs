@@ -27,8 +27,11 @@ impl<'a> Case<'a> {
         let runs = self.weigh(criterion, expectation, |run| run.identity == identity && run.folder.is_empty());
         let shown = format!("`{}`", text::label(line, MAX_LABEL_CHARS));
         let remedy = format!("run {shown} by itself in the workspace's root, after the last edit");
-        self.settle(&runs, Tally::name_of, &remedy)
-            .unwrap_or_else(|| Finding::unknown(Code::EvidenceMissing, format!("{shown} has not run"), remedy))
+        self.settle(&runs, Tally::name_of, &remedy).unwrap_or_else(|| {
+            let is_alike = |run: &&Run| run.number > self.contract.runs_before && run.label.starts_with(line);
+            let other = self.runs.iter().find(is_alike).map(|run| format!(" as written; {} ran", run.quoted()));
+            Finding::unknown(Code::EvidenceMissing, format!("{shown} has not run{}", other.unwrap_or_default()), remedy)
+        })
     }
 
     /// A test criterion with no command. Each well-known runner that was asked for every test has its say.

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::disturbance::Interval;
 use super::reports::{self, Sighting};
-use crate::book::{Book, Shelf};
+use crate::book::{self, Book, Shelf};
 use crate::reading::{Check, Reading};
 use crate::run::{Binding, Defect, Run};
 use crate::watch::Watch;
@@ -34,12 +34,18 @@ impl CallRecord {
         let arguments = if call.id.is_empty() { call.arguments.to_string() } else { String::new() };
         Shelf::Calls.named(job, &[session, &call.id, &arguments])
     }
+
+    pub(super) fn start_of(job: Job, session: &str, call: &Call) -> Result<Option<Start>> {
+        Ok(book::read::<Self>(job, &Self::key(job, session, call))?.and_then(|record| record.start))
+    }
 }
 
 /// The workspace when a call started.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Start {
     pub(super) time: Option<u64>,
+    /// The job's folder, relative to the root.
+    folder: Option<String>,
     /// Taken only before a live check.
     pub(super) content: Binding,
     pub(super) newest_change_ns: i64,
@@ -58,6 +64,7 @@ impl Start {
             return Ok(Self { time: event.time, ..Self::default() });
         }
         let mut start = Self { time: Some(event.time.unwrap_or_else(|| job.clock.now_ms())), ..Self::default() };
+        start.folder = paths::below(job.context.require_root()?, &job.context.cwd).map(str::to_owned);
         if !reading.checks.is_empty() {
             let lens = watch.lens(job)?;
             if let Ok(snapshot) = lens.snapshot(job) {
@@ -68,6 +75,10 @@ impl Start {
         start.reports =
             watch.reports.iter().map(|path| (Sighting::key(job, path), reports::stamp(job, path))).collect();
         Ok(start)
+    }
+
+    pub(super) fn folder(&self, job: Job) -> Option<String> {
+        Some(paths::absolute(job.context.root.as_deref()?, self.folder.as_deref()?))
     }
 
     pub(super) fn record(&self, book: &mut Book, watch: &Watch, key: &str) -> Result<()> {
@@ -130,6 +141,9 @@ impl Ending {
                 && !layout::covers_all_tests(&check.folder, selectors, files().as_deref());
             if let Some(module) = shadowed_module(job, check) {
                 run.spoil(Defect::Disguised(module.to_owned()));
+            }
+            if check.moves_later && call.cwd.is_none() && start.is_none() {
+                run.spoil(Defect::Elsewhere);
             }
             (run.time, run.binding) = (time, binding.clone());
         }

@@ -46,7 +46,7 @@ pub fn observe_json(job: Job, event: &str) -> Result<()> {
 
 /// Hands `read` what a live call is read against.
 pub(crate) fn with_surroundings<T>(job: Job, watch: &Watch, read: impl FnOnce(&Surroundings) -> T) -> T {
-    let exists = |folder: &str| job.workspace.stat(folder).is_ok_and(|found| found.kind != FileKind::File);
+    let exists = |folder: &str| job.workspace.stat(folder).is_ok_and(|found| found.kind == FileKind::Directory);
     read(&Surroundings { context: job.context, wanted: &watch.wanted, exists: &exists })
 }
 
@@ -69,15 +69,19 @@ impl Seen {
             }
             _ => return Ok(Self::Nothing),
         };
-        let cwd = call.cwd.as_deref().unwrap_or(&job.context.cwd);
+        let start = match &event.what {
+            Happening::CallEnded { .. } => CallRecord::start_of(job, &event.session, call)?,
+            _ => None,
+        };
+        // A client whose shell keeps its folder tells, at a call's end, where the call left it.
+        let began_in = start.as_ref().and_then(|start| start.folder(job));
+        let cwd = call.cwd.as_deref().or(began_in.as_deref()).unwrap_or(&job.context.cwd);
         let reading = with_surroundings(job, watch, |around| Reading::of(call, cwd, around));
         Ok(match &event.what {
             _ if reading.delegates => Self::Delegation,
             _ if !reading.matters() => Self::Nothing,
             Happening::CallEnded { result, .. } if result.failed => Self::Nothing,
             Happening::CallEnded { result, .. } => {
-                let start = crate::book::read::<CallRecord>(job, &CallRecord::key(job, &event.session, call))?;
-                let start = start.and_then(|record| record.start);
                 Self::End(Box::new(Ending::see(job, watch, event, (call, result), reading, start.as_ref())?))
             }
             _ => Self::Start(Start::see(job, watch, event, &reading)?),

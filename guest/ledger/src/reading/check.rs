@@ -3,7 +3,7 @@
 use proctor_base::{Context, paths, text};
 use proctor_shell::{RedirectKind, Word};
 
-use super::programs::{self, Voice};
+use super::programs::{self, Remark, Voice};
 use super::steps::Step;
 use super::streams::Destination;
 use super::{Invocation, MAX_CHECKS_IN_LINE, MAX_LABEL_CHARS, Surroundings};
@@ -42,6 +42,10 @@ pub(crate) struct Check {
     pub typed: Writes,
     /// The files to which its own output goes.
     pub logs: Writes,
+    /// The lines that later `echo`s add to its output.
+    pub remarks: Vec<Remark>,
+    /// A later step changes folder.
+    pub moves_later: bool,
 }
 
 /// How much of a check's output reaches the call's.
@@ -160,7 +164,7 @@ impl Line<'_> {
             speaks_alone &= voice == Voice::Quiet || (voice == Voice::Chatty && (at < index || self.is_check[at]));
             if self.edits[at] && (at > index || beside || other.place.background) && !carries_output {
                 writes_later = true;
-            } else if self.edits[at] {
+            } else if self.edits[at] && !carries_output {
                 earlier.add_step(other);
             }
             let prepares = at < index && programs::lists("mkdir rm", programs::name(&other.words));
@@ -170,6 +174,7 @@ impl Line<'_> {
         }
         let own_files = || output_files(step).chain(self.steps.get(index + 1).into_iter().flat_map(tee_files));
         writes_later |= own_files().any(|file| !is_scratch(file, step, self.context));
+        let later = &self.steps[index + 1..];
         let mut logs = Writes::default();
         logs.add(own_files().filter(|file| is_scratch(file, step, self.context)), step.folder.as_deref());
         Check {
@@ -190,6 +195,8 @@ impl Line<'_> {
             writes_later,
             typed,
             logs,
+            remarks: later.iter().filter(|it| !it.place.branched).filter_map(|it| Remark::of(&it.words)).collect(),
+            moves_later: later.iter().any(|it| programs::lists("cd pushd popd", programs::name(&it.words))),
         }
     }
 

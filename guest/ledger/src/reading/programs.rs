@@ -34,6 +34,30 @@ pub(super) struct Filter<'a> {
     pub reads: Option<&'a str>,
 }
 
+/// What an `echo` of words such as `done` or `exit: $?` prints. Its only digits are an exit code's.
+#[derive(Debug)]
+pub(crate) struct Remark(String);
+
+impl Remark {
+    pub(super) fn of(words: &[Word]) -> Option<Self> {
+        let literal = |word: &Word| {
+            word.parts.iter().map(|part| if let Part::Literal(text) = part { text } else { "" }).collect::<String>()
+        };
+        let text = || words[1..].iter().map(literal).collect::<Vec<_>>().join(" ");
+        (name(words) == "echo" && words[1..].iter().all(is_remark)).then(|| Self(text().trim().to_owned()))
+    }
+
+    /// The output without the last line that reads like it.
+    pub(crate) fn remove_from(&self, output: &str) -> String {
+        let mut lines: Vec<_> = output.split_inclusive('\n').collect();
+        let is_it = |line: &&str| line.replace(|letter: char| letter.is_ascii_digit(), "").trim() == self.0;
+        if let Some(index) = lines.iter().rposition(is_it) {
+            lines.remove(index);
+        }
+        lines.concat()
+    }
+}
+
 pub(super) fn lists(names: &str, name: &str) -> bool {
     !name.is_empty() && names.split(' ').any(|listed| listed == name)
 }
