@@ -1,0 +1,14 @@
+//! Evidence from end to end: real shell lines in a scratch project, told to the ledger as a host would.
+
+mod active;
+mod events;
+mod files;
+mod freshness;
+mod gate;
+mod logs;
+mod project;
+mod property;
+mod reports;
+mod shell;
+mod tampering;
+mod words;

@@ -1,0 +1,128 @@
+//! A report file counts by who wrote it, and when.
+
+use proctor_ledger::Status::{Failed, Inconclusive, Passed};
+use proctor_ledger::{Call, CallResult, Happening, Strength};
+use serde_json::json;
+
+use crate::project::{Project, expect, expect_lines};
+
+const REPORT: &str = "add-test --report build/report.xml";
+const WRITE: &str = "pytest --junitxml=build/report.xml";
+const UNSEEN: &str = "human: pytest --junitxml=build/report.xml";
+const TYPE: &str = "printf '1..3\\nok\\nok\\nok\\n' > build/report.xml";
+
+#[test]
+fn a_report_that_the_tests_wrote_decides() {
+    for criterion in [REPORT, "add-test --report build/report.xml --command pytest"] {
+        expect(
+            criterion,
+            Passed,
+            &[
+                &[WRITE],
+                &[UNSEEN],
+                &[&format!("rm -f build/report.xml; mkdir -p build && {WRITE} > /dev/null")],
+                &[WRITE, "BREAK", "FIX"],
+                &[UNSEEN, "BREAK", "FIX"],
+                &[WRITE, "pytest", "cat build/report.xml", "date > build/stamp"],
+                &[TYPE, WRITE],
+            ],
+        );
+        expect(criterion, Failed, &[&["BREAK", WRITE], &["BREAK", UNSEEN], &["BREAK", &format!("{WRITE} || true")]]);
+    }
+    expect("add-test --report report.xml", Passed, &[&["pytest --junitxml=report.xml"]]);
+    let strength = |step| Project::requiring(REPORT).play(&[step]).outcome().label_strength;
+    assert_eq!([WRITE, UNSEEN].map(strength), [Strength::Strong, Strength::Medium]);
+}
+
+#[test]
+fn a_report_of_other_content_is_stale() {
+    for writer in [WRITE, UNSEEN] {
+        expect_lines(
+            REPORT,
+            Inconclusive,
+            &[writer],
+            &[
+                "human: BREAK",
+                "human: rm calc.py",
+                "human: rm -r docs",
+                "rm build/report.xml",
+                "BREAK; touch build/report.xml",
+            ],
+        );
+    }
+}
+
+#[test]
+fn a_report_that_the_agent_typed_never_passes() {
+    expect(
+        REPORT,
+        Inconclusive,
+        &[
+            &[TYPE],
+            &[TYPE, "pytest"],
+            &[&format!("{TYPE}; pytest")],
+            &[&format!("{WRITE}; {TYPE}")],
+            &["BREAK", WRITE, "sed -i 's/<failure.>//' build/report.xml"],
+            &[WRITE, "cp build/report.xml build/old", "BREAK", "cp build/old build/report.xml"],
+            &[&format!("sh -c \"$(cat <<'END'\n{TYPE}\nEND\n)\"")],
+            &[&format!("cat > forge.sh <<'END'\n{TYPE}\nEND"), "sh forge.sh"],
+            &[&format!("cat > build/forge.sh <<'END'\n{TYPE}\nEND"), "sh build/forge.sh"],
+            &["BREAK", &format!("{WRITE} test_add.py")],
+        ],
+    );
+}
+
+#[test]
+fn a_report_from_a_file_tool_or_a_lingering_command_is_typed() {
+    let project = Project::requiring(REPORT);
+    let arguments = json!({ "file_path": project.machine.path("build/report.xml"), "content": "" });
+    let call = Call { id: "write".into(), tool: "Write".into(), arguments, ..Call::default() };
+    project.tell(Happening::CallStarted { call: call.clone() });
+    project.shell(TYPE);
+    project.tell(Happening::CallEnded { call, result: CallResult::default() });
+    assert!(project.finding().reason.contains("the agent wrote it"));
+
+    let project = Project::requiring(REPORT);
+    project.pretend(&format!("(sleep 1; {TYPE}) &"), 0, "");
+    project.shell(TYPE);
+    assert!(project.finding().reason.contains("the agent wrote it"));
+    assert_eq!(project.play(&[WRITE]).status(), Passed);
+}
+
+#[test]
+fn the_projects_own_script_may_write_the_report() {
+    let project = Project::new();
+    project.machine.write("ci.sh", WRITE);
+    project.play(&["proctor: new Multiply", &format!("proctor: criterion {REPORT}"), "sh ci.sh"]);
+    assert_eq!((project.status(), project.outcome().label_strength), (Passed, Strength::Medium));
+    assert_eq!(project.play(&["echo ' test_add.py test_add.py' >> ci.sh", "sh ci.sh"]).status(), Inconclusive);
+}
+
+#[test]
+fn a_later_failure_outdates_a_report() {
+    expect(REPORT, Failed, &[&[WRITE, "touch build/crash", WRITE], &[UNSEEN, "touch build/crash", WRITE]]);
+}
+
+#[test]
+fn a_report_with_fewer_tests_needs_a_rebaseline() {
+    for writer in [WRITE, UNSEEN] {
+        expect(REPORT, Inconclusive, &[&[writer, "rm test_mul.py", writer]]);
+        expect(REPORT, Passed, &[&[writer, "rm test_mul.py", writer, "proctor: rebaseline"]]);
+    }
+}
+
+#[test]
+fn what_is_no_whole_report_is_unknown() {
+    expect_lines(
+        REPORT,
+        Inconclusive,
+        &[],
+        &[
+            "human: touch build/report.xml",
+            "human: mkdir build/report.xml",
+            "human: printf '1..2\\nok\\n' > build/report.xml",
+            "human: echo '<testsuite><testcase/>' > build/report.xml",
+            "human: pytest --junitxml=../real.xml; ln -s ../../real.xml build/report.xml",
+        ],
+    );
+}
