@@ -5,6 +5,7 @@
 mod atomic_file;
 pub mod capabilities;
 pub mod engine;
+mod interrupt;
 mod machine;
 mod output;
 mod runner;

@@ -1,7 +1,10 @@
 //! The model's tier over real HTTP and TLS, against servers on loopback.
 
+use std::io::Write;
+use std::process::Stdio;
 use std::time::Duration;
 
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
 use crate::harness::{Account, Ran, run};
@@ -194,6 +197,29 @@ fn the_concurrency_limit_holds_across_processes() {
     });
     assert_eq!(server.received().len(), 6);
     assert!(server.received().iter().all(|request| request.others_waiting < 2));
+}
+
+#[test]
+fn a_signal_cancels_a_review_and_frees_its_place() {
+    let hour = Duration::from_secs(3600);
+    let (account, server) = (Account::new(), ModelServer::script([allows().after(hour), allows()]));
+    configure(&account, "openai", &server.url, "maxConcurrentReviews = 1\ntechnicalFailureMode = 'ask-user'");
+    let mut command = account.command(&["review", "--json"]);
+    let mut child = command.env(KEY_VARIABLE, new_key()).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut still_open = child.stdin.take().unwrap();
+    writeln!(still_open, "{}", account.request(ACTION)).unwrap();
+    while server.received().is_empty() && child.try_wait().unwrap().is_none() {
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    kill_process(Pid::from_child(&child), Signal::TERM).unwrap();
+
+    let ended = child.wait_with_output().unwrap();
+    let ran =
+        Ran { code: ended.status.code(), stdout: String::from_utf8(ended.stdout).unwrap(), stderr: String::new() };
+    assert_failed(ran.exits(3), "cancelled");
+    // A place that was still held would outlast this deadline.
+    configure(&account, "openai", &server.url, "maxConcurrentReviews = 1\nreviewTimeoutMs = 30000");
+    assert_allowed(&review(&account));
 }
 
 #[test]

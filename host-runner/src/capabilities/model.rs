@@ -2,7 +2,9 @@
 
 use std::io::Read;
 use std::net::IpAddr;
-use std::sync::OnceLock;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, OnceLock};
+use std::thread;
 use std::time::Duration;
 
 use proctor_base::ports::{Model, ModelError, Protocol, Response, Route};
@@ -11,27 +13,32 @@ use ureq::Agent;
 use ureq::http::Uri;
 use ureq::tls::{RootCerts, TlsConfig};
 
+use crate::interrupt::Interrupts;
+
 /// After decompression.
 const MAX_RESPONSE_BYTES: usize = 4 * 1024 * 1024;
 /// A shorter key is a placeholder for a local server. Masking it in a good reply would damage ordinary words.
 const MIN_SECRET_KEY_BYTES: usize = 8;
 const MASKED_KEY: &str = "[REDACTED:api-key]";
 const ANTHROPIC_VERSION: &str = "2023-06-01";
+/// How soon a wait notices Ctrl-C.
+const CANCEL_POLL: Duration = Duration::from_millis(20);
 
 /// The configured model, over HTTP.
+#[derive(Clone)]
 pub struct HttpModel {
     settings: settings::Model,
     key: Option<String>,
     max_request_bytes: usize,
     /// Made on first use, as rules settle most reviews.
-    agent: OnceLock<Agent>,
+    agent: Arc<OnceLock<Agent>>,
 }
 
 impl HttpModel {
     /// Connects to nothing yet. `key` is the value of the variable that `model.apiKeyEnv` names.
     pub fn new(settings: &settings::Model, key: Option<String>, max_request_bytes: usize) -> Self {
         let key = key.map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
-        Self { settings: settings.clone(), key, max_request_bytes, agent: OnceLock::new() }
+        Self { settings: settings.clone(), key, max_request_bytes, agent: Arc::default() }
     }
 
     fn endpoint(&self) -> String {
@@ -122,8 +129,7 @@ impl Model for HttpModel {
     }
 
     fn pause(&self, milliseconds: u32) -> Result<(), ModelError> {
-        std::thread::sleep(Duration::from_millis(milliseconds.into()));
-        Ok(())
+        unless_cancelled(move || thread::sleep(Duration::from_millis(milliseconds.into())))
     }
 
     fn chat(&self, body: &str, timeout_ms: u32) -> Result<Response, ModelError> {
@@ -136,7 +142,24 @@ impl Model for HttpModel {
             let cause = format!("the request is over review.maxInputBytes ({})", self.max_request_bytes);
             return Err(ModelError::Refused(cause));
         }
-        self.exchange(body, Duration::from_millis(timeout_ms.into())).map_err(|error| self.explain(error))
+        let (model, body, timeout) = (self.clone(), body.to_owned(), Duration::from_millis(timeout_ms.into()));
+        unless_cancelled(move || model.exchange(&body, timeout))?.map_err(|error| self.explain(error))
+    }
+}
+
+/// Waits for `work`, or leaves it behind at a signal, so that the guest can still log the review and leave the queue.
+fn unless_cancelled<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, ModelError> {
+    let failed = |cause: std::io::Error| ModelError::Refused(format!("cannot wait for the model: {cause}"));
+    let interrupts = Interrupts::catch().map_err(failed)?;
+    let (sender, result) = mpsc::channel();
+    thread::Builder::new().spawn(move || drop(sender.send(work()))).map_err(failed)?;
+    loop {
+        match result.recv_timeout(CANCEL_POLL) {
+            _ if interrupts.came() => return Err(ModelError::Cancelled),
+            Ok(value) => return Ok(value),
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => return Err(ModelError::Refused("the HTTP client crashed".into())),
+        }
     }
 }
 

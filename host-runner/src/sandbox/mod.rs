@@ -4,7 +4,6 @@
 #[cfg_attr(not(target_os = "linux"), path = "elsewhere.rs")]
 mod system;
 
-mod interrupt;
 mod policy;
 mod private;
 mod process;

@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 use proctor_base::ports::Ending;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, setsid, waitid};
 
-use super::interrupt::Interrupts;
 use super::system::Orphans;
+use crate::interrupt::Interrupts;
 use crate::tail::Tail;
 
 /// How often a silent child is looked at.

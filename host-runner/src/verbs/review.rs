@@ -4,10 +4,11 @@ use std::io::{self, BufRead, Read};
 
 use anyhow::Result;
 use proctor_base::limits::MAX_EVENT_BYTES;
-use proctor_base::{Error, Reply, digest};
+use proctor_base::{Error, Exit, Reply, digest};
 use serde_json::json;
 
 use super::{Routing, too_large};
+use crate::interrupt::Interrupts;
 use crate::{Runner, output};
 
 pub(super) fn answer_lines(runner: &Runner) -> Result<Reply> {
@@ -20,6 +21,9 @@ pub(super) fn answer_lines(runner: &Runner) -> Result<Reply> {
         } else if !line.trim_ascii().is_empty() {
             let place = Routing::of(&line).unwrap_or_default().place(&runner.machine);
             output::print(&runner.review(&place, &line).map_or_else(|error| unreviewed(&line, &error), Reply::text))?;
+        }
+        if Interrupts::came_earlier() {
+            return Ok(Reply::default().exiting(Exit::Inconclusive));
         }
         line.clear();
     }

@@ -1,4 +1,5 @@
-//! Lets Ctrl-C end a check in good order, where it would otherwise end Proctor and leave the check running.
+//! Lets Ctrl-C end a check or a review in good order. It would otherwise end Proctor, and leave the check running
+//! or the review's place in the queue taken.
 
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,17 +12,17 @@ use signal_hook::flag;
 static FLAGS: Mutex<Option<Flags>> = Mutex::new(None);
 
 struct Flags {
-    /// No check is running, so a signal has its usual effect.
+    /// Nothing is catching signals, so a signal has its usual effect.
     idle: Arc<AtomicBool>,
-    /// It stays set, so that one Ctrl-C also cancels the checks that would follow.
+    /// It stays set, so that one Ctrl-C also cancels the work that would follow.
     came: Arc<AtomicBool>,
 }
 
 /// While this lives, the signals that end a program are only noted.
-pub(super) struct Interrupts(MutexGuard<'static, Option<Flags>>);
+pub(crate) struct Interrupts(MutexGuard<'static, Option<Flags>>);
 
 impl Interrupts {
-    pub(super) fn catch() -> io::Result<Self> {
+    pub(crate) fn catch() -> io::Result<Self> {
         let mut flags = FLAGS.lock().unwrap_or_else(PoisonError::into_inner);
         match &*flags {
             Some(flags) => flags.idle.store(false, Ordering::SeqCst),
@@ -30,7 +31,12 @@ impl Interrupts {
         Ok(Self(flags))
     }
 
-    pub(super) fn came(&self) -> bool {
+    /// Whether a signal was ever caught.
+    pub(crate) fn came_earlier() -> bool {
+        Self(FLAGS.lock().unwrap_or_else(PoisonError::into_inner)).came()
+    }
+
+    pub(crate) fn came(&self) -> bool {
         self.0.as_ref().is_some_and(|flags| flags.came.load(Ordering::SeqCst))
     }
 }
