@@ -21,7 +21,12 @@ export function builtComponent(name) {
 }
 
 export async function transpile(component, folder) {
-  const options = { name: "proctor", instantiation: "sync", emitTypescriptDeclarations: false };
+  const options = {
+    name: "proctor",
+    instantiation: "sync",
+    emitTypescriptDeclarations: false,
+    noComponentErrorWrapping: true,
+  };
   const { files } = await transpileBytes(fs.readFileSync(component), options);
   fs.mkdirSync(folder, { recursive: true });
   for (const [name, bytes] of Object.entries(files)) {

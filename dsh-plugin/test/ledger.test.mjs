@@ -1,13 +1,9 @@
-// The ledger in real DSH's web profile, and DSH's own page in Chromium.
+// The ledger in real DSH's web profile.
 import assert from "node:assert/strict";
-import path from "node:path";
 import test from "node:test";
-import { chromium } from "playwright-core";
 import { BREAK, FIX, RUN_TESTS } from "../../tests/support/scratch.mjs";
-import { Dsh, until } from "./support/dsh.mjs";
+import { Dsh } from "./support/dsh.mjs";
 import { ALLOW, bash, program } from "./support/model.mjs";
-
-const SCREENSHOT = path.resolve(import.meta.dirname, "../../target/dsh-web.png");
 
 test("the ledger", async (t) => {
   const dsh = await Dsh.install(t, "web");
@@ -138,16 +134,4 @@ test("the ledger", async (t) => {
     },
     `${TRUSTED}allowUnsandboxed = true`,
   );
-
-  await scenario("on DSH's page, a person picks the preset and runs /outcome status", async (session) => {
-    const executablePath = process.env.CHROMIUM ?? "/usr/bin/chromium";
-    const browser = await chromium.launch({ executablePath, env: scratch.env });
-    t.after(() => browser.close());
-    const page = await browser.newPage({ locale: "en-US" });
-    await dsh.rpc("workspace.create", { path: scratch.project });
-    await page.goto(dsh.url);
-    await page.waitForTimeout(8000);
-    await page.screenshot({ path: SCREENSHOT });
-    console.log(await page.locator("body").ariaSnapshot(), session.id, until);
-  });
 });

@@ -39,10 +39,13 @@ test("web", async (t) => {
   const { model, scratch } = dsh;
   await dsh.serve({ DSH_PERMISSION_MODE: "danger-full-access" });
   const [worker, chooser, wasReadOnly] = [await dsh.session(), await dsh.session(), await dsh.session()];
-  const setLoaded = async (loaded) => {
-    dsh.patch([{ id: "proctor", disabled: !loaded }]);
-    await until(async () => (await chooser.probe("loaded")) === loaded);
-  };
+  // DSH's watcher drops a change that closely follows another, so the patch is written until it takes.
+  const setLoaded = (loaded) =>
+    until(async () => {
+      if ((await chooser.probe("loaded")) === loaded) return true;
+      dsh.patch([{ id: "proctor", disabled: !loaded }]);
+      return false;
+    });
 
   await t.test("a new session starts in the preset, beside the stock ones", async () => {
     const { text } = await worker.command("/permission");

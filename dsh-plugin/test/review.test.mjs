@@ -24,9 +24,9 @@ test("the reviewer", async (t) => {
 
   await scenario("an approved call runs, and a denied one does not and says why", async (session) => {
     const task = model.task("Make files", bash("touch approved"), bash("touch denied"));
-    await session.run(task, ALLOW, deny("nobody asked for a second file"));
+    await session.run(task, ALLOW, deny("Nobody asked for a second file"));
     assert.deepEqual([scratch.exists("approved"), scratch.exists("denied")], [true, false]);
-    assert.match(task.heard(), /CODEX_AUTO_DENIED.*nobody asked for a second file/s);
+    assert.match(task.heard(), /CODEX_AUTO_DENIED.*Nobody asked for a second file/s);
 
     const [, denial] = await session.probe("decisions");
     assert.deepEqual([denial.sessionId, denial.toolName, denial.outcome], [session.id, "bash", "deny"]);
@@ -68,12 +68,12 @@ test("the reviewer", async (t) => {
       );
       const direct = program('(await import("node:fs")).writeFileSync("direct", "");');
       const task = model.task("Use code", caught, direct);
-      await session.run(task, ALLOW, ALLOW, deny("the inner call is unwanted"), deny("the program is unwanted"));
+      await session.run(task, ALLOW, ALLOW, deny("The inner call is unwanted"), deny("the program is unwanted"));
       assert.deepEqual(
         ["inner-approved", "inner-denied", "direct"].map((name) => scratch.exists(name)),
         [true, false, false],
       );
-      assert.match(task.heard(), /all is well.*the inner call is unwanted/s);
+      assert.match(task.heard(), /all is well.*The inner call is unwanted/s);
     },
   );
 
@@ -81,9 +81,9 @@ test("the reviewer", async (t) => {
     const child = model.task("Child's task", bash("touch child-approved"), bash("touch child-denied"));
     const delegate = call("subagent", { description: "a child", prompt: child.prompt, run_in_background: false });
     await session.probe("decisions");
-    await session.run(model.task("The human's words", delegate), ALLOW, ALLOW, deny("not the child's task"));
+    await session.run(model.task("The human's words", delegate), ALLOW, ALLOW, deny("Not the child's task"));
     assert.deepEqual([scratch.exists("child-approved"), scratch.exists("child-denied")], [true, false]);
-    assert.match(child.heard(), /Approval prompts are disabled.*not the child's task/s);
+    assert.match(child.heard(), /Approval prompts are disabled.*Not the child's task/s);
     assert.match(reviewed(-1), /The human's words.*Child's task/s);
     const { sessionId, rootSessionId } = (await session.probe("decisions")).at(-1);
     assert.deepEqual([sessionId === session.id, rootSessionId], [false, session.id]);
@@ -193,9 +193,9 @@ test("the reviewer", async (t) => {
     const outside = (name) => `touch ${scratch.home}/${name}`;
     const steps = [bash(outside("escalated"), ESCALATED), bash(outside("next")), bash("cat README.md", ESCALATED)];
     const task = model.task("Write outside", ...steps);
-    await session.run(task, ALLOW, ALLOW, deny("a read needs no full access"));
+    await session.run(task, ALLOW, ALLOW, deny("A read needs no full access"));
     assert.equal(scratch.exists("../escalated"), true);
-    assert.match(task.heard(), /a read needs no full access/);
+    assert.match(task.heard(), /A read needs no full access/);
     assert.equal(dsh.prompts.length, 0);
     const decided = await session.events("approval/decided");
     assert.deepEqual([decided.length, scratch.exists("../next")], [1, false]);

@@ -43,7 +43,7 @@ test("sixteen writers of one contract in both hosts lose nothing", async (t) => 
 test("a secret typed into a rule does not reach the store", async (t) => {
   const { scratch, verb } = await startHost(t);
   const token = `ghp_${randomBytes(18).toString("hex")}`;
-  await verb("forbid", `deploy ${token}`).catch(() => {});
+  await assert.rejects(verb("forbid", `deploy ${token}`), /holds a secret/);
   await verb("forbid", "deploy everything");
   const stored = scratch.shell(`cat ${scratch.state}/ledger.db* | tr -cd '[:print:]'`);
   assert.deepEqual([stored.includes("deploy everything"), stored.includes(token)], [true, false]);

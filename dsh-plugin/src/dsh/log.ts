@@ -3,12 +3,21 @@ import type { Host } from "../host/host.js";
 import type { Context, Session, SessionEvent } from "./api.js";
 import { eventsOf, presetOf } from "./versions.js";
 
-/** Most of a log, and repeated whole by the message that follows. */
+/**
+ * Most of a log, and repeated whole by the message that follows. The ledger knows an event by its place among the
+ * others, so a change here would renumber the sessions that it has recorded.
+ */
 const UNREAD = new Set(["assistant/chunk", "request/header"]);
 const PERMISSIONS = new Set(["permission/preset", "sandbox/mode", "approval/policy"]);
 /** The kinds of message that the guest may take for an instruction. */
 const INSTRUCTING = new Set(["user", "coordinator", "agent-instructions"]);
 const BATCH_CHARS = 4 * 1024 * 1024;
+
+/** Events as JSON, and the place of the first in `SessionLog.events`. */
+export interface Batch {
+  start: number;
+  entries: string[];
+}
 
 export class SessionLog {
   readonly events: SessionEvent[] = [];
@@ -56,19 +65,19 @@ export class SessionLog {
   }
 
   /** The events from `start` to `end` as JSON, in pieces that end where a step does: no call is parted from its result. */
-  *batches(start: number, end: number): Generator<string[]> {
-    let batch: string[] = [];
+  *batches(start: number, end: number): Generator<Batch> {
+    let batch: Batch = { start, entries: [] };
     let chars = 0;
     for (const event of this.events.slice(start, end)) {
       const entry = json(event);
-      batch.push(entry);
+      batch.entries.push(entry);
       chars += entry.length;
       if (chars >= BATCH_CHARS && event.type === "step/end") {
         yield batch;
-        [batch, chars] = [[], 0];
+        [batch, chars] = [{ start: batch.start + batch.entries.length, entries: [] }, 0];
       }
     }
-    if (batch.length > 0) yield batch;
+    if (batch.entries.length > 0) yield batch;
   }
 
   /** Brings the guest's index up to the present. After a failure, the next call tries again from the same place. */
@@ -77,7 +86,7 @@ export class SessionLog {
     const after = before.then(async ({ index, count }) => {
       const end = this.events.length;
       index ??= await host.call("index", { entries: [json(this.session.header)] });
-      for (const entries of this.batches(count, end)) index = await host.call("index", { index, entries });
+      for (const { entries } of this.batches(count, end)) index = await host.call("index", { index, entries });
       return { index, count: end };
     });
     this.#indexed = after.catch(() => before);

@@ -3,11 +3,14 @@ import { randomUUID } from "node:crypto";
 import { messageOf } from "../host/boundary.js";
 import type { Host } from "../host/host.js";
 import type { Context, Session } from "./api.js";
-import { json, type SessionLog, type SessionLogs } from "./log.js";
+import { type Batch, json, type SessionLog, type SessionLogs } from "./log.js";
 import { notice } from "./messages.js";
 
+const NOTHING: Batch = { start: 0, entries: [] };
+
 interface Answer {
-  nextSeq: number;
+  /** How many of the log's events the ledger has. */
+  recorded: number;
   /** What the finish gate tells the agent. */
   goOn?: string;
 }
@@ -36,26 +39,25 @@ class Feed {
   async #send(now: object | undefined): Promise<Answer | undefined> {
     const { events, history } = this.log;
     if (this.#sent < history) {
-      const { nextSeq } = await this.#observe([], {});
-      const unrecorded = events.findLastIndex(({ seq }) => seq < nextSeq) + 1;
-      for (const entries of this.log.batches(unrecorded, history)) await this.#observe(entries, { replay: true });
+      const { recorded } = await this.#observe(NOTHING, {});
+      for (const batch of this.log.batches(recorded, history)) await this.#observe(batch, { replay: true });
       this.#sent = history;
     }
     const end = events.length;
     if (this.#sent === end && !now && !this.#missed) return undefined;
     const batches = [...this.log.batches(this.#sent, end)];
-    const last = batches.pop() ?? [];
-    for (const entries of batches) await this.#observe(entries, {});
+    const last = batches.pop() ?? NOTHING;
+    for (const batch of batches) await this.#observe(batch, {});
     const answer = await this.#observe(last, { missed: this.#missed, now });
     [this.#sent, this.#missed] = [end, false];
     return answer;
   }
 
-  async #observe(entries: string[], request: object): Promise<Answer> {
+  async #observe({ start, entries }: Batch, request: object): Promise<Answer> {
     const { folder, session } = this.log;
     const input = {
       ...(await this.host.where(folder)),
-      request: json({ header: session.header, ...request }),
+      request: json({ header: session.header, start, ...request }),
       entries,
     };
     return JSON.parse(await this.host.call("observe", input));

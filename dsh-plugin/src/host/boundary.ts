@@ -10,7 +10,6 @@ export type * as Files from "../../generated/interfaces/proctor-guard-files.js";
 export type * as Human from "../../generated/interfaces/proctor-guard-human.js";
 export type * as Models from "../../generated/interfaces/proctor-guard-models.js";
 export type * as Records from "../../generated/interfaces/proctor-guard-records.js";
-export type * as Streams from "../../generated/interfaces/proctor-guard-streams.js";
 export type { Context, Failure, Reply } from "../../generated/interfaces/proctor-guard-types.js";
 export type { Proctor } from "../../generated/proctor.js";
 

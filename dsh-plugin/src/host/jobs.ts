@@ -4,7 +4,6 @@ import { Commands } from "./capabilities/commands.js";
 import type { Database } from "./capabilities/database.js";
 import { Model } from "./capabilities/model.js";
 import { type JobKind, Store, type StoreAccess } from "./capabilities/store.js";
-import { Sink, Source } from "./capabilities/streams.js";
 import { Typed } from "./capabilities/typed.js";
 import { Workspace } from "./capabilities/workspace.js";
 import { contextOf, type Machine } from "./machine.js";
@@ -22,7 +21,7 @@ export interface Resources {
   access: StoreAccess;
   ask: Ask;
   /** A new instance, so that no state and no handle outlives a call. */
-  guest(): Proctor;
+  guest: Proctor;
 }
 
 export const capabilities = {
@@ -31,7 +30,6 @@ export const capabilities = {
   "proctor:guard/human": { Typed },
   "proctor:guard/models": { Model },
   "proctor:guard/records": { Store },
-  "proctor:guard/streams": { Source, Sink },
 };
 
 export type Jobs = ReturnType<typeof jobs>;
@@ -43,46 +41,40 @@ export function jobs({ machine, database, access, ask, guest }: Resources) {
   ];
   const forLedger = (context: Context, job: JobKind) =>
     [new Workspace(context), new Store(database, access, job)] as const;
-  const redact = (text: string) => {
-    const sink = new Sink();
-    guest().tools.redact(undefined, new Source(Buffer.from(text)), sink);
-    return Buffer.concat(sink.pieces).toString();
-  };
 
   return {
-    readSettings: (input: { toml: string; overrides: string }) =>
-      guest().tools.readSettings(input.toml, input.overrides),
+    readSettings: (input: { toml: string; overrides: string }) => guest.tools.readSettings(input.toml, input.overrides),
 
-    index: (input: { index?: string; entries: string[] }) => guest().dsh.index(input.index, input.entries),
+    index: (input: { index?: string; entries: string[] }) => guest.dsh.index(input.index, input.entries),
 
     review(input: Where & { call: string; indexes: string[]; route?: Models.Route }) {
       const [context, { review }] = place(input);
       const workspace = new Workspace(context, review.readRoots, review.policyFile);
       const store = new Store(database, access, "review");
       const model = input.route && new Model(input.route, review.maxInputBytes, ask);
-      return guest().dsh.review(context, input.call, input.indexes, workspace, store, model);
+      return guest.dsh.review(context, input.call, input.indexes, workspace, store, model);
     },
 
     observe(input: Where & { request: string; entries: string[] }) {
       const [context] = place(input);
-      return guest().dsh.observe(context, input.request, input.entries, ...forLedger(context, "observe"));
+      return guest.dsh.observe(context, input.request, input.entries, ...forLedger(context, "observe"));
     },
 
     verify(input: Where & { words: string[] }) {
       const [context, { verification }] = place(input);
       const commands = Commands.ifTrusted(context, verification, database, ask);
-      return guest().ledger.verify(context, input.words, ...forLedger(context, "verify"), commands);
+      return guest.ledger.verify(context, input.words, ...forLedger(context, "verify"), commands);
     },
 
     verb(input: Where & { words: string[] }) {
       const [context] = place(input);
-      const typed = new Typed(input.words, context, database, redact);
-      return guest().ledger.verb(context, input.words, ...forLedger(context, "verb"), typed);
+      const typed = new Typed(input.words, context, database);
+      return guest.ledger.verb(context, input.words, ...forLedger(context, "verb"), typed);
     },
 
     api(input: Where & { request: string }) {
       const [context] = place(input);
-      return guest().dsh.api(context, input.request, ...forLedger(context, "verb"));
+      return guest.dsh.api(context, input.request, ...forLedger(context, "verb"));
     },
   };
 }

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from "node:worker_threads";
-import { type Failure, messageOf, type Proctor, Refusal } from "./boundary.js";
+import { type Failure, type Proctor, Refusal } from "./boundary.js";
 import { Database } from "./capabilities/database.js";
 import { capabilities, type Jobs, jobs } from "./jobs.js";
 import type { Answer, Ask, Order, Report, WorkerSetup } from "./protocol.js";
@@ -30,14 +30,14 @@ const ask: Ask = (service, request) => {
 function perform({ job, input }: Order): Report {
   const wasi = new Wasi();
   const database = new Database(machine.state, schema);
-  const guest = () => instantiate((name) => modules.get(name), wasi.imports(capabilities));
   try {
+    const guest = instantiate((name) => modules.get(name), wasi.imports(capabilities));
     return { kind: "done", value: jobs({ machine, database, access, ask, guest })[job as keyof Jobs](input as never) };
-  } catch (error) {
-    const failure = (error as { payload?: Failure }).payload;
-    if (failure) return { kind: "failed", failure };
+  } catch (thrown) {
+    // The bindings throw an export's `err` as the bare record.
+    if (!(thrown instanceof Error)) return { kind: "failed", failure: thrown as Failure };
     // A trap ends the worker too, which the main thread replaces.
-    throw new Error(wasi.panicMessage() || messageOf(error));
+    throw new Error(wasi.panicMessage() || thrown.message);
   } finally {
     database.close();
   }

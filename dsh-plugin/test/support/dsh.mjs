@@ -13,7 +13,7 @@ import { ScriptedModel } from "./model.mjs";
 const here = (name) => path.resolve(import.meta.dirname, name);
 const DSH = here("../dsh/node_modules/.bin/dsh");
 const PACKAGE = here(`../../../dist/dsh-proctor-${manifest.version}.tgz`);
-const PATIENCE_MS = 120_000;
+export const PATIENCE_MS = 120_000;
 
 /** Polls until `probe` gives something. */
 export async function until(probe) {

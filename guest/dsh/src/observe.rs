@@ -19,6 +19,10 @@ const SHELL_ARGUMENTS: [&str; 3] = ["command", "run_in_background", "workdir"];
 #[derive(Deserialize)]
 struct Request {
     header: Header,
+    /// The place of the first entry among those that the plugin reads. It skips streamed chunks, so to the ledger
+    /// DSH's own `seq` would be full of gaps.
+    #[serde(default)]
+    start: u64,
     /// The plugin was not there when these entries were logged.
     #[serde(default)]
     replay: bool,
@@ -56,8 +60,8 @@ struct Rating {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Answer {
-    /// The entries below this `seq` are recorded, and need not be sent again.
-    next_seq: u64,
+    /// This many entries are recorded, and need not be sent again.
+    recorded: u64,
     /// What the finish gate tells the agent.
     #[serde(skip_serializing_if = "Option::is_none")]
     go_on: Option<String>,
@@ -65,16 +69,15 @@ struct Answer {
 
 /// Records `entries` of a session's log, and then what `request` says is happening now.
 pub fn observe(job: Job, request: &str, entries: &[String]) -> Result<String> {
-    let Request { header, replay, missed, now } =
+    let Request { header, start, replay, missed, now } =
         serde_json::from_str(request).map_err(|error| Error::invalid(format!("the event cannot be read: {error}")))?;
     let session = header.id.as_str();
-    // A fork's first entries were recorded under the session that they were copied from.
-    let next_seq = || -> Result<u64> {
-        Ok(proctor_ledger::high_water_mark(job, session)?.map_or(0, |mark| mark + 1).max(header.seed_length))
-    };
+    let recorded = || proctor_ledger::high_water_mark(job, session).map(|mark| mark.map_or(0, |mark| mark + 1));
 
     let mut events = Vec::from_iter(missed.then(|| Event::live(session, Happening::Gap)));
-    events.extend(logged(&header, &job.context.cwd, entries, next_seq()?, replay));
+    let known = recorded()?.saturating_sub(start);
+    let fresh = entries.get(known as usize..).unwrap_or_default();
+    events.extend(logged(&header, &job.context.cwd, fresh, start + known, replay));
     let mut stopping = None;
     match now {
         Some(Now::CallStarted { call }) => events.push(Event::live(session, Happening::CallStarted { call })),
@@ -92,20 +95,22 @@ pub fn observe(job: Job, request: &str, entries: &[String]) -> Result<String> {
     proctor_ledger::observe(job, &events)?;
 
     let go_on = stopping.map(|said| proctor_ledger::gate(job, session, said.as_deref())).transpose()?.flatten();
-    Ok(text::json(&Answer { next_seq: next_seq()?, go_on }))
+    Ok(text::json(&Answer { recorded: recorded()?, go_on }))
 }
 
-fn logged(header: &Header, cwd: &str, entries: &[String], from_seq: u64, replay: bool) -> Vec<Event> {
+fn logged(header: &Header, cwd: &str, entries: &[String], start: u64, replay: bool) -> Vec<Event> {
     let mut reader = Reader::new(&header.id, cwd);
     let mut events = Vec::new();
-    for entry in entries {
+    for (place, entry) in (start..).zip(entries) {
         let Ok(mut entry) = serde_json::from_str::<Value>(entry) else {
-            events.push(Event::live(&header.id, Happening::Gap));
+            events.push(Event { seq: Some(place), ..Event::live(&header.id, Happening::Gap) });
             continue;
         };
-        if entry["seq"].as_u64().is_some_and(|seq| seq < from_seq) {
+        // A fork's first entries were recorded under the session that they were copied from.
+        if entry["seq"].as_u64().is_some_and(|seq| seq < header.seed_length) {
             continue;
         }
+        entry["seq"] = place.into();
         if !replay && entry["type"].as_str().is_some_and(|kind| kind.starts_with(CALL_ENTRY)) {
             entry["type"] = Value::Null;
         }
@@ -116,7 +121,7 @@ fn logged(header: &Header, cwd: &str, entries: &[String], from_seq: u64, replay:
         match &mut event.what {
             // The reader keeps apart the ids that a provider reuses, but only within one batch.
             Happening::CallStarted { call } | Happening::CallEnded { call, .. } => {
-                call.id = format!("{}@{from_seq}", call.id);
+                call.id = format!("{}@{start}", call.id);
             }
             // A sub-agent's turn is only a part of its parent's.
             Happening::TurnStarted | Happening::TurnEnded { .. } if header.is_subagent() => {

@@ -15,7 +15,6 @@ export class Typed implements Human.Typed {
     private readonly words: string[],
     private readonly context: Context,
     private readonly database: Database,
-    private readonly redact: (text: string) => string,
   ) {}
 
   grantCommand(line: string, writable: string[]): void {
@@ -26,7 +25,7 @@ export class Typed implements Human.Typed {
 
   grantRule(effect: Human.Effect, prefix: string): string {
     requireTyped(verbOf(this.words) === effect && this.#hasWord(prefix), prefix);
-    this.#record("rules", `${workspaceId(this.context)}/${idOf(prefix)}`, { effect, prefix: this.redact(prefix) });
+    this.#record("rules", `${workspaceId(this.context)}/${idOf(prefix)}`, { effect, prefix });
     return idOf(prefix);
   }
 

@@ -62,12 +62,24 @@ fn a_lost_event_is_a_gap_and_no_pass_stands_across_it() {
 }
 
 #[test]
+fn the_chunks_that_the_plugin_skips_are_no_gap() {
+    let (machine, mut log) = (Machine::default(), Log::root());
+    observe(&machine, log.add("step/start", json!({})), json!({}));
+    assert_eq!(status_after(&machine, build(), json!({})), Status::Passed);
+    log.add("assistant/chunk", json!({})).add("step/end", json!({})).entries.drain(..2);
+    observe(&machine, &log, json!({ "start": 1 }));
+    assert_eq!(status(&machine), Status::Passed);
+    observe(&machine, &log, json!({ "start": 3 }));
+    assert_eq!(status(&machine), Status::Inconclusive);
+}
+
+#[test]
 fn calls_are_read_from_the_log_only_in_a_replay() {
     let mut log = Log::root();
     log.call("c", "bash", &build()).result("c", "broken\n[exit code: 2]");
     for replay in [false, true] {
         let machine = Machine::default();
-        assert_eq!(observe(&machine, &log, json!({ "replay": replay }))["nextSeq"], 2);
+        assert_eq!(observe(&machine, &log, json!({ "replay": replay }))["recorded"], 2);
         let checks = proctor_ledger::outcome(machine.job("verb"), None).unwrap().checks;
         assert_eq!(checks.len(), usize::from(replay));
     }
