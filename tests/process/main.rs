@@ -2,6 +2,7 @@
 
 mod audit;
 mod boundary;
+mod contracts;
 mod harness;
 mod hooks;
 mod limits;
@@ -10,6 +11,7 @@ mod review;
 mod sandbox;
 mod settings;
 mod setup;
+mod share;
 mod store_faults;
 mod trust;
 mod verbs;
