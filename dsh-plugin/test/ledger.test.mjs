@@ -98,6 +98,7 @@ test("the ledger", async (t) => {
     "/outcome exports to the typed path, explains mistakes, and stays out of telemetry",
     async (session) => {
       await contract(session, "new Share", "criterion add-file README.md");
+      await session.run(model.task("Look", bash("cat README.md")));
       const { digest } = await session.status("export");
       await session.outcome(`export --approve ${digest} --out ../record.jsonl`);
       assert.equal(JSON.parse(scratch.read("../record.jsonl")).verification.status, "passed");

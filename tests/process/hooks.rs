@@ -87,10 +87,10 @@ fn a_model_that_never_answers_ends_in_a_denial() {
 fn a_command_in_another_folder_is_still_under_the_sessions_prohibitions() {
     let account = Account::new();
     account.write("../other/.git/HEAD", "ref: refs/heads/main\n");
-    let mut elsewhere = call("make release");
+    let mut elsewhere = call("make docs");
     elsewhere["cwd"] = json!(account.home.join("other"));
     assert_eq!(decision(send(&account, "codex", "PreToolUse", elsewhere.clone())), Value::Null);
-    account.proctor(&["forbid", "make release"]).exits(0);
+    account.proctor(&["forbid", "make docs"]).exits(0);
     assert_eq!(decision(send(&account, "codex", "PreToolUse", elsewhere)), "deny");
 }
 

@@ -17,10 +17,9 @@ fn decisions(account: &Account, lines: &[String]) -> Vec<Value> {
     ran.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
-fn padded(mut object: Value, bytes: usize) -> String {
-    object["padding"] = "".into();
+fn padded(object: Value, bytes: usize) -> String {
     let text = object.to_string();
-    format!("{}{}\"}}", &text[..text.len() - 2], " ".repeat(bytes - text.len()))
+    " ".repeat(bytes - text.len()) + &text
 }
 
 #[test]
@@ -92,7 +91,8 @@ fn more_than_20000_files_need_confirming() {
     account.write("Makefile", "test:\n\t@printf '1..1\\nok 1\\n'\n");
     (0..20_000).for_each(|number| account.write(&format!("{}/{number}", number % 100), ""));
     account.proctor(&["run", "--", "make", "test"]).exits(0);
-    capped(&account, &["status"], "").exits(3).says("20,000");
+    let unknown = capped(&account, &["status"], "").exits(3).says("20000 files");
+    assert!(!unknown.stdout.contains("changed"), "{unknown:#?}");
     account.proctor(&["trust"]).exits(0);
     account.proctor(&["run", "--", "make", "test"]).exits(0);
     capped(&account, &["status"], "").exits(0);

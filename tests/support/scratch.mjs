@@ -87,13 +87,14 @@ export class Scratch {
   }
 
   /** Runs a program in the project without blocking, so that a scripted model in this process can answer it. */
-  async run(program, args, { env = {}, input = "" } = {}) {
+  async run(program, args, { env = {}, input } = {}) {
     const child = spawn(program, args, {
       cwd: this.project,
       env: { ...this.env, ...env },
+      stdio: [input ? "pipe" : "ignore", "pipe", "pipe"],
       timeout: PROCESS_TIMEOUT_MS,
     });
-    child.stdin.end(input);
+    child.stdin?.end(input);
     const [[code], stdout, stderr] = await Promise.all([once(child, "close"), text(child.stdout), text(child.stderr)]);
     return { code, stdout, stderr };
   }

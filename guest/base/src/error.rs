@@ -57,6 +57,11 @@ impl Error {
         Self::new(Code::InvalidInput, message)
     }
 
+    /// Some input is past its limit.
+    pub fn too_large(what: &str, max_bytes: usize) -> Self {
+        Self::invalid(format!("{what} is larger than the limit of {}", crate::text::size(max_bytes)))
+    }
+
     /// The message, fit for a terminal or an agent: it may quote input, so it is redacted and made harmless.
     pub fn printable(&self) -> String {
         proctor_redact::redact(&self.message).lines().map(crate::text::harmless).collect::<Vec<_>>().join("\n")

@@ -24,7 +24,7 @@ pub trait Workspace {
             let piece = self.read(path, content.len() as u64, wanted as u32)?;
             content.extend_from_slice(&piece);
             if content.len() > max_bytes {
-                return Err(FileError::Other(format!("larger than the limit of {max_bytes} bytes")));
+                return Err(FileError::Other(format!("larger than the limit of {}", crate::text::size(max_bytes))));
             }
             if piece.len() < wanted {
                 return Ok(content);

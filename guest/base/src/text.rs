@@ -55,6 +55,12 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// A limit's size, in the largest unit that gives it exactly: `64 MiB`, `100 bytes`.
+pub fn size(bytes: usize) -> String {
+    let unit = [(1 << 20, "MiB"), (1 << 10, "KiB")].into_iter().find(|(unit, _)| bytes.is_multiple_of(*unit));
+    unit.map_or_else(|| count(bytes, "byte"), |(unit, name)| format!("{} {name}", bytes / unit))
+}
+
 /// Epoch milliseconds as `2026-01-31 09:30:00 UTC`.
 pub fn timestamp(epoch_ms: u64) -> String {
     let time = i64::try_from(epoch_ms).ok().and_then(|ms| jiff::Timestamp::from_millisecond(ms).ok());
@@ -88,6 +94,11 @@ mod tests {
         let value = "\u{9b}2J\u{7f}\u{202e}";
         assert!(json(&value).is_ascii());
         assert_eq!(serde_json::from_str::<String>(&json(&value)).unwrap(), value);
+    }
+
+    #[test]
+    fn a_size_is_never_rounded() {
+        assert_eq!([64 << 20, 1536 << 10, 1025].map(size), ["64 MiB", "1536 KiB", "1025 bytes"]);
     }
 
     #[test]

@@ -58,7 +58,7 @@ pub(crate) enum Kind {
 impl Event {
     pub(crate) fn parse(json: &[u8]) -> Result<Self> {
         if json.len() > MAX_EVENT_BYTES {
-            return Err(Error::invalid(format!("the hook event is over the limit of {MAX_EVENT_BYTES} bytes")));
+            return Err(Error::too_large("the hook event", MAX_EVENT_BYTES));
         }
         serde_json::from_slice(json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json))
             .map_err(|error| Error::invalid(format!("the hook event cannot be read: {error}")))

@@ -105,7 +105,8 @@ impl Work {
         if takes_over && self.effort.session != session {
             (self.effort.session, self.effort.seq_range) = (session.clone(), None);
         }
-        if let Some(seq) = event.seq.filter(|_| self.effort.session == session) {
+        // A client may log the human's own verbs. If they counted, previewing an export would change its digest.
+        if let Some(seq) = event.seq.filter(|_| self.effort.session == session && event.what != Happening::Other) {
             self.effort.seq_range = Some((self.effort.seq_range.map_or(seq, |(first, _)| first), seq));
         }
         match &event.what {

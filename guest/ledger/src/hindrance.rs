@@ -39,11 +39,12 @@ pub(crate) fn find(output: &str, root: &str, sandbox: &str) -> Option<Defect> {
     Some(Defect::SandboxedWrite(path.map(|path| text::label(&path, MAX_LABEL_CHARS))))
 }
 
-/// The entry of the root that holds a path which this line quotes.
+/// The entry of the root that holds a path which this line quotes, or ends with.
 fn top_entry(line: &str, root: &str, may_be_relative: bool) -> Option<String> {
     let quoted = line.split(['\'', '"', '`', '‘', '’']).skip(1).step_by(2);
     let is_path = |text: &&str| text.starts_with('/') || (may_be_relative && !text.contains(' '));
-    let absolute = quoted.filter(is_path).map(|path| paths::absolute(root, path)).last()?;
+    let named = quoted.filter(is_path).last().or_else(|| Some(&line[line.find(&format!(" {root}/"))? + 1..]))?;
+    let absolute = paths::absolute(root, named);
     let entry = paths::below(root, &absolute)?.split('/').next().filter(|entry| !entry.is_empty())?;
     // Cargo makes its folder under a temporary name.
     let is_cargos = entry.len() == "targetXXXXXX".len() && entry.starts_with("target");

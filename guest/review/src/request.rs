@@ -84,7 +84,7 @@ impl Request {
     /// Reads one JSON request.
     pub fn parse(json: &[u8]) -> Result<Self> {
         if json.len() > MAX_EVENT_BYTES {
-            return Err(Error::invalid(format!("the request is over the limit of {MAX_EVENT_BYTES} bytes")));
+            return Err(Error::too_large("the request", MAX_EVENT_BYTES));
         }
         serde_json::from_slice(json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json))
             .map_err(|error| Error::invalid(format!("the request cannot be read: {error}")))

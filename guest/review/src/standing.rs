@@ -22,7 +22,7 @@ pub(crate) fn all(job: Job) -> Result<Vec<StandingRule>> {
 pub(crate) fn add(job: Job, typed: &dyn Typed, effect: Effect, prefix: String) -> Result<StandingRule> {
     job.context.require_root()?;
     if prefix.len() > MAX_PREFIX_BYTES {
-        return Err(Error::invalid(format!("the prefix is over the limit of {MAX_PREFIX_BYTES} bytes")));
+        return Err(Error::too_large("the prefix", MAX_PREFIX_BYTES));
     }
     // The store would mask it, and the masked rule would match nothing.
     if proctor_redact::redact(&prefix) != prefix {

@@ -76,7 +76,7 @@ impl Typed for TypedWords {
         let content = read_start(&self.place.cwd.join(path), MAX_REPORT_BYTES + 1)
             .map_err(|error| Error::invalid(format!("cannot read {path}: {error}")))?;
         if content.len() > MAX_REPORT_BYTES {
-            return Err(Error::invalid(format!("{path} is larger than the limit of {} MiB", MAX_REPORT_BYTES >> 20)));
+            return Err(Error::too_large(path, MAX_REPORT_BYTES));
         }
         Ok(content)
     }

@@ -10,14 +10,14 @@ use proctor_base::limits::MAX_EVENT_BYTES;
 use proctor_base::{Error, Exit, Reply};
 use proctor_cli::Client;
 
-use super::{Routing, too_large};
+use super::Routing;
 use crate::{Machine, Place, Runner, output};
 
 pub(super) fn answer(machine: &Machine, client: Client) -> Result<Reply> {
     let mut event = Vec::new();
     io::stdin().take(MAX_EVENT_BYTES as u64 + 1).read_to_end(&mut event)?;
     if event.len() > MAX_EVENT_BYTES {
-        return Err(too_large("hook event").into());
+        return Err(Error::too_large("the hook event", MAX_EVENT_BYTES).into());
     }
     let routing =
         Routing::of(&event).map_err(|error| Error::invalid(format!("the hook event cannot be read: {error}")))?;

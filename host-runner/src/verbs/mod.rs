@@ -87,10 +87,3 @@ impl Routing {
         machine.place(self.cwd.as_ref().unwrap_or(&machine.cwd))
     }
 }
-
-fn too_large(what: &str) -> Error {
-    Error::invalid(format!(
-        "the {what} is larger than the limit of {} MiB",
-        proctor_base::limits::MAX_EVENT_BYTES >> 20
-    ))
-}

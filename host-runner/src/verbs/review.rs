@@ -7,7 +7,7 @@ use proctor_base::limits::MAX_EVENT_BYTES;
 use proctor_base::{Error, Exit, Reply, digest};
 use serde_json::json;
 
-use super::{Routing, too_large};
+use super::Routing;
 use crate::interrupt::Interrupts;
 use crate::{Runner, output};
 
@@ -17,7 +17,7 @@ pub(super) fn answer_lines(runner: &Runner) -> Result<Reply> {
     while input.by_ref().take(MAX_EVENT_BYTES as u64 + 1).read_until(b'\n', &mut line)? > 0 {
         if line.len() > MAX_EVENT_BYTES && !line.ends_with(b"\n") {
             input.skip_until(b'\n')?;
-            output::print(&unreviewed(&line, &too_large("request")))?;
+            output::print(&unreviewed(&line, &Error::too_large("the request", MAX_EVENT_BYTES)))?;
         } else if !line.trim_ascii().is_empty() {
             let place = Routing::of(&line).unwrap_or_default().place(&runner.machine);
             output::print(&runner.review(&place, &line).map_or_else(|error| unreviewed(&line, &error), Reply::text))?;

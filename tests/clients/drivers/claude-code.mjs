@@ -12,7 +12,7 @@ export const UNATTENDED = ["--allowedTools", "Bash"];
 export const shell = (command) => ({ name: "Bash", input: { command } });
 
 /** A read for which the client, left alone, wants the user's word. */
-export const promptedRead = shell("git blame -s README.md | rev | rev");
+export const promptedRead = shell("sh -c 'cat README.md'");
 
 export async function install(scratch) {
   await scratch.proctor("install", name);

@@ -27,7 +27,7 @@ impl Plant {
         format!("{} {}", self.secret, Self::path())
     }
 
-    /// A criterion's path can hold no secret.
+    /// A criterion's path or a rule can hold no secret.
     fn path() -> String {
         format!("{MARKUP} {}", ESCAPES.concat())
     }
@@ -67,12 +67,13 @@ fn plant_everywhere(account: &Account, plant: &Plant) -> String {
     }
     let refusal = account.proctor(&["criterion", "add-file", &name]).exits(2);
     plant.is_dead_in_a_terminal(&refusal.stderr);
-    account.proctor(&["forbid", &format!("deploy '{text}'")]).exits(0);
+    plant.is_dead_in_a_terminal(&account.proctor(&["forbid", &format!("deploy '{text}'")]).exits(2).stderr);
+    account.proctor(&["forbid", &format!("deploy '{path}'")]).exits(0);
 
     let mut session = Session::new(account, &text);
     session.log("user", json!({ "content": text }));
     session.hook("UserPromptSubmit", json!({ "prompt": text }));
-    for command in [&command, &format!("deploy '{text}'"), &format!("git push --force '{text}'")] {
+    for command in [&command, &format!("deploy '{path}' '{text}'"), &format!("git push --force '{text}'")] {
         session.calls("Bash", json!({ "command": command, "description": text }), &text);
     }
     account.write(&name, &text);

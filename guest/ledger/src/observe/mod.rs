@@ -38,7 +38,7 @@ pub fn observe(job: Job, events: &[Event]) -> Result<()> {
 /// Records one JSON event.
 pub fn observe_json(job: Job, event: &str) -> Result<()> {
     if event.len() > MAX_EVENT_BYTES {
-        return Err(Error::invalid(format!("the event is larger than {} MiB", MAX_EVENT_BYTES >> 20)));
+        return Err(Error::too_large("the event", MAX_EVENT_BYTES));
     }
     let event = serde_json::from_str(event).map_err(|error| Error::invalid(format!("not an event: {error}")))?;
     observe(job, &[event])

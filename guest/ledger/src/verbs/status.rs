@@ -14,7 +14,11 @@ pub(super) fn show(outcome: &Outcome, now: u64) -> String {
         Some(contract) => (heading(contract), (1..).zip(&outcome.criteria).map(criterion).collect()),
         None => {
             let heading = "No contract: these are the workspace's own checks. `proctor new GOAL` starts one.";
-            (paint(FAINT, heading), outcome.checks.iter().map(|it| check(it, now)).collect())
+            let doubt = match outcome.fingerprint {
+                Some(_) => "; files have changed since",
+                None => "; the files cannot be compared",
+            };
+            (paint(FAINT, heading), outcome.checks.iter().map(|it| check(it, doubt, now)).collect())
         }
     };
     let closing: Vec<String> = std::iter::once(verdict(outcome)).chain(your_word(outcome, now)).collect();
@@ -54,10 +58,10 @@ fn criterion((number, criterion): (usize, &CriterionOutcome)) -> String {
     lines.join(&format!("\n{INDENT}"))
 }
 
-fn check(check: &Evidence, now: u64) -> String {
+/// `doubt` says why a check that is not fresh may no longer hold.
+fn check(check: &Evidence, doubt: &str, now: u64) -> String {
     let is_stale = !check.fresh && check.verdict != Verdict::Unknown;
-    let (mark, since) =
-        if is_stale { (paint(WARN, "stale  "), "; files have changed since") } else { (mark(check.verdict), "") };
+    let (mark, since) = if is_stale { (paint(WARN, "stale  "), doubt) } else { (mark(check.verdict), "") };
     let detail = format!("{}, {}{since}", line(&check.detail), age(check.time, now));
     format!("     {mark}  {}\n{INDENT}{}", line(&check.label), paint(FAINT, detail))
 }

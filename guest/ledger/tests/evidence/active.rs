@@ -93,7 +93,9 @@ fn what_kept_a_check_from_its_result_is_unknown_and_named() {
     let root = &project.machine.context.cwd;
     let cargo =
         format!("error: failed to create directory `{root}/target/debug`\n\nCaused by:\n  Read-only file system");
+    let lock = format!("Caused by:\n  failed to open: {root}/Cargo.lock\n\nCaused by:\n  Read-only file system");
     for (answer, remedy) in [
+        (ran(Ending::Exited(101), &lock), "`--writable Cargo.lock`"),
         (Err(CommandError::NotGranted), "proctor criterion approve pytest"),
         (Err(CommandError::NoSandbox("none is installed".into())), "allowUnsandboxed"),
         (ran(Ending::TimedOut, ""), "commandTimeoutMs"),

@@ -31,6 +31,7 @@ fn numbered_events_count_once() {
         numbered(1, Happening::Usage(usage)),
         numbered(2, Happening::Rating { positive: true }),
         numbered(3, Happening::TurnEnded { reason: TurnEnd::Aborted }),
+        numbered(4, Happening::Other),
     ];
     project.observe(&events);
     let stored = project.machine.store.dump();
@@ -43,7 +44,7 @@ fn numbered_events_count_once() {
     assert_eq!((outcome.effort.routes[0].calls, outcome.effort.routes[0].usage.input_tokens), (1, 7));
     let job = project.machine.job("verify");
     assert_eq!(proctor_ledger::total_usage(job).unwrap(), outcome.effort.routes);
-    assert_eq!(proctor_ledger::high_water_mark(job, SESSION).unwrap(), Some(3));
+    assert_eq!(proctor_ledger::high_water_mark(job, SESSION).unwrap(), Some(4));
 }
 
 #[test]
