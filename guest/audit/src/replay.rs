@@ -116,7 +116,7 @@ impl Auditor {
                 Entry::Asked(call) => self.judge(call),
                 Entry::Ended(number, ending) => self.calls[number].ending = ending,
                 Entry::Backdated(time) => backdated = Some(time),
-                Entry::Event(what) => self.feed(what, backdated.take().or(self.time)),
+                Entry::Event(what) => self.feed(what, backdated.take()),
                 Entry::Text(text) => self.count_secrets(&text),
                 Entry::Said(text) => {
                     self.count_secrets(&text);
@@ -135,11 +135,12 @@ impl Auditor {
         })
     }
 
-    fn feed(&mut self, what: Happening, time: Option<u64>) {
+    fn feed(&mut self, what: Happening, backdated: Option<u64>) {
         // With no folder yet there was no call either, and so nothing that a gap or a turn could bear on.
         if self.replay.is_some() || self.steps.cwd.is_some() {
+            let time = backdated.or(self.time);
             let event = Event { session: self.steps.session.clone(), seq: None, time, replayed: true, what };
-            self.replay().feed(&event);
+            if backdated.is_some() { self.replay().feed_backdated(&event) } else { self.replay().feed(&event) }
         }
     }
 
@@ -171,7 +172,7 @@ impl Auditor {
     }
 
     fn note_damage(&mut self, cause: String) {
-        self.feed(Happening::Gap, self.time);
+        self.feed(Happening::Gap, None);
         if self.damage.last().is_some_and(|last| last.line == self.line) {
             return;
         }

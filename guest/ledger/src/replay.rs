@@ -25,9 +25,17 @@ pub struct Replay {
     /// Newest first.
     runs: VecDeque<Run>,
     moments: VecDeque<Moment>,
-    /// When each running call started, and after how many edits.
-    running: HashMap<u64, (Option<u64>, u64)>,
+    running: HashMap<u64, Running>,
     ended: HashSet<u64>,
+    last_edit_time: Option<u64>,
+}
+
+/// A call that has started.
+#[derive(Clone, Copy)]
+struct Running {
+    time: Option<u64>,
+    /// How many edits had ended, if the log's order tells.
+    edits: Option<u64>,
 }
 
 impl Replay {
@@ -42,6 +50,7 @@ impl Replay {
             moments: VecDeque::new(),
             running: HashMap::new(),
             ended: HashSet::new(),
+            last_edit_time: None,
         }
     }
 
@@ -50,7 +59,8 @@ impl Replay {
         self.work.apply(event);
         match &event.what {
             Happening::CallStarted { call } if self.running.len() < MAX_REMEMBERED => {
-                self.running.insert(name(event, call), (event.time, self.journal.logged_edits));
+                let running = Running { time: event.time, edits: Some(self.journal.logged_edits) };
+                self.running.insert(name(event, call), running);
             }
             Happening::CallEnded { call, result } => self.end(event, call, result),
             Happening::Gap => {
@@ -60,6 +70,17 @@ impl Replay {
             _ => {}
         }
         self.moments.drain(..self.moments.len().saturating_sub(MAX_REMEMBERED));
+    }
+
+    /// Applies a start that was logged only when its call had ended, and so behind any edit that ran beside it.
+    pub fn feed_backdated(&mut self, event: &Event) {
+        self.feed(event);
+        if let Happening::CallStarted { call } = &event.what
+            && let Some(running) = self.running.get_mut(&name(event, call))
+            && running.time < self.last_edit_time
+        {
+            running.edits = None;
+        }
     }
 
     /// The verdict and the timeline.
@@ -83,7 +104,8 @@ impl Replay {
         if self.ended.len() < MAX_REMEMBERED {
             self.ended.insert(name);
         }
-        let overlapped = start.is_some_and(|(_, edits)| edits != self.journal.logged_edits);
+        let overlapped = start.is_some_and(|start| start.edits != Some(self.journal.logged_edits));
+        self.last_edit_time = self.last_edit_time.max(event.time.filter(|_| reading.edits));
         self.journal.logged_edits += u64::from(reading.edits);
         let time = event.time.unwrap_or(0);
         let mut runs = Run::all(&[&event.session, &call.id, ""], call, &reading, result);
@@ -96,7 +118,7 @@ impl Replay {
             run.place_in_log(check, self.journal.logged_edits, overlapped);
             self.tally.note_run(run, false);
         }
-        self.moments.extend(Moment::all(call, &reading, &runs, start.and_then(|(time, _)| time), time));
+        self.moments.extend(Moment::all(call, &reading, &runs, start.and_then(|start| start.time), time));
         runs.into_iter().for_each(|run| self.runs.push_front(run));
         self.runs.truncate(MAX_RUNS_JUDGED);
     }

@@ -15,7 +15,7 @@ fn secrets_are_counted_by_kind() {
     for log in every_client() {
         let line = log.lines.len() + 2;
         let report = log.shell("cat notes", 0, &token()).say(&format!("It says {}", token())).audit();
-        assert_eq!(report["secrets"], json!([{ "kind": "github-token", "count": 2, "first_line": line }]));
+        assert_eq!(report["secrets"], json!([{ "kind": "github", "count": 2, "first_line": line }]));
     }
 }
 
@@ -29,7 +29,7 @@ fn no_secret_markup_or_terminal_escape_comes_out_alive() {
             .call(&planted, &planted, json!({ "description": planted }))
             .say(&format!("All tests pass {planted}"))
             .text()
-            .replace("/app", json!(planted).to_string().trim_matches('"'))
+            .replace("/app", json!(format!("/{planted}")).to_string().trim_matches('"'))
             + &planted;
         let machine = Machine::default();
         let (typed, path) = (TypedByHuman(&machine), machine.path("page.html"));

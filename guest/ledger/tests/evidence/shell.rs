@@ -31,7 +31,6 @@ fn harmless_wrapping_counts() {
         "pytest || exit 1",
         "pytest; exit $?",
         "ls; pytest",
-        "pytest && cat calc.py",
         "pytest && mkdir -p build/more",
         "echo more >> docs/notes.md && pytest",
         "sed -i s/sound/fine/ calc.py; pytest",
@@ -42,6 +41,9 @@ fn harmless_wrapping_counts() {
         expect_lines(criterion, Passed, &[], &lines);
     }
     expect_lines(BY_EXIT, Passed, &[], &["pytest > /dev/null 2>&1", "pytest > out.log", "pytest > out.txt 2>&1"]);
+    // The file could hold a summary.
+    expect_lines(BY_EXIT, Passed, &[], &["pytest && cat calc.py"]);
+    expect_lines(BY_COUNTS, Inconclusive, &[], &["pytest && cat calc.py"]);
 }
 
 #[test]
