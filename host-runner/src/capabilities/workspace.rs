@@ -60,15 +60,13 @@ impl Workspace {
         self.single_file.as_deref() == Some(Path::new(path))
     }
 
-    fn locate(&self, path: &str) -> Result<(&Dir, PathBuf), FileError> {
+    fn locate<'a>(&self, path: &'a str) -> Result<(&Dir, &'a Path), FileError> {
         let beneath = |root| Some((root, Path::new(path).strip_prefix(&(root as &Root).path).ok()?));
         let (root, rest) = self.roots.iter().find_map(beneath).ok_or(FileError::Outside)?;
-        // `strip_prefix` drops a closing slash, which asks for the folder behind a link.
-        let names_folder = rest.as_os_str().is_empty() || path.ends_with('/');
-        let rest = if names_folder { rest.join(".") } else { rest.to_owned() };
+        let rest = if rest.as_os_str().is_empty() { Path::new(".") } else { rest };
         // The state folder is never granted, even where it lies inside a root.
         let leads_to_state =
-            || root.folder.canonicalize(&rest).is_ok_and(|real| root.path.join(real).starts_with(&self.state));
+            || root.folder.canonicalize(rest).is_ok_and(|real| root.path.join(real).starts_with(&self.state));
         if root.path.starts_with(&self.state) || (self.state.starts_with(&root.path) && leads_to_state()) {
             return Err(FileError::Outside);
         }

@@ -26,7 +26,8 @@ export class Roots {
   locate(file: string, lastLink: "follow" | "keep"): string {
     const root = this.#roots.find(({ named }) => isWithin(named, file));
     if (!root) throw outside();
-    const ahead = file.slice(root.named.length).split("/");
+    const names = file.slice(root.named.length).split("/");
+    const ahead = names.filter((name) => name !== "" && name !== ".");
     let here = root.real;
     let links = 0;
     for (let name = ahead.shift(); name !== undefined; name = ahead.shift()) {
