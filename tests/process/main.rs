@@ -7,6 +7,7 @@ mod harness;
 mod hooks;
 mod limits;
 mod model_server;
+mod released_stores;
 mod review;
 mod sandbox;
 mod settings;
