@@ -18,6 +18,9 @@ const { instantiate }: { instantiate: Instantiate } = await import(bindings);
 const schema = fs.readFileSync(path.join(component, "store.sql"), "utf8");
 const access = JSON.parse(fs.readFileSync(path.join(component, "store-access.json"), "utf8"));
 
+// The bindings call this for each instance, and discard the result. Where Node lacks it, each failed call takes 4 ms.
+(WebAssembly as { promising?: unknown }).promising ??= (call: unknown) => call;
+
 const ask: Ask = (service, request) => {
   Atomics.store(answered, 0, 0);
   main.postMessage({ kind: "ask", service, request });

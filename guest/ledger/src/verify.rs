@@ -115,7 +115,7 @@ fn run(
     (line, writable): (&str, &[String]),
 ) -> Result<Result<ports::Ending, Refusal>> {
     let root = job.context.require_root()?;
-    let reading = with_surroundings(job, watch, |around| Reading::of_line(line, root, false, around));
+    let reading = with_surroundings(job, watch, |around| Reading::of_line(line, root, || false, around));
     let event = Event::live("verify", Happening::Other);
     let start = Start::see(job, watch, &event, &reading)?;
     let start = Book::change(job, |book| start.enter(book, watch))?;

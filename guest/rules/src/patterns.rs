@@ -8,7 +8,7 @@ pub(crate) struct List(pub(crate) &'static str);
 
 impl List {
     pub(crate) fn items(self) -> impl Iterator<Item = &'static str> {
-        self.0.split_ascii_whitespace().flat_map(|group| group.split('|'))
+        self.0.split(|letter: char| letter == '|' || letter.is_ascii_whitespace()).filter(|item| !item.is_empty())
     }
 
     /// The parts between white space, each a list of alternatives.
