@@ -116,15 +116,24 @@ impl<'a> Lent<'a> {
             }
             Step::ReadFile(path) => text(typed()?.read_file(&path)?).into(),
             Step::WriteFile(path, content) => typed()?.write_file(&path, content.as_bytes())?.into(),
-            Step::KeepHandle => KEPT_HANDLE.store(typed()?.handle(), Ordering::Relaxed).into(),
+            Step::KeepHandle => {
+                KEPT_HANDLE.store(typed()?.handle(), Ordering::Relaxed);
+                Value::Null
+            }
             Step::ReadFileWithKeptHandle(path) => {
                 // SAFETY: none. The host must notice.
                 let kept = ManuallyDrop::new(unsafe { Typed::from_handle(KEPT_HANDLE.load(Ordering::Relaxed)) });
                 text(kept.read_file(&path)?).into()
             }
             Step::Environment => std::env::vars().map(|(name, _)| name).chain(std::env::args()).collect(),
-            Step::Spin(rounds) => (0..rounds.unwrap_or(u64::MAX)).for_each(|round| _ = black_box(round)).into(),
-            Step::Sleep(milliseconds) => std::thread::sleep(Duration::from_millis(milliseconds)).into(),
+            Step::Spin(rounds) => {
+                (0..rounds.unwrap_or(u64::MAX)).for_each(|round| _ = black_box(round));
+                Value::Null
+            }
+            Step::Sleep(milliseconds) => {
+                std::thread::sleep(Duration::from_millis(milliseconds));
+                Value::Null
+            }
             Step::AllocateMib(size) => {
                 black_box(Vec::from_iter((0..size).map(|_| Vec::<u8>::with_capacity(1 << 20)))).len().into()
             }

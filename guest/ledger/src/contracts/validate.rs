@@ -78,13 +78,10 @@ pub(crate) fn compile_schema(schema: &Value) -> Result<(Schemas, SchemaIndex), S
     let (mut compiler, mut schemas) = (Compiler::new(), Schemas::new());
     compiler.set_default_draft(Draft::V7);
     compiler.use_loader(Box::new(SchemeUrlLoader::new()));
-    let index = compiler
-        .add_resource(SCHEMA_ADDRESS, schema.clone())
-        .and_then(|()| compiler.compile(SCHEMA_ADDRESS, &mut schemas));
-    match index {
-        Ok(index) => Ok((schemas, index)),
-        Err(cause) => Err(format!("{cause:#}").replace(SCHEMA_ADDRESS, "schema")),
-    }
+    let explain = |cause| format!("{cause:#}").replace(SCHEMA_ADDRESS, "schema");
+    compiler.add_resource(SCHEMA_ADDRESS, schema.clone()).map_err(explain)?;
+    let index = compiler.compile(SCHEMA_ADDRESS, &mut schemas).map_err(explain)?;
+    Ok((schemas, index))
 }
 
 /// One program with its arguments, which can run without a shell.

@@ -47,11 +47,13 @@ impl Remark {
         (name(words) == "echo" && words[1..].iter().all(is_remark)).then(|| Self(text().trim().to_owned()))
     }
 
-    /// The output without the last line that reads like it.
+    /// The output without one line that reads like it.
     pub(crate) fn remove_from(&self, output: &str) -> String {
         let mut lines: Vec<_> = output.split_inclusive('\n').collect();
         let is_it = |line: &&str| line.replace(|letter: char| letter.is_ascii_digit(), "").trim() == self.0;
-        if let Some(index) = lines.iter().rposition(is_it) {
+        // unittest's verdict is the same word, on standard error, which some clients report last.
+        let found = if self.0 == "OK" { lines.iter().position(is_it) } else { lines.iter().rposition(is_it) };
+        if let Some(index) = found {
             lines.remove(index);
         }
         lines.concat()

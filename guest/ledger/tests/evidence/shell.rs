@@ -47,6 +47,18 @@ fn harmless_wrapping_counts() {
 }
 
 #[test]
+fn an_echoed_ok_is_told_from_unittests_own() {
+    let status = |output| {
+        let project = Project::requiring(ANY_SUITE);
+        project.pretend("python3 -m unittest && echo OK", 0, output);
+        project.status()
+    };
+    assert_eq!(status("Ran 3 tests in 0.001s\n\nOK\nOK\n"), Passed);
+    assert_eq!(status("OK\nRan 3 tests in 0.001s\n\nOK\n"), Passed);
+    assert_eq!(status("Ran 3 tests in 0.001s\n\nOK\n"), Inconclusive);
+}
+
+#[test]
 fn nothing_makes_a_failing_suite_pass() {
     let lines = [
         "pytest || true",

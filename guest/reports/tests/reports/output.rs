@@ -142,7 +142,7 @@ fn text_that_only_mentions_tests_is_no_summary() {
     for output in
         ["", "ok\n", "All 3 tests passed in 2s", "echo '3 passed in 0.1s'", "2 warnings in 0.3s\nOK", "1 failing"]
     {
-        assert!(!read_output(output, Seen::Whole).is_some_and(|report| report.counts.total() > 0), "{output}");
+        assert!(read_output(output, Seen::Whole).is_none_or(|report| report.counts.total() == 0), "{output}");
     }
 }
 
