@@ -1,7 +1,7 @@
 //! What a path's name says of the file: source, test, or something that a check leaves behind.
 
 use proctor_base::paths;
-use proctor_shell::{Word, program_name};
+use proctor_shell::{Word, lists, program_name};
 
 const SOURCE_EXTENSIONS: &str = "c cc cfg cjs clj cmake conf cpp cs css cts dart env erl ex exs go gradle h hpp hs html \
     ini java js json jsx kt lua m mjs mk ml mod mts php pl pm proto pth py pyi r rb rs scala sh sql svelte swift t \
@@ -13,10 +13,6 @@ const OUTPUT_FOLDERS: &str =
 /// Deeper down, a folder with one of these names may well be source.
 const TOP_OUTPUT_FOLDERS: &str = "target coverage node_modules test-results .next";
 const TEST_FOLDERS: &str = "test tests spec specs __tests__";
-
-fn lists(names: &str, name: &str) -> bool {
-    names.split(' ').any(|listed| listed == name)
-}
 
 fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)

@@ -222,6 +222,7 @@ impl Syntax {
     }
 }
 
-fn lists(names: &str, name: &str) -> bool {
+/// Whether `name` is among `names`, which are parted by spaces.
+pub fn lists(names: &str, name: &str) -> bool {
     !name.is_empty() && names.split(' ').any(|listed| listed == name)
 }

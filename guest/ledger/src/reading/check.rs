@@ -1,7 +1,7 @@
 //! One check in a line, with all that the other steps can do to its evidence.
 
 use proctor_base::{Context, paths, text};
-use proctor_shell::{RedirectKind, Word};
+use proctor_shell::{RedirectKind, Word, lists};
 
 use super::programs::{self, Remark, Voice};
 use super::steps::Step;
@@ -95,7 +95,7 @@ impl Writes {
         self.add(redirect_targets(step), step.folder.as_deref());
         if !programs::writes_only_its_operands(&step.words) {
             self.anywhere |= step.writes && purpose(step).is_none();
-        } else if !programs::lists(": true echo printf cat date", programs::name(&step.words)) {
+        } else if !lists(": true echo printf cat date", programs::name(&step.words)) {
             self.add(step.words.iter().skip(1).filter(|word| !word.parts.is_empty()), step.folder.as_deref());
         }
     }
@@ -132,7 +132,7 @@ pub(super) fn outline(steps: &[Step], context: &Context) -> String {
             let plain = |letter: char| letter.is_alphanumeric() || "._-/".contains(letter);
             word.literal().is_some_and(|text| text.contains('.') && text.chars().all(plain))
         };
-        let prints = programs::lists("echo printf", programs::name(&step.words));
+        let prints = lists("echo printf", programs::name(&step.words));
         let operands = step.words.iter().skip(1).filter(|_| !prints).filter(is_path);
         shown(step.words.first().into_iter().chain(operands).chain(redirect_targets(step)), context)
     };
@@ -167,7 +167,7 @@ impl Line<'_> {
             } else if self.edits[at] && !carries_output {
                 earlier.add_step(other);
             }
-            let prepares = at < index && programs::lists("mkdir rm", programs::name(&other.words));
+            let prepares = at < index && lists("mkdir rm", programs::name(&other.words));
             if !carries_output && !prepares {
                 typed.add_step(other);
             }
@@ -196,7 +196,7 @@ impl Line<'_> {
             typed,
             logs,
             remarks: later.iter().filter(|it| !it.place.branched).filter_map(|it| Remark::of(&it.words)).collect(),
-            moves_later: later.iter().any(|it| programs::lists("cd pushd popd", programs::name(&it.words))),
+            moves_later: later.iter().any(|it| lists("cd pushd popd", programs::name(&it.words))),
         }
     }
 
@@ -271,7 +271,7 @@ fn defect(step: &Step, wanted: bool, inside: bool) -> Option<Defect> {
 }
 
 fn purpose(step: &Step) -> Option<Purpose> {
-    let only_asks = step.words.iter().any(|word| programs::lists("--help -h --version -V", word.literal_start()));
+    let only_asks = step.words.iter().any(|word| lists("--help -h --version -V", word.literal_start()));
     match proctor_rules::check_kind(&step.words).filter(|_| !only_asks)? {
         proctor_rules::Check::Test => Some(Purpose::Test),
         proctor_rules::Check::Build => Some(Purpose::Build),

@@ -1,9 +1,7 @@
 //! Which command a step is, whichever way it was spelled, and how much of a test suite it asks for.
 
 use proctor_base::{Error, Result, digest};
-use proctor_shell::{Assignment, Inner, Part, Word, peel, program_name};
-
-use super::programs::lists;
+use proctor_shell::{Assignment, Inner, Part, Word, lists, peel, program_name};
 
 const HARMLESS_VARIABLES: &str = "CI NO_COLOR FORCE_COLOR CLICOLOR CLICOLOR_FORCE TERM COLUMNS LANG LANGUAGE LC_ALL \
     LC_CTYPE TZ DEBUG VERBOSE TMPDIR RUST_BACKTRACE RUST_TEST_THREADS RUST_TEST_NOCAPTURE CARGO_TERM_COLOR \

@@ -1,6 +1,6 @@
 //! What the programs that usually stand beside a check do to its evidence.
 
-use proctor_shell::{Part, Word, program_name};
+use proctor_shell::{Part, Word, lists, program_name};
 
 const NEVER_FAIL: &str = ": true echo printf export set pwd date sleep tail head tee cat";
 const PRINT_NOTHING_OF_NOTE: &str = ": true false cd pushd popd export set exit pwd date sleep source . test [ wc ls \
@@ -58,10 +58,6 @@ impl Remark {
         }
         lines.concat()
     }
-}
-
-pub(super) fn lists(names: &str, name: &str) -> bool {
-    !name.is_empty() && names.split(' ').any(|listed| listed == name)
 }
 
 pub(super) fn name(words: &[Word]) -> &str {

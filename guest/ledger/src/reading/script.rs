@@ -1,7 +1,7 @@
 //! Finds the project's own script behind a line, as that may be a test runner that no table knows.
 
 use proctor_base::{Context, paths};
-use proctor_shell::{RedirectKind, Word};
+use proctor_shell::{RedirectKind, Word, lists};
 
 use super::programs;
 use super::steps::Step;
@@ -15,7 +15,7 @@ pub(super) fn find(steps: &[Step], context: &Context) -> Option<String> {
         |step: &Step| step.redirects.iter().any(|it| matches!(it.kind, RedirectKind::Read | RedirectKind::Text));
     let is_aside = |step: &Step| {
         let passes_on = programs::filter(&step.words).is_some_and(|filter| filter.reads.is_none());
-        let prepares = programs::lists(PREPARATIONS, programs::name(&step.words));
+        let prepares = lists(PREPARATIONS, programs::name(&step.words));
         passes_on || ((prepares || step.words.is_empty()) && step.redirects.is_empty())
     };
     let mut others = steps.iter().filter(|step| !is_aside(step));
@@ -23,7 +23,7 @@ pub(super) fn find(steps: &[Step], context: &Context) -> Option<String> {
     if others.next().is_some() || steps.iter().any(is_fed) {
         return None;
     }
-    let interpreted = programs::lists(INTERPRETERS, programs::name(&step.words));
+    let interpreted = lists(INTERPRETERS, programs::name(&step.words));
     let path = step.words.get(usize::from(interpreted)).and_then(Word::literal)?;
     let path = Some(path).filter(|path| if interpreted { !path.starts_with('-') } else { path.contains('/') })?;
     paths::below(context.root.as_deref()?, &paths::absolute(step.folder.as_deref()?, path)).map(str::to_owned)
