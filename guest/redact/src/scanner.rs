@@ -29,6 +29,8 @@ pub(crate) struct Scanner<'a> {
     key_counted: bool,
     /// Whether an odd number of quotes precedes on this line. Kept only for personal data.
     in_string: bool,
+    /// Whether an odd number of backslashes does, however long their run. Likewise.
+    after_backslash: bool,
 }
 
 impl<'a> Scanner<'a> {
@@ -45,6 +47,7 @@ impl<'a> Scanner<'a> {
             regions: Vec::new(),
             key_counted: false,
             in_string: false,
+            after_backslash: false,
         }
     }
 
@@ -138,9 +141,10 @@ impl<'a> Scanner<'a> {
     fn ask_personal(&mut self, site: &Site, home: &str) {
         match site.ahead[0] {
             b'\n' => self.in_string = false,
-            b'"' if !site.is_escaped() => self.in_string = !self.in_string,
+            b'"' if !self.after_backslash => self.in_string = !self.in_string,
             _ => {}
         }
+        self.after_backslash = site.ahead[0] == b'\\' && !self.after_backslash;
         if let Some(hit) = personal::find(site, home, self.in_string) {
             self.expect(hit, site);
         }
@@ -184,6 +188,7 @@ impl<'a> Scanner<'a> {
 
     fn pass_mask(&mut self) {
         self.floor = self.at;
+        self.after_backslash = false;
         self.pending.retain(|hit| hit.start >= self.at);
         for (_, lapse) in &mut self.regions {
             *lapse = self.at + REGION_GAP_BYTES;

@@ -71,7 +71,9 @@ impl Site<'_> {
     /// Whether the byte here is the second half of a JSON escape, which no mask may split.
     pub(crate) fn is_escaped(&self) -> bool {
         let backslashes = self.before.len() - trim_end(self.before, |byte| byte == b'\\').len();
-        backslashes % 2 == 1 && self.ahead.first().is_some_and(|byte| b"\"/bfnrtu".contains(byte))
+        // The start of a longer run is out of sight.
+        (backslashes % 2 == 1 || backslashes == LOOKBEHIND_BYTES)
+            && self.ahead.first().is_some_and(|byte| b"\"/bfnrtu".contains(byte))
     }
 
     /// The visible part of this line, up to here.

@@ -2,7 +2,7 @@
 
 use super::assignment::Assignment;
 use super::values::{Secret, Setting};
-use super::{Answer, Region};
+use super::{Answer, Region, earlier_mask};
 use crate::extent::Alphabet;
 use crate::site::{Hit, Site, run};
 
@@ -12,6 +12,12 @@ pub(super) fn header(site: &Site) -> Option<Answer> {
     let text = &site.ahead[Assignment::read(site.ahead, "authorization".len())?.start..];
     let after_word = |text| run(text, MAX_WORD_BYTES, |byte| Alphabet::UrlSafe.has(byte)).len();
     let parameters = text[after_word(text)..].strip_prefix(b" ")?;
+    // An earlier pass judged this header by its first parameter's name, and then masked that.
+    if let Some(Answer::Masked { length }) = earlier_mask(parameters)
+        && parameters.get(length) == Some(&b'=')
+    {
+        return Some(Answer::Close(Region::Authorization));
+    }
     // In `Basic YQ==`, the sign is padding. A value may be a mask by now.
     let has_value = matches!(
         parameters[after_word(parameters)..],

@@ -37,9 +37,10 @@ pub(super) fn value(site: &Site) -> Option<Hit> {
     }
     let outside = trim_end(site.before, is_name_byte);
     let name = &site.before[outside.len()..];
+    // A quote with nothing before it closes a mask, and may have come with it.
     let starts_pair = matches!(
         trim_end(outside, |byte| byte == b' '),
-        [.., b';' | b':' | b'=' | b'[' | b'"' | b'\''] | [.., b'k', b'i', b'e'] | [.., b'-', b'b']
+        [.., b';' | b':' | b'=' | b'[' | b'\''] | [_, .., b'"'] | [.., b'k', b'i', b'e'] | [.., b'-', b'b']
     );
     if !starts_pair || name.is_empty() || is_listed(name, ATTRIBUTES) {
         return None;

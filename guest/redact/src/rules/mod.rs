@@ -45,7 +45,7 @@ pub(crate) struct Syntax {
 }
 
 const SYNTAXES: &[Syntax] = &[
-    Syntax { keyword: MASK_START, answer: earlier_mask },
+    Syntax { keyword: MASK_START, answer: |site| earlier_mask(site.ahead) },
     Syntax { keyword: "-BEGIN ", answer: private_keys::begin },
     Syntax { keyword: "Private-Lines:", answer: |_| Some(Answer::Open(Region::PrivateKey)) },
     Syntax { keyword: "-END ", answer: |_| Some(Answer::Close(Region::PrivateKey)) },
@@ -108,8 +108,8 @@ impl Rule {
     }
 }
 
-fn earlier_mask(site: &Site) -> Option<Answer> {
-    let rest = site.ahead.strip_prefix(MASK_START.as_bytes())?;
+fn earlier_mask(text: &[u8]) -> Option<Answer> {
+    let rest = text.strip_prefix(MASK_START.as_bytes())?;
     let kind = run(rest, MAX_KIND_BYTES, |byte| byte.is_ascii_lowercase() || byte == b'-');
     (rest.get(kind.len()) == Some(&b']')).then_some(Answer::Masked { length: MASK_START.len() + kind.len() + 1 })
 }

@@ -156,7 +156,7 @@ pub(super) fn inert_part(site: &Site, hit: Hit) -> Option<Hit> {
         && !value.iter().any(|byte| matches!(byte, b'/' | b'.'));
     let continues_as_name =
         matches!(text[value.len()..], [b'.', next, ..] if next.is_ascii_alphanumeric() || next == b'.');
-    let judged = hit.judged.max(hit.start + value.len());
+    let judged = hit.judged.max(hit.start + value.len() + ".".len());
     ((is_plain || is_random(value)) && !continues_as_name).then_some(Hit { extent, judged, ..hit })
 }
 

@@ -49,3 +49,13 @@ Cookie: a=$(id); b=reboot"#,
         ],
     );
 }
+
+#[test]
+fn a_mask_after_a_long_value_and_a_dot_changes_no_second_pass() {
+    for length in 240..270 {
+        let (text, _) = crate::fill(&format!("Cookie:<{length}>.eyJ<17>.<20>"), &mut fastrand::Rng::with_seed(1));
+        let once = redact(&text);
+        assert!(once.contains("[REDACTED:"));
+        assert_eq!(redact(&once), once);
+    }
+}

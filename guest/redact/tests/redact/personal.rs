@@ -52,9 +52,25 @@ fn a_masked_address_gives_a_url_no_new_password() {
 #[test]
 fn the_quotes_around_a_masked_number_start_no_cookie() {
     assert_masks(redact, &[(r#"Cookie:a="""",13800138000=q"#, r#"Cookie:a="""","«phone»"=q"#)]);
+    assert_masks(redact, &[(r#"Cookie:a="""",13800138000 c=d"#, r#"Cookie:a="""","«phone»" c=d"#)]);
 }
 
 #[test]
 fn a_mask_on_the_next_line_spares_no_number() {
     assert_masks(redact, &[("13800138000\n[REDACTED:email]", "«phone»\n«email»")]);
+}
+
+#[test]
+fn a_masked_parameter_name_leaves_its_header_as_it_was_judged() {
+    assert_masks(redact, &[("Authorization:Beare83e ghp_<20>=/", "Authorization:Beare83e «github»=/")]);
+}
+
+#[test]
+fn json_stays_valid_after_any_run_of_backslashes() {
+    for backslashes in [0, 127, 128, 500] {
+        let run = "\\".repeat(backslashes);
+        let document = serde_json::json!([format!("{run}\""), 13800138000_u64, format!("{run}\nada@example.com")]);
+        let masked: serde_json::Value = redact(&document.to_string()).parse().unwrap();
+        assert_eq!(masked[1], "[REDACTED:phone]");
+    }
 }
