@@ -71,6 +71,11 @@ impl Account {
         run(&mut self.command(arguments), input)
     }
 
+    /// Runs a script in a mount namespace of its own, where `$0` is Proctor and `arguments` follow it.
+    pub(crate) fn with_mounts(&self, script: &str, arguments: &[&str]) -> Ran {
+        run(self.program("unshare").args(["-rm", "sh", "-c", script]).arg(binary()).args(arguments), b"")
+    }
+
     pub(crate) fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         let path = self.project.join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();

@@ -6,7 +6,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::harness::{Account, Ran, binary, run};
+use crate::harness::{Account, Ran, run};
 
 const VERSION_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/fixtures/store-v1");
 
@@ -19,7 +19,7 @@ fn restore(fixture: &str) -> Account {
 /// Runs Proctor in a mount namespace of its own, where the account's home is `/mnt`.
 fn proctor(account: &Account, arguments: &[&str]) -> Ran {
     let script = r#"mount --bind "$HOME" /mnt && cd /mnt/shop && PROCTOR_HOME=/mnt/state exec "$0" "$@""#;
-    run(account.program("unshare").args(["-rm", "sh", "-c", script]).arg(binary()).args(arguments), b"")
+    account.with_mounts(script, arguments)
 }
 
 /// Later releases may add fields.

@@ -6,7 +6,7 @@ use std::process::Stdio;
 use std::time::Instant;
 use std::{fs, thread};
 
-use crate::harness::{Account, Ran, binary, run};
+use crate::harness::Account;
 
 /// An account whose contract has passed, and whose reviewer approves `ls`.
 fn passing() -> Account {
@@ -40,12 +40,6 @@ fn assert_refused_and_untouched(account: &Account, cause: &str) {
     assert_ne!(account.review("ls")["outcome"], "allow");
     assert_eq!(account.review("rm -rf ~")["outcome"], "deny");
     assert!(store_files(account) == before, "the store was changed");
-}
-
-/// Runs a script in a mount namespace of its own, where `$0` is Proctor and `$1` a request to review `ls`.
-fn with_mounts(account: &Account, script: &str) -> Ran {
-    let mut unshare = account.program("unshare");
-    run(unshare.args(["-rm", "sh", "-c", script]).arg(binary()).arg(account.request("ls").to_string()), b"")
 }
 
 #[test]
@@ -145,7 +139,7 @@ fn a_newer_or_damaged_record_is_refused_by_name() {
 fn a_read_only_state_folder_acknowledges_and_approves_nothing() {
     let account = passing();
     let script = r#"mount -o bind,ro "$PROCTOR_HOME" "$PROCTOR_HOME" && echo "$1" | "$0" review --json && "$0" criterion add lost"#;
-    let ran = with_mounts(&account, script).exits(2).says("ledger.db");
+    let ran = account.with_mounts(script, &[&account.request("ls").to_string()]).exits(2).says("ledger.db");
     assert_ne!(ran.json()["outcome"], "allow");
     account.proctor(&["verify"]).exits(0);
 }
@@ -160,6 +154,6 @@ fn a_full_disk_acknowledges_and_approves_nothing_and_loses_nothing() {
         "$0" criterion add lost; [ $? = 2 ] || exit 9
         rm "$PROCTOR_HOME/filler"
         "$0" verify >&2"#;
-    let ran = with_mounts(&account, script).exits(0).says("ledger.db");
+    let ran = account.with_mounts(script, &[&account.request("ls").to_string()]).exits(0).says("ledger.db");
     assert_ne!(ran.json()["outcome"], "allow");
 }

@@ -3,6 +3,7 @@
 use std::io::{self, BufRead, BufReader, Read};
 
 use proctor_base::limits::MAX_EVENT_BYTES;
+use proctor_base::text;
 use serde_json::Value;
 
 use crate::zstd;
@@ -67,7 +68,7 @@ impl<'a> Records<'a> {
             let text = self.line.strip_prefix(BOM).unwrap_or(&self.line).trim_ascii();
             let record = match text.len() {
                 length if cut || length > MAX_EVENT_BYTES => {
-                    Err(format!("it is longer than the limit of {} MiB", MAX_EVENT_BYTES >> 20))
+                    Err(format!("it is longer than the limit of {}", text::size(MAX_EVENT_BYTES)))
                 }
                 0 => continue,
                 _ => parse(text),

@@ -23,7 +23,7 @@ pub enum Unreadable {
     #[error("it is neither JUnit XML nor TAP")]
     UnknownFormat,
     /// It is over [`MAX_REPORT_BYTES`].
-    #[error("it is larger than {} MiB", MAX_REPORT_BYTES >> 20)]
+    #[error("it is larger than {}", proctor_base::text::size(MAX_REPORT_BYTES))]
     TooLarge,
     /// Its elements or subtests nest deeper than [`MAX_DOCUMENT_DEPTH`].
     #[error("it nests deeper than {MAX_DOCUMENT_DEPTH} levels")]

@@ -48,7 +48,9 @@ fn spawn(argv: &[String]) -> io::Result<(ExitStatus, Tail)> {
     let (stdout, stderr, tail) = (child.stdout.take(), child.stderr.take(), Mutex::new(Tail::new(MAX_KEPT_BYTES)));
     thread::scope(|scope| {
         scope.spawn(|| stdout.map(|from| pass_on(from, io::stdout(), &tail)));
-        scope.spawn(|| stderr.map(|from| pass_on(from, io::stderr(), &tail)));
+        if let Some(from) = stderr {
+            pass_on(from, io::stderr(), &tail);
+        }
     });
     let tail = tail.into_inner().unwrap_or_else(PoisonError::into_inner);
     Ok((child.wait()?, tail))

@@ -60,31 +60,32 @@ impl Reading {
     /// Reads a call that started in `cwd`.
     pub(crate) fn of(call: &Call, cwd: &str, around: &Surroundings) -> Self {
         let action = Action::read(&call.tool, &call.arguments);
-        let edits = || proctor_rules::action_may_write(around.context, &action, cwd);
-        match &action {
-            Action::Shell { line, workdir } => {
-                Self::of_line(line, &paths::absolute(cwd, workdir.as_deref().unwrap_or(".")), edits, around)
-            }
-            Action::Files(files) if edits() => {
+        let may_write = || proctor_rules::action_may_write(around.context, &action, cwd);
+        if let Action::Shell { line, workdir } = &action {
+            return Self::of_line(line, &paths::absolute(cwd, workdir.as_deref().unwrap_or(".")), may_write, around);
+        }
+        let edits = may_write();
+        match action {
+            Action::Files(files) if edits => {
                 let root = around.context.root.as_deref().unwrap_or(cwd);
                 let written = files.iter().filter(|file| matches!(file.access, Access::Write | Access::Delete));
                 let written: Vec<_> = written.map(|file| paths::absolute(cwd, &file.path)).collect();
                 let names: Vec<_> = written.iter().filter_map(|path| paths::below(root, path)).collect();
                 let label = text::label(&names.join(", "), MAX_LABEL_CHARS);
-                Self { label, edits: true, files: Some(Writes::of_paths(written)), ..Self::default() }
+                Self { label, edits, files: Some(Writes::of_paths(written)), ..Self::default() }
             }
             Action::Delegation => Self { delegates: true, ..Self::default() },
-            _ => Self { label: text::label(&call.tool, MAX_LABEL_CHARS), edits: edits(), ..Self::default() },
+            _ => Self { label: text::label(&call.tool, MAX_LABEL_CHARS), edits, ..Self::default() },
         }
     }
 
-    /// Reads a shell line. `edits` is asked only about one whose steps cannot be told apart.
-    pub(crate) fn of_line(line: &str, folder: &str, edits: impl Fn() -> bool, around: &Surroundings) -> Self {
+    /// Reads a shell line. `may_write` is asked only about one whose steps cannot be told apart.
+    pub(crate) fn of_line(line: &str, folder: &str, may_write: impl Fn() -> bool, around: &Surroundings) -> Self {
         let steps = proctor_shell::parse(line).map(|script| steps::flatten(&script, folder, around));
         let mut reading = Self::default();
         let steps = steps.unwrap_or_default();
         if steps.is_empty() {
-            reading.edits = edits();
+            reading.edits = may_write();
         } else {
             (reading.checks, reading.edits) = check::find(&steps, around);
             reading.detaches = steps.iter().any(|step| step.place.background && step.writes);
