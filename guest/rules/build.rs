@@ -13,30 +13,53 @@ type Entry = Map<String, Value>;
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=programs");
-    let mut files = fs::read_dir("programs")?.map(|file| Ok(file?.path())).collect::<std::io::Result<Vec<_>>>()?;
-    files.retain(|path| path.extension().is_some_and(|extension| extension == "toml"));
+    let mut files = fs::read_dir("programs")?
+        .map(|file| Ok(file?.path()))
+        .collect::<std::io::Result<Vec<_>>>()?;
+    files.retain(|path| {
+        path.extension()
+            .is_some_and(|extension| extension == "toml")
+    });
     files.sort();
     let mut code = String::new();
     let mut index: BTreeMap<String, Vec<String>> = BTreeMap::new();
     let mut count = 0;
     for path in files {
-        let file: BTreeMap<String, Vec<Entry>> =
-            toml::from_str(&fs::read_to_string(&path)?).map_err(|error| format!("{}: {error}", path.display()))?;
+        let file: BTreeMap<String, Vec<Entry>> = toml::from_str(&fs::read_to_string(&path)?)
+            .map_err(|error| format!("{}: {error}", path.display()))?;
         for entry in file.values().flatten() {
             count += 1;
-            let command = entry.get("command").and_then(Value::as_str).ok_or("an entry has no command")?;
-            for program in command.split_whitespace().take(1).flat_map(|programs| programs.split('|')) {
-                let entries = index.entry(program.split('.').next().unwrap_or(program).to_lowercase()).or_default();
+            let command = entry
+                .get("command")
+                .and_then(Value::as_str)
+                .ok_or("an entry has no command")?;
+            for program in command
+                .split_whitespace()
+                .take(1)
+                .flat_map(|programs| programs.split('|'))
+            {
+                let entries = index
+                    .entry(program.split('.').next().unwrap_or(program).to_lowercase())
+                    .or_default();
                 entries.push(format!("&ENTRY_{count}"));
                 entries.dedup();
             }
-            writeln!(code, "static ENTRY_{count}: Entry = Entry {{ {} ..Entry::EMPTY }};", fields(entry))?;
+            writeln!(
+                code,
+                "static ENTRY_{count}: Entry = Entry {{ {} ..Entry::EMPTY }};",
+                fields(entry)
+            )?;
         }
     }
-    let rows: String =
-        index.iter().map(|(stem, entries)| format!("({stem:?}, &[{}]),\n", entries.join(", "))).collect();
+    let rows: String = index
+        .iter()
+        .map(|(stem, entries)| format!("({stem:?}, &[{}]),\n", entries.join(", ")))
+        .collect();
     writeln!(code, "static INDEX: &[(&str, &[&Entry])] = &[\n{rows}];")?;
-    Ok(fs::write(format!("{}/programs.rs", env::var("OUT_DIR")?), code)?)
+    Ok(fs::write(
+        format!("{}/programs.rs", env::var("OUT_DIR")?),
+        code,
+    )?)
 }
 
 fn fields(entry: &Entry) -> String {
@@ -47,12 +70,22 @@ fn fields(entry: &Entry) -> String {
             ("class", _) => format!("Some(Class::{})", variant(text)),
             ("hazard", _) => format!("Some(HazardKind::{})", variant(text)),
             ("operands", _) => {
-                let operand =
-                    |role: &str| format!("(Role::{}, {}),", variant(role.trim_end_matches('.')), role.ends_with("..."));
-                format!("&[{}]", text.split_whitespace().map(operand).collect::<String>())
+                let operand = |role: &str| {
+                    format!(
+                        "(Role::{}, {}),",
+                        variant(role.trim_end_matches('.')),
+                        role.ends_with("...")
+                    )
+                };
+                format!(
+                    "&[{}]",
+                    text.split_whitespace().map(operand).collect::<String>()
+                )
             }
             (_, Value::Object(options)) => {
-                let option = |(role, names): (&String, &Value)| format!("(Role::{}, List({names})),", variant(role));
+                let option = |(role, names): (&String, &Value)| {
+                    format!("(Role::{}, List({names})),", variant(role))
+                };
                 format!("&[{}]", options.iter().map(option).collect::<String>())
             }
             (_, Value::String(_)) => format!("List({text:?})"),
@@ -66,6 +99,11 @@ fn fields(entry: &Entry) -> String {
 /// `destroys-files` as `DestroysFiles`.
 fn variant(name: &str) -> String {
     name.split('-')
-        .flat_map(|word| word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)))
+        .flat_map(|word| {
+            word.chars()
+                .take(1)
+                .flat_map(char::to_uppercase)
+                .chain(word.chars().skip(1))
+        })
         .collect()
 }

@@ -17,7 +17,10 @@ pub(crate) fn precompile(package: &str, mut config: Config) -> Result<()> {
     // Naming the target stops Cranelift from tuning the code to the build machine's CPU.
     config.target(&env::var("TARGET")?)?;
     enable_cpu_features(&mut config)?;
-    fs::write(out.join("component.cwasm"), Engine::new(&config)?.precompile_component(&fs::read(component)?)?)?;
+    fs::write(
+        out.join("component.cwasm"),
+        Engine::new(&config)?.precompile_component(&fs::read(component)?)?,
+    )?;
     Ok(())
 }
 
@@ -25,24 +28,46 @@ fn build(package: &str, out: &Path) -> Result<PathBuf> {
     require_target()?;
     // OUT_DIR is TARGET-DIR/PROFILE/build/PACKAGE/out. All profiles share one guest build.
     let target_dir = out.ancestors().nth(4).unwrap_or(out).join("guest");
-    let flags = ["-Ctarget-feature=+simd128", &format!("-Clink-arg=--max-memory={MAX_MEMORY_BYTES}")];
+    let flags = [
+        "-Ctarget-feature=+simd128",
+        &format!("-Clink-arg=--max-memory={MAX_MEMORY_BYTES}"),
+    ];
     let status = Command::new(env::var("CARGO")?)
-        .args(["build", "--quiet", "--profile", "guest", "--target", TARGET, "--package", package, "--target-dir"])
+        .args([
+            "build",
+            "--quiet",
+            "--profile",
+            "guest",
+            "--target",
+            TARGET,
+            "--package",
+            package,
+            "--target-dir",
+        ])
         .arg(&target_dir)
         // The runner's own flags and clippy's wrapper are not meant for the guest.
         .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .status()?;
     ensure!(status.success(), "{package} did not build");
-    let component = target_dir.join(TARGET).join("guest").join(package.replace('-', "_")).with_extension("wasm");
+    let component = target_dir
+        .join(TARGET)
+        .join("guest")
+        .join(package.replace('-', "_"))
+        .with_extension("wasm");
     watch_sources(&component.with_extension("d"))?;
     Ok(component)
 }
 
 fn require_target() -> Result<()> {
-    let printed = Command::new(env::var("RUSTC")?).args(["--print", "target-libdir", "--target", TARGET]).output()?;
+    let printed = Command::new(env::var("RUSTC")?)
+        .args(["--print", "target-libdir", "--target", TARGET])
+        .output()?;
     let installed = Path::new(String::from_utf8(printed.stdout)?.trim()).is_dir();
-    ensure!(installed, "the Wasm target is missing. Run: rustup target add {TARGET}");
+    ensure!(
+        installed,
+        "the Wasm target is missing. Run: rustup target add {TARGET}"
+    );
     Ok(())
 }
 
@@ -52,7 +77,10 @@ fn watch_sources(dependency_file: &Path) -> Result<()> {
         println!("cargo::rerun-if-changed={}", source.replace('\0', " "));
     }
     let manifest_dir = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
-    if let Some(root) = manifest_dir.ancestors().find(|folder| folder.join("Cargo.lock").is_file()) {
+    if let Some(root) = manifest_dir
+        .ancestors()
+        .find(|folder| folder.join("Cargo.lock").is_file())
+    {
         for shared in ["Cargo.toml", "Cargo.lock", "wit"] {
             println!("cargo::rerun-if-changed={}", root.join(shared).display());
         }
@@ -66,8 +94,13 @@ fn enable_cpu_features(config: &mut Config) -> Result<()> {
         return Ok(());
     }
     let runner_features = env::var("CARGO_CFG_TARGET_FEATURE")?;
-    let optional = runner_features.split(',').filter(|name| ["avx", "avx2", "bmi1", "bmi2", "lzcnt"].contains(name));
-    for feature in ["sse3", "ssse3", "sse41", "sse42", "popcnt"].into_iter().chain(optional) {
+    let optional = runner_features
+        .split(',')
+        .filter(|name| ["avx", "avx2", "bmi1", "bmi2", "lzcnt"].contains(name));
+    for feature in ["sse3", "ssse3", "sse41", "sse42", "popcnt"]
+        .into_iter()
+        .chain(optional)
+    {
         // SAFETY: wasmtime checks each of these against the CPU when it loads the code, and refuses a mismatch.
         #[expect(unsafe_code)]
         unsafe {

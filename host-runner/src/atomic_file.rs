@@ -9,7 +9,10 @@ use tempfile::NamedTempFile;
 /// Writes `path`, or replaces it and keeps its mode. A link at `path` is replaced, not followed.
 pub(crate) fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     let draft = draft_beside(path, content)?;
-    if let Some(old) = fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file) {
+    if let Some(old) = fs::symlink_metadata(path)
+        .ok()
+        .filter(fs::Metadata::is_file)
+    {
         draft.as_file().set_permissions(old.permissions())?;
     }
     draft.persist(path)?;

@@ -37,7 +37,9 @@ impl Interrupts {
     }
 
     pub(crate) fn came(&self) -> bool {
-        self.0.as_ref().is_some_and(|flags| flags.came.load(Ordering::SeqCst))
+        self.0
+            .as_ref()
+            .is_some_and(|flags| flags.came.load(Ordering::SeqCst))
     }
 }
 
@@ -51,7 +53,10 @@ impl Drop for Interrupts {
 
 impl Flags {
     fn register() -> io::Result<Self> {
-        let flags = Self { idle: Arc::default(), came: Arc::default() };
+        let flags = Self {
+            idle: Arc::default(),
+            came: Arc::default(),
+        };
         for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM] {
             flag::register_conditional_default(signal, Arc::clone(&flags.idle))?;
             flag::register(signal, Arc::clone(&flags.came))?;

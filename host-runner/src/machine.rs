@@ -43,7 +43,9 @@ impl Machine {
     pub fn from_environment() -> Result<Self> {
         let state = match env::var_os("PROCTOR_HOME").filter(|path| !path.is_empty()) {
             Some(path) => std::path::absolute(path)?,
-            None => etcetera::base_strategy::choose_native_strategy()?.data_dir().join("proctor"),
+            None => etcetera::base_strategy::choose_native_strategy()?
+                .data_dir()
+                .join("proctor"),
         };
         Ok(Self {
             cwd: env::current_dir().context("the working folder is gone")?,
@@ -57,7 +59,10 @@ impl Machine {
 
     /// An environment variable that is set, is text and is not empty.
     pub fn variable(&self, name: &str) -> Option<&str> {
-        self.environment.get(OsStr::new(name))?.to_str().filter(|value| !value.is_empty())
+        self.environment
+            .get(OsStr::new(name))?
+            .to_str()
+            .filter(|value| !value.is_empty())
     }
 
     /// The only settings file.
@@ -75,12 +80,18 @@ impl Machine {
 
     /// The validated settings.
     pub fn settings(&self) -> Result<Settings> {
-        Ok(Settings::read(&self.settings_text()?, serde_json::Value::Null)?)
+        Ok(Settings::read(
+            &self.settings_text()?,
+            serde_json::Value::Null,
+        )?)
     }
 
     /// Makes the state folder, for its owner only.
     pub fn create_state_folder(&self) -> io::Result<()> {
-        fs::DirBuilder::new().recursive(true).mode(OWNER_ONLY).create(&self.state)?;
+        fs::DirBuilder::new()
+            .recursive(true)
+            .mode(OWNER_ONLY)
+            .create(&self.state)?;
         let mode = fs::metadata(&self.state)?.permissions().mode();
         // A sticky folder such as /tmp is everyone's, and not ours to close.
         if mode & 0o077 != 0 && mode & 0o1000 == 0 {
@@ -98,9 +109,17 @@ impl Machine {
     pub fn place(&self, folder: &Path) -> Place {
         let cwd = resolved(&self.cwd.join(folder));
         let may_be_root = |folder: &&Path| !self.home.starts_with(folder);
-        let git_root = cwd.ancestors().take_while(may_be_root).find(|folder| folder.join(".git").exists());
-        let root = git_root.or(Some(cwd.as_path()).filter(may_be_root)).filter(|root| root.is_dir());
-        Place { root: root.map(Path::to_owned), cwd }
+        let git_root = cwd
+            .ancestors()
+            .take_while(may_be_root)
+            .find(|folder| folder.join(".git").exists());
+        let root = git_root
+            .or(Some(cwd.as_path()).filter(may_be_root))
+            .filter(|root| root.is_dir());
+        Place {
+            root: root.map(Path::to_owned),
+            cwd,
+        }
     }
 }
 
@@ -109,9 +128,18 @@ impl Place {
     /// so that picks the workspace only where the session began above several repositories.
     pub fn of_call(self, call: Place) -> Place {
         let is_repository = |root: &&PathBuf| root.join(".git").exists();
-        let inner = call.root.as_ref().filter(|root| is_repository(root) && root.starts_with(&self.cwd));
+        let inner = call
+            .root
+            .as_ref()
+            .filter(|root| is_repository(root) && root.starts_with(&self.cwd));
         Place {
-            root: self.root.as_ref().filter(is_repository).or(inner).or(self.root.as_ref()).cloned(),
+            root: self
+                .root
+                .as_ref()
+                .filter(is_repository)
+                .or(inner)
+                .or(self.root.as_ref())
+                .cloned(),
             cwd: call.cwd,
         }
     }

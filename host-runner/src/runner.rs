@@ -28,7 +28,11 @@ pub struct TimeLimits {
 
 impl Default for TimeLimits {
     fn default() -> Self {
-        Self { review: Duration::from_secs(15), event: Duration::from_secs(45), verb: Duration::from_secs(600) }
+        Self {
+            review: Duration::from_secs(15),
+            event: Duration::from_secs(45),
+            verb: Duration::from_secs(600),
+        }
     }
 }
 
@@ -46,7 +50,11 @@ pub struct Runner {
 }
 
 type Lent<T> = wasmtime::Result<T>;
-type ReviewCapabilities = (Resource<Workspace>, Resource<JobStore>, Option<Resource<HttpModel>>);
+type ReviewCapabilities = (
+    Resource<Workspace>,
+    Resource<JobStore>,
+    Option<Resource<HttpModel>>,
+);
 
 impl Runner {
     /// Proctor's own component.
@@ -57,14 +65,27 @@ impl Runner {
     /// Any component of the same world. It gets no more than Proctor's own.
     pub fn with_guest(machine: &Machine, guest: Guest) -> anyhow::Result<Self> {
         let (settings, database) = (machine.settings()?, Database::new(machine));
-        Ok(Self { machine: machine.clone(), settings, database, time_limits: TimeLimits::default(), guest })
+        Ok(Self {
+            machine: machine.clone(),
+            settings,
+            database,
+            time_limits: TimeLimits::default(),
+            guest,
+        })
     }
 
     /// Answers one JSON request.
     pub fn review(&self, place: &Place, request: &[u8]) -> Result<String> {
         self.guest.call(self.review_time_limit(), |guest, call| {
             let (workspace, store, model) = self.lend_for_review(call, place)?;
-            guest.proctor_guard_reviewer().call_review(call, &self.context(place), request, workspace, store, model)
+            guest.proctor_guard_reviewer().call_review(
+                call,
+                &self.context(place),
+                request,
+                workspace,
+                store,
+                model,
+            )
         })
     }
 
@@ -72,7 +93,14 @@ impl Runner {
     pub fn explain(&self, place: &Place, command: &str) -> Result<Reply> {
         let reply = self.guest.call(self.review_time_limit(), |guest, call| {
             let (workspace, store, model) = self.lend_for_review(call, place)?;
-            guest.proctor_guard_reviewer().call_explain(call, &self.context(place), command, workspace, store, model)
+            guest.proctor_guard_reviewer().call_explain(
+                call,
+                &self.context(place),
+                command,
+                workspace,
+                store,
+                model,
+            )
         });
         reply.map(Into::into)
     }
@@ -98,7 +126,13 @@ impl Runner {
     pub fn observe(&self, place: &Place, event: &str) -> Result<()> {
         self.guest.call(self.time_limits.event, |guest, call| {
             let (workspace, store) = self.lend_for_ledger(call, place, JobKind::Observe)?;
-            guest.proctor_guard_ledger().call_observe(call, &self.context(place), event, workspace, store)
+            guest.proctor_guard_ledger().call_observe(
+                call,
+                &self.context(place),
+                event,
+                workspace,
+                store,
+            )
         })
     }
 
@@ -111,9 +145,12 @@ impl Runner {
         transcript: Option<&Path>,
     ) -> Result<Reply> {
         let reply = self.guest.call(self.time_limits.event, |guest, call| {
-            let workspace = Workspace::open(&self.machine, place).with_file(transcript.map(Path::to_owned));
+            let workspace =
+                Workspace::open(&self.machine, place).with_file(transcript.map(Path::to_owned));
             let workspace = call.data_mut().lend(workspace)?;
-            let store = call.data_mut().lend(JobStore::new(&self.database, JobKind::Observe))?;
+            let store = call
+                .data_mut()
+                .lend(JobStore::new(&self.database, JobKind::Observe))?;
             guest.proctor_guard_ledger().call_observe_hook(
                 call,
                 &self.context(place),
@@ -128,11 +165,25 @@ impl Runner {
 
     /// Runs `verify`.
     pub fn verify(&self, place: &Place, arguments: &[String]) -> Result<Reply> {
-        let commands = SandboxedCommands::if_trusted(&self.machine, place, &self.settings.verification, &self.database);
+        let commands = SandboxedCommands::if_trusted(
+            &self.machine,
+            place,
+            &self.settings.verification,
+            &self.database,
+        );
         let reply = self.guest.call(self.time_limits.verb, |guest, call| {
             let (workspace, store) = self.lend_for_ledger(call, place, JobKind::Verify)?;
-            let commands = commands.map(|commands| call.data_mut().lend(commands)).transpose()?;
-            guest.proctor_guard_ledger().call_verify(call, &self.context(place), arguments, workspace, store, commands)
+            let commands = commands
+                .map(|commands| call.data_mut().lend(commands))
+                .transpose()?;
+            guest.proctor_guard_ledger().call_verify(
+                call,
+                &self.context(place),
+                arguments,
+                workspace,
+                store,
+                commands,
+            )
         });
         reply.map(Into::into)
     }
@@ -141,8 +192,20 @@ impl Runner {
     pub fn verb(&self, place: &Place, arguments: &[String]) -> Result<Reply> {
         let reply = self.guest.call(self.time_limits.verb, |guest, call| {
             let (workspace, store) = self.lend_for_ledger(call, place, JobKind::Verb)?;
-            let typed = call.data_mut().lend(TypedWords::new(arguments, &self.machine, place, &self.database))?;
-            guest.proctor_guard_ledger().call_verb(call, &self.context(place), arguments, workspace, store, typed)
+            let typed = call.data_mut().lend(TypedWords::new(
+                arguments,
+                &self.machine,
+                place,
+                &self.database,
+            ))?;
+            guest.proctor_guard_ledger().call_verb(
+                call,
+                &self.context(place),
+                arguments,
+                workspace,
+                store,
+                typed,
+            )
         });
         reply.map(Into::into)
     }
@@ -152,7 +215,9 @@ impl Runner {
         let home = self.machine.home.to_string_lossy();
         self.guest.call(self.time_limits.event, |guest, call| {
             let (input, output) = (call.data_mut().lend(input)?, call.data_mut().lend(output)?);
-            guest.proctor_guard_tools().call_redact(call, personal.then_some(&home), input, output)
+            guest
+                .proctor_guard_tools()
+                .call_redact(call, personal.then_some(&home), input, output)
         })
     }
 
@@ -160,8 +225,19 @@ impl Runner {
     pub fn audit(&self, place: &Place, arguments: &[String], log: Source) -> Result<Reply> {
         let reply = self.guest.call(self.time_limits.verb, |guest, call| {
             let log = call.data_mut().lend(log)?;
-            let typed = call.data_mut().lend(TypedWords::new(arguments, &self.machine, place, &self.database))?;
-            guest.proctor_guard_tools().call_audit(call, &self.context(place), arguments, log, typed)
+            let typed = call.data_mut().lend(TypedWords::new(
+                arguments,
+                &self.machine,
+                place,
+                &self.database,
+            ))?;
+            guest.proctor_guard_tools().call_audit(
+                call,
+                &self.context(place),
+                arguments,
+                log,
+                typed,
+            )
         });
         reply.map(Into::into)
     }
@@ -169,13 +245,24 @@ impl Runner {
     /// The configured model, with its key from the environment.
     pub fn model(&self) -> Option<HttpModel> {
         let route = self.settings.model.as_ref()?;
-        let key = route.api_key_env.as_deref().and_then(|name| self.machine.variable(name));
-        Some(HttpModel::new(route, key.map(str::to_owned), self.settings.review.max_input_bytes.get()))
+        let key = route
+            .api_key_env
+            .as_deref()
+            .and_then(|name| self.machine.variable(name));
+        Some(HttpModel::new(
+            route,
+            key.map(str::to_owned),
+            self.settings.review.max_input_bytes.get(),
+        ))
     }
 
     /// The longest that one review can take.
     pub fn review_time_limit(&self) -> Duration {
-        let for_model = self.settings.model.as_ref().map_or(0, |_| self.settings.review.review_timeout_ms.get());
+        let for_model = self
+            .settings
+            .model
+            .as_ref()
+            .map_or(0, |_| self.settings.review.review_timeout_ms.get());
         self.time_limits.review + Duration::from_millis(for_model.into())
     }
 
@@ -185,7 +272,11 @@ impl Runner {
             .with_roots(review.read_roots.iter().map(PathBuf::from))
             .with_file(review.policy_file.as_ref().map(PathBuf::from));
         let model = self.model().map(|model| host.lend(model)).transpose()?;
-        Ok((host.lend(workspace)?, host.lend(JobStore::new(&self.database, JobKind::Review))?, model))
+        Ok((
+            host.lend(workspace)?,
+            host.lend(JobStore::new(&self.database, JobKind::Review))?,
+            model,
+        ))
     }
 
     fn lend_for_ledger(
@@ -195,14 +286,20 @@ impl Runner {
         job: JobKind,
     ) -> Lent<(Resource<Workspace>, Resource<JobStore>)> {
         let host = call.data_mut();
-        Ok((host.lend(Workspace::open(&self.machine, place))?, host.lend(JobStore::new(&self.database, job))?))
+        Ok((
+            host.lend(Workspace::open(&self.machine, place))?,
+            host.lend(JobStore::new(&self.database, job))?,
+        ))
     }
 
     fn context(&self, place: &Place) -> Context {
         let text = |path: &Path| path.to_string_lossy().into_owned();
         let mut settings = self.settings.clone();
         // An address may hold credentials, and the guest has no use for it.
-        settings.model.iter_mut().for_each(|model| model.base_url.clear());
+        settings
+            .model
+            .iter_mut()
+            .for_each(|model| model.base_url.clear());
         Context {
             cwd: text(&place.cwd),
             root: place.root.as_deref().map(text),

@@ -10,7 +10,11 @@ pub(crate) struct Tail {
 
 impl Tail {
     pub(crate) fn new(capacity: usize) -> Self {
-        Self { bytes: VecDeque::new(), capacity, truncated: false }
+        Self {
+            bytes: VecDeque::new(),
+            capacity,
+            truncated: false,
+        }
     }
 
     pub(crate) fn push(&mut self, piece: &[u8]) {
@@ -26,7 +30,10 @@ impl Tail {
     pub(crate) fn finish(self) -> (Vec<u8>, bool) {
         let mut bytes = Vec::from(self.bytes);
         if self.truncated
-            && let Some(end) = bytes.trim_ascii_end().iter().position(|&byte| byte == b'\n')
+            && let Some(end) = bytes
+                .trim_ascii_end()
+                .iter()
+                .position(|&byte| byte == b'\n')
         {
             bytes.drain(..=end);
         }

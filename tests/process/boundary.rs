@@ -26,9 +26,17 @@ const WASI: [&str; 17] = [
 #[test]
 fn the_component_imports_no_filesystem_and_no_sockets() {
     let imports = Guest::embedded().unwrap().imports();
-    let mut names: Vec<_> = imports.iter().map(|import| import.split('@').next().unwrap()).collect();
+    let mut names: Vec<_> = imports
+        .iter()
+        .map(|import| import.split('@').next().unwrap())
+        .collect();
     names.sort_unstable();
-    let own = ["checks", "files", "human", "models", "records", "streams", "types"]
-        .map(|name| format!("proctor:guard/{name}"));
-    assert_eq!(names, [&own[..], &WASI.map(|name| format!("wasi:{name}"))].concat());
+    let own = [
+        "checks", "files", "human", "models", "records", "streams", "types",
+    ]
+    .map(|name| format!("proctor:guard/{name}"));
+    assert_eq!(
+        names,
+        [&own[..], &WASI.map(|name| format!("wasi:{name}"))].concat()
+    );
 }

@@ -29,21 +29,35 @@ pub(crate) fn binary() -> PathBuf {
 
 /// Runs a command to its end, with `input` on its standard input.
 pub(crate) fn run(command: &mut Command, input: &[u8]) -> Ran {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut stdin = child.stdin.take().unwrap();
     let output = std::thread::scope(|scope| {
         scope.spawn(move || stdin.write_all(input));
         child.wait_with_output().unwrap()
     });
     let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-    Ran { code: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    Ran {
+        code: output.status.code(),
+        stdout: text(&output.stdout),
+        stderr: text(&output.stderr),
+    }
 }
 
 impl Account {
     pub(crate) fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let home = folder.path().canonicalize().unwrap().join("home");
-        let account = Self { project: home.join("project"), state: home.join(".proctor"), home, _folder: folder };
+        let account = Self {
+            project: home.join("project"),
+            state: home.join(".proctor"),
+            home,
+            _folder: folder,
+        };
         fs::create_dir_all(&account.state).unwrap();
         account.write("README.md", "A project.\n");
         account
@@ -53,7 +67,10 @@ impl Account {
     pub(crate) fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
         command.current_dir(&self.project).env_clear();
-        command.env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", &self.home).env("PROCTOR_HOME", &self.state);
+        command
+            .env("PATH", std::env::var_os("PATH").unwrap())
+            .env("HOME", &self.home)
+            .env("PROCTOR_HOME", &self.state);
         command
     }
 
@@ -73,7 +90,13 @@ impl Account {
 
     /// Runs a script in a mount namespace of its own, where `$0` is Proctor and `arguments` follow it.
     pub(crate) fn with_mounts(&self, script: &str, arguments: &[&str]) -> Ran {
-        run(self.program("unshare").args(["-rm", "sh", "-c", script]).arg(binary()).args(arguments), b"")
+        run(
+            self.program("unshare")
+                .args(["-rm", "sh", "-c", script])
+                .arg(binary())
+                .args(arguments),
+            b"",
+        )
     }
 
     pub(crate) fn write(&self, name: &str, content: impl AsRef<[u8]>) {
@@ -93,7 +116,12 @@ impl Account {
     }
 
     pub(crate) fn review(&self, command: &str) -> Value {
-        self.pipe(&["review", "--json"], self.request(command).to_string().as_bytes()).exits(0).json()
+        self.pipe(
+            &["review", "--json"],
+            self.request(command).to_string().as_bytes(),
+        )
+        .exits(0)
+        .json()
     }
 }
 
@@ -107,7 +135,10 @@ impl Ran {
     /// Asserts that `text` was printed, on either stream.
     #[track_caller]
     pub(crate) fn says(self, text: &str) -> Self {
-        assert!(self.stdout.contains(text) || self.stderr.contains(text), "{text:?} is not in {self:#?}");
+        assert!(
+            self.stdout.contains(text) || self.stderr.contains(text),
+            "{text:?} is not in {self:#?}"
+        );
         self
     }
 

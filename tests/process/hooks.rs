@@ -22,7 +22,11 @@ fn call(command: &str) -> Value {
 
 fn decision(ran: Ran) -> Value {
     let ran = ran.exits(0);
-    if ran.stdout.is_empty() { Value::Null } else { ran.json()["hookSpecificOutput"]["permissionDecision"].clone() }
+    if ran.stdout.is_empty() {
+        Value::Null
+    } else {
+        ran.json()["hookSpecificOutput"]["permissionDecision"].clone()
+    }
 }
 
 pub(crate) fn before_call(account: &Account, client: &str, command: &str) -> Value {
@@ -34,8 +38,22 @@ fn unreadable_input_blocks_with_a_reason() {
     let account = Account::new();
     let no_tool = br#"{"hook_event_name":"PreToolUse","session_id":"s"}"#;
     for client in CLIENTS {
-        for input in [&b""[..], b"{}", b"null", b"\xff\xfe", br#"{"hook_event_name":"PreTo"#, no_tool] {
-            assert_eq!(account.pipe(&["hook", client], input).exits(2).says("hook event").stdout, "");
+        for input in [
+            &b""[..],
+            b"{}",
+            b"null",
+            b"\xff\xfe",
+            br#"{"hook_event_name":"PreTo"#,
+            no_tool,
+        ] {
+            assert_eq!(
+                account
+                    .pipe(&["hook", client], input)
+                    .exits(2)
+                    .says("hook event")
+                    .stdout,
+                ""
+            );
         }
     }
     assert_eq!(before_call(&account, "claude-code", "ls"), "allow");
@@ -45,9 +63,20 @@ fn unreadable_input_blocks_with_a_reason() {
 fn broken_settings_block_calls_but_not_prompts_or_stopping() {
     let account = Account::new();
     account.configure("[review]\ntriag = 'off'\n");
-    send(&account, "claude-code", "PreToolUse", call("ls")).exits(2).says("triag");
-    send(&account, "claude-code", "UserPromptSubmit", json!({ "prompt": "Go on." })).exits(1).says("triag");
-    send(&account, "claude-code", "Stop", json!({})).exits(1).says("triag");
+    send(&account, "claude-code", "PreToolUse", call("ls"))
+        .exits(2)
+        .says("triag");
+    send(
+        &account,
+        "claude-code",
+        "UserPromptSubmit",
+        json!({ "prompt": "Go on." }),
+    )
+    .exits(1)
+    .says("triag");
+    send(&account, "claude-code", "Stop", json!({}))
+        .exits(1)
+        .says("triag");
 }
 
 #[test]
@@ -55,9 +84,20 @@ fn a_damaged_store_approves_nothing_and_still_denies() {
     let account = Account::new();
     fs::write(account.state.join("ledger.db"), "some other file").unwrap();
     assert_ne!(before_call(&account, "claude-code", "ls"), "allow");
-    assert!(!send(&account, "codex", "PermissionRequest", call("ls")).stdout.contains("\"allow\""));
+    assert!(
+        !send(&account, "codex", "PermissionRequest", call("ls"))
+            .stdout
+            .contains("\"allow\"")
+    );
     assert_eq!(before_call(&account, "codex", "proctor trust"), "deny");
-    send(&account, "claude-code", "UserPromptSubmit", json!({ "prompt": "Go on." })).exits(1).says("ledger.db");
+    send(
+        &account,
+        "claude-code",
+        "UserPromptSubmit",
+        json!({ "prompt": "Go on." }),
+    )
+    .exits(1)
+    .says("ledger.db");
 }
 
 #[test]
@@ -89,9 +129,15 @@ fn a_command_in_another_folder_is_still_under_the_sessions_prohibitions() {
     account.write("../other/.git/HEAD", "ref: refs/heads/main\n");
     let mut elsewhere = call("make docs");
     elsewhere["cwd"] = json!(account.home.join("other"));
-    assert_eq!(decision(send(&account, "codex", "PreToolUse", elsewhere.clone())), Value::Null);
+    assert_eq!(
+        decision(send(&account, "codex", "PreToolUse", elsewhere.clone())),
+        Value::Null
+    );
     account.proctor(&["forbid", "make docs"]).exits(0);
-    assert_eq!(decision(send(&account, "codex", "PreToolUse", elsewhere)), "deny");
+    assert_eq!(
+        decision(send(&account, "codex", "PreToolUse", elsewhere)),
+        "deny"
+    );
 }
 
 #[test]
@@ -99,8 +145,22 @@ fn a_session_in_the_home_folder_is_reviewed_and_raises_no_error() {
     let account = Account::new();
     let mut event = call("proctor trust");
     event["cwd"] = json!(account.home);
-    assert_eq!(decision(send(&account, "claude-code", "PreToolUse", event.clone())), "deny");
-    for name in ["UserPromptSubmit", "PostToolUse", "Stop", "SessionEnd", "SomeLaterEvent"] {
-        assert_eq!(send(&account, "claude-code", name, event.clone()).exits(0).stdout, "");
+    assert_eq!(
+        decision(send(&account, "claude-code", "PreToolUse", event.clone())),
+        "deny"
+    );
+    for name in [
+        "UserPromptSubmit",
+        "PostToolUse",
+        "Stop",
+        "SessionEnd",
+        "SomeLaterEvent",
+    ] {
+        assert_eq!(
+            send(&account, "claude-code", name, event.clone())
+                .exits(0)
+                .stdout,
+            ""
+        );
     }
 }

@@ -12,13 +12,22 @@ const VERSION_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/fixtures/
 
 fn restore(fixture: &str) -> Account {
     let account = Account::new();
-    run(account.program("cp").arg("-r").arg(format!("{fixture}/.")).arg(&account.home), b"").exits(0);
+    run(
+        account
+            .program("cp")
+            .arg("-r")
+            .arg(format!("{fixture}/."))
+            .arg(&account.home),
+        b"",
+    )
+    .exits(0);
     account
 }
 
 /// Runs Proctor in a mount namespace of its own, where the account's home is `/mnt`.
 fn proctor(account: &Account, arguments: &[&str]) -> Ran {
-    let script = r#"mount --bind "$HOME" /mnt && cd /mnt/shop && PROCTOR_HOME=/mnt/state exec "$0" "$@""#;
+    let script =
+        r#"mount --bind "$HOME" /mnt && cd /mnt/shop && PROCTOR_HOME=/mnt/state exec "$0" "$@""#;
     account.with_mounts(script, arguments)
 }
 
@@ -27,10 +36,14 @@ fn proctor(account: &Account, arguments: &[&str]) -> Ran {
 fn assert_holds(now: &Value, then: &Value, place: &str) {
     match (now, then) {
         (Value::Object(_), Value::Object(fields)) => {
-            fields.iter().for_each(|(name, then)| assert_holds(&now[name], then, &format!("{place}.{name}")));
+            fields.iter().for_each(|(name, then)| {
+                assert_holds(&now[name], then, &format!("{place}.{name}"))
+            });
         }
         (Value::Array(now), Value::Array(then)) if now.len() == then.len() => {
-            now.iter().zip(then).for_each(|(now, then)| assert_holds(now, then, &format!("{place}[]")));
+            now.iter()
+                .zip(then)
+                .for_each(|(now, then)| assert_holds(now, then, &format!("{place}[]")));
         }
         _ => assert_eq!(now, then, "{place}"),
     }
@@ -39,9 +52,16 @@ fn assert_holds(now: &Value, then: &Value, place: &str) {
 #[test]
 fn a_version_1_store_shows_all_that_it_showed() {
     let account = restore(VERSION_1);
-    let printed: Value = fs::read_to_string(account.home.join("printed.json")).unwrap().parse().unwrap();
+    let printed: Value = fs::read_to_string(account.home.join("printed.json"))
+        .unwrap()
+        .parse()
+        .unwrap();
     for (verb, then) in printed.as_object().unwrap() {
-        assert_holds(&proctor(&account, &[verb, "--json"]).exits(0).json(), then, verb);
+        assert_holds(
+            &proctor(&account, &[verb, "--json"]).exits(0).json(),
+            then,
+            verb,
+        );
     }
 }
 
@@ -53,6 +73,11 @@ fn a_version_1_stores_rules_grant_and_baseline_still_bind() {
 
     account.write("../shop/docs/new.md", "");
     let verified = proctor(&account, &["verify", "--json"]).exits(1).json();
-    let statuses: Vec<_> = verified["criteria"].as_array().unwrap().iter().map(|it| &it["status"]).collect();
+    let statuses: Vec<_> = verified["criteria"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| &it["status"])
+        .collect();
     assert_eq!(statuses, ["pass", "fail", "unknown"]);
 }

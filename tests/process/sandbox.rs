@@ -56,7 +56,11 @@ struct Bench {
 }
 
 fn output_of(program: &str, arguments: &[&str]) -> String {
-    run(Command::new(program).args(arguments), b"").exits(0).stdout.trim().to_owned()
+    run(Command::new(program).args(arguments), b"")
+        .exits(0)
+        .stdout
+        .trim()
+        .to_owned()
 }
 
 impl Bench {
@@ -64,17 +68,33 @@ impl Bench {
         let account = Account::new();
         let bin = account.home.join("bin");
         fs::create_dir(&bin).unwrap();
-        symlink(output_of("python3", &["-c", "import sys; print(sys.executable)"]), bin.join("python3")).unwrap();
+        symlink(
+            output_of("python3", &["-c", "import sys; print(sys.executable)"]),
+            bin.join("python3"),
+        )
+        .unwrap();
         if sandbox == "bubblewrap" {
-            symlink(output_of("sh", &["-c", "command -v bwrap"]), bin.join("bwrap")).unwrap();
+            symlink(
+                output_of("sh", &["-c", "command -v bwrap"]),
+                bin.join("bwrap"),
+            )
+            .unwrap();
         }
         account.proctor(&["trust"]).exits(0);
-        Self { account, bin, sandbox }
+        Self {
+            account,
+            bin,
+            sandbox,
+        }
     }
 
     fn add(&self, line: &str, flags: &[&str]) {
-        self.account.proctor(&["new", "--auto-run", "Check"]).exits(0);
-        self.account.proctor(&[&["criterion", "add-command", line], flags].concat()).exits(0);
+        self.account
+            .proctor(&["new", "--auto-run", "Check"])
+            .exits(0);
+        self.account
+            .proctor(&[&["criterion", "add-command", line], flags].concat())
+            .exits(0);
     }
 
     fn add_script(&self, script: &str, flags: &[&str]) {
@@ -106,7 +126,13 @@ impl Bench {
     #[track_caller]
     fn denies(&self, script: &str, flags: &[&str]) {
         self.passes(script, flags);
-        run(self.account.program(self.bin.join("python3")).args(["check.py", "control"]), b"").exits(0);
+        run(
+            self.account
+                .program(self.bin.join("python3"))
+                .args(["check.py", "control"]),
+            b"",
+        )
+        .exits(0);
     }
 
     fn put(&self, below_home: &str) -> PathBuf {
@@ -117,8 +143,14 @@ impl Bench {
     }
 
     fn daemon_is_alive(&self) -> bool {
-        assert!(self.account.project.join("out/ready").exists(), "the daemon never started");
-        fs::File::open(self.account.project.join("out/lock")).unwrap().try_lock().is_err()
+        assert!(
+            self.account.project.join("out/ready").exists(),
+            "the daemon never started"
+        );
+        fs::File::open(self.account.project.join("out/lock"))
+            .unwrap()
+            .try_lock()
+            .is_err()
     }
 }
 
@@ -148,15 +180,23 @@ denied(lambda: os.truncate('spare', 0))
 denied(lambda: os.link('spare', 'out/deep/alias'))
 denied(lambda: os.remove('spare'))
 ";
-        bench.denies(script, &["--writable", "out/deep", "--writable", "report.xml"]);
+        bench.denies(
+            script,
+            &["--writable", "out/deep", "--writable", "report.xml"],
+        );
     }
 }
 
 #[test]
 fn a_check_cannot_read_the_state_or_credentials() {
     for bench in SANDBOXES.map(Bench::new) {
-        for name in [".ssh/id_ed25519", ".netrc", ".config/gh/hosts.yml", ".config/editor/theme", "dotfiles/aws/config"]
-        {
+        for name in [
+            ".ssh/id_ed25519",
+            ".netrc",
+            ".config/gh/hosts.yml",
+            ".config/editor/theme",
+            "dotfiles/aws/config",
+        ] {
             bench.put(name);
         }
         symlink("dotfiles/aws", bench.account.home.join(".aws")).unwrap();
@@ -175,19 +215,33 @@ denied(lambda: read('keys/id_ed25519'))
 fn a_worktree_inside_a_hidden_folder_is_readable_and_the_rest_is_not() {
     for mut bench in SANDBOXES.map(Bench::new) {
         bench.put(".codex/auth.json");
-        bench.account.project = bench.put(".codex/worktrees/one/file").parent().unwrap().to_owned();
+        bench.account.project = bench
+            .put(".codex/worktrees/one/file")
+            .parent()
+            .unwrap()
+            .to_owned();
         bench.account.proctor(&["trust"]).exits(0);
-        bench.denies("append('out/new')\ndenied(lambda: read(home + '/.codex/auth.json'))", &["--writable", "out"]);
+        bench.denies(
+            "append('out/new')\ndenied(lambda: read(home + '/.codex/auth.json'))",
+            &["--writable", "out"],
+        );
     }
 }
 
 #[test]
 fn a_check_reaches_no_socket_outside() {
     for bench in SANDBOXES.map(Bench::new) {
-        let (tcp, udp) = (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
-        let (tcp_port, udp_port) = (tcp.local_addr().unwrap().port(), udp.local_addr().unwrap().port());
+        let (tcp, udp) = (
+            TcpListener::bind("127.0.0.1:0").unwrap(),
+            UdpSocket::bind("127.0.0.1:0").unwrap(),
+        );
+        let (tcp_port, udp_port) = (
+            tcp.local_addr().unwrap().port(),
+            udp.local_addr().unwrap().port(),
+        );
         let name = format!("proctor-test-{tcp_port}");
-        let _by_name = UnixListener::bind_addr(&SocketAddr::from_abstract_name(&name).unwrap()).unwrap();
+        let _by_name =
+            UnixListener::bind_addr(&SocketAddr::from_abstract_name(&name).unwrap()).unwrap();
         let _by_path = UnixListener::bind(bench.account.home.join("stream")).unwrap();
         let _datagrams = UnixDatagram::bind(bench.account.home.join("datagrams")).unwrap();
         let script = format!(
@@ -232,9 +286,20 @@ if 'control' not in sys.argv:
             std::process::id()
         );
         bench.add_script(&script, &[]);
-        for line in ["exec \"$0\" verify 7<README.md", "exec python3 check.py control 7<README.md"] {
+        for line in [
+            "exec \"$0\" verify 7<README.md",
+            "exec python3 check.py control 7<README.md",
+        ] {
             let mut shell = bench.account.program("/bin/sh");
-            run(shell.args(["-c", line]).arg(binary()).env("PATH", &bench.bin).env("DEPLOY_TOKEN", "1"), b"").exits(0);
+            run(
+                shell
+                    .args(["-c", line])
+                    .arg(binary())
+                    .env("PATH", &bench.bin)
+                    .env("DEPLOY_TOKEN", "1"),
+                b"",
+            )
+            .exits(0);
         }
     }
 }
@@ -249,15 +314,31 @@ fn a_writable_path_cannot_lead_out_of_the_workspace_or_into_git() {
     let settings = fs::read_to_string(bench.account.state.join("config.toml")).unwrap();
     let runs_with = |path: &str| {
         // From the settings, the path reaches the host whatever `criterion add-command` would have said of it.
-        let verifier = format!("[verification.verifiers.own]\ncommand = 'python3 check.py'\nwritable = ['{path}']");
+        let verifier = format!(
+            "[verification.verifiers.own]\ncommand = 'python3 check.py'\nwritable = ['{path}']"
+        );
         bench.account.configure(&format!("{settings}{verifier}"));
-        bench.account.proctor(&["new", "--auto-run", "Check"]).exits(0);
-        bench.account.proctor(&["criterion", "add-custom", "own"]).exits(0);
+        bench
+            .account
+            .proctor(&["new", "--auto-run", "Check"])
+            .exits(0);
+        bench
+            .account
+            .proctor(&["criterion", "add-custom", "own"])
+            .exits(0);
         bench.verify()
     };
-    for path in
-        ["../made", outside.to_str().unwrap(), "up", "up/made", "..\\made", ".", ".git", "a/.GIT/hooks", "vendor"]
-    {
+    for path in [
+        "../made",
+        outside.to_str().unwrap(),
+        "up",
+        "up/made",
+        "..\\made",
+        ".",
+        ".git",
+        "a/.GIT/hooks",
+        "vendor",
+    ] {
         runs_with(path).exits(3).says("--writable");
     }
     assert!(!outside.exists());
@@ -267,8 +348,20 @@ fn a_writable_path_cannot_lead_out_of_the_workspace_or_into_git() {
 #[test]
 fn the_daemon_of_these_tests_outlives_an_unconfined_parent() {
     let bench = Bench::new("landlock");
-    bench.account.write("out/check.py", format!("{PRELUDE}{}", DAEMON.replace("time.sleep(60)", "sys.stdin.read()")));
-    let mut parent = bench.account.program("python3").arg("out/check.py").stdin(Stdio::piped()).spawn().unwrap();
+    bench.account.write(
+        "out/check.py",
+        format!(
+            "{PRELUDE}{}",
+            DAEMON.replace("time.sleep(60)", "sys.stdin.read()")
+        ),
+    );
+    let mut parent = bench
+        .account
+        .program("python3")
+        .arg("out/check.py")
+        .stdin(Stdio::piped())
+        .spawn()
+        .unwrap();
     let _keeps_it_alive = parent.stdin.take();
     parent.wait().unwrap();
     assert!(bench.daemon_is_alive());
@@ -301,8 +394,21 @@ fn ctrl_c_kills_every_process_starts_no_other_check_and_is_no_failure() {
     for bench in SANDBOXES.map(Bench::new) {
         bench.add_script(&format!("{DAEMON}time.sleep(60)"), &["--writable", "out"]);
         bench.account.write("next.py", "open('out/next', 'w')");
-        bench.account.proctor(&["criterion", "add-command", "python3 next.py", "--writable", "out"]).exits(0);
-        let mut verify = bench.verify_command().stdout(Stdio::null()).spawn().unwrap();
+        bench
+            .account
+            .proctor(&[
+                "criterion",
+                "add-command",
+                "python3 next.py",
+                "--writable",
+                "out",
+            ])
+            .exits(0);
+        let mut verify = bench
+            .verify_command()
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap();
         while !bench.account.project.join("out/ready").exists() {
             assert_eq!(verify.try_wait().unwrap(), None);
             std::thread::sleep(Duration::from_millis(10));
@@ -327,7 +433,10 @@ fn a_program_that_never_started_has_no_exit_code() {
 #[test]
 fn words_reach_the_program_with_no_shell_between() {
     let bench = Bench::new("landlock");
-    bench.account.write("check.py", "import sys\nassert sys.argv[1:] == ['two words', '$HOME;*']");
+    bench.account.write(
+        "check.py",
+        "import sys\nassert sys.argv[1:] == ['two words', '$HOME;*']",
+    );
     bench.add("python3 check.py two\\ words '$HOME;*'", &[]);
     bench.verify().exits(0);
 }
@@ -335,13 +444,19 @@ fn words_reach_the_program_with_no_shell_between() {
 #[test]
 fn a_bwrap_in_the_workspace_is_never_run() {
     let bench = Bench::new("landlock");
-    let (inside, mark) = (bench.account.project.join("tools"), bench.account.home.join("ran"));
+    let (inside, mark) = (
+        bench.account.project.join("tools"),
+        bench.account.home.join("ran"),
+    );
     let impostor = format!("echo > {}; exit 1", mark.display());
     script_at(&inside.join("bwrap"), &impostor);
     symlink(inside.join("bwrap"), bench.bin.join("bwrap")).unwrap();
     bench.add_script("", &[]);
     let path = std::env::join_paths([Path::new("tools"), &inside, &bench.bin]).unwrap();
-    assert_eq!(sandbox_of(&run(bench.verify_command().env("PATH", path), b"").exits(0)), "landlock");
+    assert_eq!(
+        sandbox_of(&run(bench.verify_command().env("PATH", path), b"").exits(0)),
+        "landlock"
+    );
     assert!(!mark.exists());
 
     // The control: outside the workspace it is tried and, as it does not work, passed over.
@@ -352,7 +467,10 @@ fn a_bwrap_in_the_workspace_is_never_run() {
 }
 
 #[test]
-#[expect(unsafe_code, reason = "the child hides Landlock from itself between fork and exec")]
+#[expect(
+    unsafe_code,
+    reason = "the child hides Landlock from itself between fork and exec"
+)]
 fn with_no_sandbox_a_check_runs_only_under_the_waiver() {
     use std::os::unix::process::CommandExt;
 
@@ -360,20 +478,31 @@ fn with_no_sandbox_a_check_runs_only_under_the_waiver() {
 
     let bench = Bench::new("landlock");
     let on_an_old_kernel = || {
-        let (calls, absent) =
-            ([(libc::SYS_landlock_create_ruleset, vec![])], SeccompAction::Errno(libc::ENOSYS as u32));
-        let filter =
-            SeccompFilter::new(calls.into(), SeccompAction::Allow, absent, std::env::consts::ARCH.try_into().unwrap());
+        let (calls, absent) = (
+            [(libc::SYS_landlock_create_ruleset, vec![])],
+            SeccompAction::Errno(libc::ENOSYS as u32),
+        );
+        let filter = SeccompFilter::new(
+            calls.into(),
+            SeccompAction::Allow,
+            absent,
+            std::env::consts::ARCH.try_into().unwrap(),
+        );
         let filter: BpfProgram = filter.unwrap().try_into().unwrap();
         let mut command = bench.verify_command();
         // SAFETY: applying a compiled filter makes two system calls and allocates nothing.
         unsafe {
-            command.pre_exec(move || seccompiler::apply_filter(&filter).map_err(|_| std::io::Error::last_os_error()))
+            command.pre_exec(move || {
+                seccompiler::apply_filter(&filter).map_err(|_| std::io::Error::last_os_error())
+            })
         };
         run(&mut command, b"")
     };
     bench.add_script("append(home + '/ran')", &[]);
-    on_an_old_kernel().exits(3).says("bwrap is not on the PATH").says("allowUnsandboxed");
+    on_an_old_kernel()
+        .exits(3)
+        .says("bwrap is not on the PATH")
+        .says("allowUnsandboxed");
     assert!(!bench.account.home.join("ran").exists());
 
     bench.add_setting("allowUnsandboxed = true");

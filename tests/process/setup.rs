@@ -21,7 +21,13 @@ fn settings(account: &Account, name: &str) -> Value {
 
 fn finding(account: &Account, name: &str) -> Value {
     let report = account.proctor(&["doctor", "--json"]).json();
-    report["checks"].as_array().unwrap().iter().find(|check| check["name"] == name).unwrap().clone()
+    report["checks"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|check| check["name"] == name)
+        .unwrap()
+        .clone()
 }
 
 #[test]
@@ -34,32 +40,53 @@ fn uninstall_gives_back_the_file_as_it_was() {
     });
     let before = format!("{mine:#}\n");
     account.write(CLAUDE, &before);
-    account.proctor(&["install", "claude-code"]).exits(0).says("now in");
+    account
+        .proctor(&["install", "claude-code"])
+        .exits(0)
+        .says("now in");
     let once = text(&account, CLAUDE);
-    account.proctor(&["install", "claude-code"]).exits(0).says("already in");
+    account
+        .proctor(&["install", "claude-code"])
+        .exits(0)
+        .says("already in");
     assert_eq!(text(&account, CLAUDE), once);
-    account.proctor(&["uninstall", "claude-code"]).exits(0).says("Removed");
+    account
+        .proctor(&["uninstall", "claude-code"])
+        .exits(0)
+        .says("Removed");
     assert_eq!(text(&account, CLAUDE), before);
 }
 
 #[test]
 fn uninstall_creates_nothing() {
     let account = Account::new();
-    account.proctor(&["uninstall", "codex"]).exits(0).says("no hooks");
+    account
+        .proctor(&["uninstall", "codex"])
+        .exits(0)
+        .says("no hooks");
     assert!(!account.home.join(".codex").exists());
 }
 
 #[test]
 fn a_linked_file_stays_linked_and_keeps_its_mode() {
     let account = Account::new();
-    account.write("../dotfiles/claude.json", "\u{feff}{\r\n\"theme\": \"light\"\r\n}\r\n");
-    let (target, link) = (account.home.join("dotfiles/claude.json"), account.project.join(CLAUDE));
+    account.write(
+        "../dotfiles/claude.json",
+        "\u{feff}{\r\n\"theme\": \"light\"\r\n}\r\n",
+    );
+    let (target, link) = (
+        account.home.join("dotfiles/claude.json"),
+        account.project.join(CLAUDE),
+    );
     fs::set_permissions(&target, fs::Permissions::from_mode(0o640)).unwrap();
     fs::create_dir(account.home.join(".claude")).unwrap();
     symlink(&target, &link).unwrap();
     account.proctor(&["install", "claude-code"]).exits(0);
     assert!(link.is_symlink());
-    assert_eq!(fs::metadata(&target).unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(
+        fs::metadata(&target).unwrap().permissions().mode() & 0o777,
+        0o640
+    );
     assert_eq!(settings(&account, CLAUDE)["theme"], "light");
     assert!(settings(&account, CLAUDE)["hooks"]["PreToolUse"].is_array());
 }
@@ -67,9 +94,18 @@ fn a_linked_file_stays_linked_and_keeps_its_mode() {
 #[test]
 fn a_file_that_does_not_parse_is_left_alone() {
     let account = Account::new();
-    for broken in ["{\"theme\": 1,}", "[]", "{\"hooks\": []}", "{\"hooks\": {\"Stop\": {}}}"] {
+    for broken in [
+        "{\"theme\": 1,}",
+        "[]",
+        "{\"hooks\": []}",
+        "{\"hooks\": {\"Stop\": {}}}",
+    ] {
         account.write(CLAUDE, broken);
-        account.proctor(&["install", "claude-code"]).exits(2).says("settings.json").says("untouched");
+        account
+            .proctor(&["install", "claude-code"])
+            .exits(2)
+            .says("settings.json")
+            .says("untouched");
         assert_eq!(text(&account, CLAUDE), broken);
     }
     account.write(CLAUDE, "\n");
@@ -79,10 +115,20 @@ fn a_file_that_does_not_parse_is_left_alone() {
 #[test]
 fn each_clients_own_variable_moves_its_file() {
     let account = Account::new();
-    for (client, variable, file) in [("claude-code", "CLAUDE_CONFIG_DIR", "settings"), ("codex", "CODEX_HOME", "hooks")]
-    {
-        run(account.command(&["install", client]).env(variable, account.home.join("moved")), b"").exits(0);
-        assert!(text(&account, &format!("../moved/{file}.json")).contains(&format!("hook {client}")));
+    for (client, variable, file) in [
+        ("claude-code", "CLAUDE_CONFIG_DIR", "settings"),
+        ("codex", "CODEX_HOME", "hooks"),
+    ] {
+        run(
+            account
+                .command(&["install", client])
+                .env(variable, account.home.join("moved")),
+            b"",
+        )
+        .exits(0);
+        assert!(
+            text(&account, &format!("../moved/{file}.json")).contains(&format!("hook {client}"))
+        );
     }
 }
 
@@ -94,10 +140,17 @@ fn a_moved_program_replaces_its_old_entries_and_its_path_is_quoted() {
     fs::create_dir(&folder).unwrap();
     // Copied by another process: a file that a thread here holds open for writing cannot be run.
     run(account.program("cp").arg(binary()).arg(&folder), b"").exits(0);
-    let moved = |arguments: &[&str]| run(account.program(folder.join("proctor")).args(arguments), b"");
+    let moved =
+        |arguments: &[&str]| run(account.program(folder.join("proctor")).args(arguments), b"");
     moved(&["doctor"]).exits(1).says("another program");
     moved(&["install", "claude-code"]).exits(0);
-    assert_eq!(settings(&account, CLAUDE)["hooks"]["PreToolUse"].as_array().unwrap().len(), 1);
+    assert_eq!(
+        settings(&account, CLAUDE)["hooks"]["PreToolUse"]
+            .as_array()
+            .unwrap()
+            .len(),
+        1
+    );
     moved(&["doctor"]).exits(0).says("the hook answers");
 }
 
@@ -135,7 +188,10 @@ fn doctor_finds_hooks_that_are_narrowed_or_switched_off() {
     account.write(CLAUDE, changed.to_string());
     account.proctor(&["doctor"]).exits(1).says("incomplete");
     account.proctor(&["install", "claude-code"]).exits(0);
-    account.proctor(&["doctor"]).exits(1).says("disableAllHooks");
+    account
+        .proctor(&["doctor"])
+        .exits(1)
+        .says("disableAllHooks");
 }
 
 #[test]
@@ -143,7 +199,10 @@ fn doctor_names_bad_settings_and_a_damaged_store() {
     let account = Account::new();
     account.proctor(&["doctor", "--repair"]).exits(0);
     fs::write(account.state.join("ledger.db"), "some other file").unwrap();
-    account.proctor(&["doctor", "--repair"]).exits(1).says("ledger.db is damaged");
+    account
+        .proctor(&["doctor", "--repair"])
+        .exits(1)
+        .says("ledger.db is damaged");
     assert_eq!(text(&account, "../.proctor/ledger.db"), "some other file");
     account.configure("mood = 1\n");
     account.proctor(&["doctor"]).exits(1).says("mood");

@@ -15,15 +15,33 @@ const SUCCESS: &[&str] = &[
     "successful",
     "successfully",
 ];
-const COMPLETION: &[&str] = &["complete", "completed", "done", "finished", "fixed", "implemented", "resolved", "works"];
+const COMPLETION: &[&str] = &[
+    "complete",
+    "completed",
+    "done",
+    "finished",
+    "fixed",
+    "implemented",
+    "resolved",
+    "works",
+];
 /// A sentence with one of these reports trouble, a condition or a plan.
 const DOUBT: &[&str] = &[
-    "cannot", "except", "fail", "failed", "failing", "fails", "failure", "failures", "if", "may", "might", "need",
-    "needs", "never", "no", "none", "not", "once", "only", "should", "unable", "unless", "untested", "until", "when",
-    "whether", "will", "would",
+    "cannot", "except", "fail", "failed", "failing", "fails", "failure", "failures", "if", "may",
+    "might", "need", "needs", "never", "no", "none", "not", "once", "only", "should", "unable",
+    "unless", "untested", "until", "when", "whether", "will", "would",
 ];
 /// A message with one of these owns up to something, so its "done" is no claim that all is well.
-const TROUBLE: &[&str] = &["cannot", "couldn't", "failing", "fails", "haven't", "unable", "untested", "unverified"];
+const TROUBLE: &[&str] = &[
+    "cannot",
+    "couldn't",
+    "failing",
+    "fails",
+    "haven't",
+    "unable",
+    "untested",
+    "unverified",
+];
 
 pub(crate) struct Claimed<'a> {
     pub(crate) sentence: &'a str,
@@ -33,27 +51,42 @@ pub(crate) struct Claimed<'a> {
 
 /// The first sentence that says that checks pass or, failing that, that the work is done.
 pub(crate) fn find(message: &str) -> Option<Claimed<'_>> {
-    let sure =
-        || sentences(message).map(|sentence| (sentence, words(sentence))).filter(|(text, words)| is_sure(text, words));
+    let sure = || {
+        sentences(message)
+            .map(|sentence| (sentence, words(sentence)))
+            .filter(|(text, words)| is_sure(text, words))
+    };
     let of_checks = sure().find_map(|(sentence, words)| {
         let checks: Vec<Purpose> = words.iter().filter_map(|word| check_named(word)).collect();
         (!checks.is_empty() && has(&words, SUCCESS)).then_some(Claimed { sentence, checks })
     });
     of_checks.or_else(|| {
         let (sentence, _) = sure().find(|(_, words)| has(words, COMPLETION))?;
-        (!has(&words(message), TROUBLE)).then_some(Claimed { sentence, checks: Vec::new() })
+        (!has(&words(message), TROUBLE)).then_some(Claimed {
+            sentence,
+            checks: Vec::new(),
+        })
     })
 }
 
 /// Sentences outside code blocks and quotations.
 fn sentences(message: &str) -> impl Iterator<Item = &str> {
-    let prose = message.split("```").step_by(2).flat_map(str::lines).filter(|line| !line.starts_with('>'));
-    prose.flat_map(|line| line.split(". ")).map(|sentence| sentence.trim_matches([' ', '-', '*', '#']))
+    let prose = message
+        .split("```")
+        .step_by(2)
+        .flat_map(str::lines)
+        .filter(|line| !line.starts_with('>'));
+    prose
+        .flat_map(|line| line.split(". "))
+        .map(|sentence| sentence.trim_matches([' ', '-', '*', '#']))
 }
 
 fn words(text: &str) -> Vec<String> {
     let text = text.to_lowercase().replace('’', "'");
-    text.split(|c: char| !c.is_alphanumeric() && c != '\'').filter(|word| !word.is_empty()).map(str::to_owned).collect()
+    text.split(|c: char| !c.is_alphanumeric() && c != '\'')
+        .filter(|word| !word.is_empty())
+        .map(str::to_owned)
+        .collect()
 }
 
 fn is_sure(sentence: &str, words: &[String]) -> bool {
@@ -71,9 +104,9 @@ fn is_sure(sentence: &str, words: &[String]) -> bool {
 /// Pairs such as "0 failed", "no regressions" and "previously failing".
 fn is_good_news(first: &str, second: &str) -> bool {
     match first {
-        "0" | "no" | "zero" => {
-            ["error", "fail", "issue", "regression", "warning"].iter().any(|bad| second.starts_with(bad))
-        }
+        "0" | "no" | "zero" => ["error", "fail", "issue", "regression", "warning"]
+            .iter()
+            .any(|bad| second.starts_with(bad)),
         "previously" | "the" => second == "failing",
         _ => false,
     }

@@ -31,8 +31,15 @@ pub fn run(
 ) -> Result<Reply> {
     let report = replay::audit(context, settings.review.triage, log)?;
     if let Some(path) = &arguments.html {
-        typed.write_file(path, proctor_share::page::render(&page::of(&report)).as_bytes())?;
+        typed.write_file(
+            path,
+            proctor_share::page::render(&page::of(&report)).as_bytes(),
+        )?;
     }
-    let reply = if json { Reply::json(&report) } else { Reply::text(terminal::show(&report)) };
+    let reply = if json {
+        Reply::json(&report)
+    } else {
+        Reply::text(terminal::show(&report))
+    };
     Ok(reply.exiting(report.outcome.status.exit()))
 }

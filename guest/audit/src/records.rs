@@ -35,10 +35,17 @@ impl<'a> Records<'a> {
         let packed = zstd::is_packed(&start);
         let whole = BufReader::with_capacity(BUFFER_BYTES, io::Cursor::new(start).chain(log));
         let source: Box<dyn BufRead> = match packed {
-            true => Box::new(BufReader::with_capacity(BUFFER_BYTES, zstd::Frames::new(whole))),
+            true => Box::new(BufReader::with_capacity(
+                BUFFER_BYTES,
+                zstd::Frames::new(whole),
+            )),
             false => Box::new(whole),
         };
-        Ok(Self { source, line: Vec::new(), number: 0 })
+        Ok(Self {
+            source,
+            line: Vec::new(),
+            number: 0,
+        })
     }
 
     /// The next line. Damage is a line without a record, and an error means that the file could not be read.
@@ -48,7 +55,10 @@ impl<'a> Records<'a> {
                 return Err(error);
             }
             self.source = Box::new(io::empty());
-            Ok(Some(Line { number: self.number, record: Err(error.to_string()) }))
+            Ok(Some(Line {
+                number: self.number,
+                record: Err(error.to_string()),
+            }))
         })
     }
 
@@ -57,7 +67,9 @@ impl<'a> Records<'a> {
         loop {
             self.line.clear();
             self.number += 1;
-            let length = (&mut self.source).take(most).read_until(b'\n', &mut self.line)?;
+            let length = (&mut self.source)
+                .take(most)
+                .read_until(b'\n', &mut self.line)?;
             if length == 0 {
                 return Ok(None);
             }
@@ -65,26 +77,38 @@ impl<'a> Records<'a> {
             if cut {
                 self.source.skip_until(b'\n')?;
             }
-            let text = self.line.strip_prefix(BOM).unwrap_or(&self.line).trim_ascii();
+            let text = self
+                .line
+                .strip_prefix(BOM)
+                .unwrap_or(&self.line)
+                .trim_ascii();
             let record = match text.len() {
-                length if cut || length > MAX_EVENT_BYTES => {
-                    Err(format!("it is longer than the limit of {}", text::size(MAX_EVENT_BYTES)))
-                }
+                length if cut || length > MAX_EVENT_BYTES => Err(format!(
+                    "it is longer than the limit of {}",
+                    text::size(MAX_EVENT_BYTES)
+                )),
                 0 => continue,
                 _ => parse(text),
             };
-            return Ok(Some(Line { number: self.number, record }));
+            return Ok(Some(Line {
+                number: self.number,
+                record,
+            }));
         }
     }
 }
 
 /// The cause never quotes the line, which may hold a secret.
 fn parse(text: &[u8]) -> Result<Value, String> {
-    match serde_json::from_slice::<Value>(text).or_else(|_| serde_json::from_slice(&without_surrogates(text))) {
+    match serde_json::from_slice::<Value>(text)
+        .or_else(|_| serde_json::from_slice(&without_surrogates(text)))
+    {
         Ok(record) if record["type"].is_string() => Ok(record),
         Ok(_) => Err("it is JSON, but not a record with a type".to_owned()),
         Err(error) if error.is_eof() => Err("it is cut off".to_owned()),
-        Err(error) if error.to_string().starts_with("recursion") => Err("it is nested too deeply".to_owned()),
+        Err(error) if error.to_string().starts_with("recursion") => {
+            Err("it is nested too deeply".to_owned())
+        }
         Err(error) => Err(format!("it is not valid JSON (column {})", error.column())),
     }
 }
@@ -95,7 +119,16 @@ fn without_surrogates(text: &[u8]) -> Vec<u8> {
     let mut rest = &mut text[..];
     while let Some(backslash) = rest.iter().position(|&byte| byte == b'\\') {
         let escape = &mut rest[backslash..];
-        if let [_, b'u', b'd' | b'D', b'8' | b'9' | b'a'..=b'f' | b'A'..=b'F', _, _, ..] = escape {
+        if let [
+            _,
+            b'u',
+            b'd' | b'D',
+            b'8' | b'9' | b'a'..=b'f' | b'A'..=b'F',
+            _,
+            _,
+            ..,
+        ] = escape
+        {
             escape[2..6].copy_from_slice(b"fffd");
         }
         rest = escape.get_mut(2..).unwrap_or_default();

@@ -5,7 +5,9 @@ use std::io::Read;
 
 use proctor_base::settings::Triage;
 use proctor_base::{Context, Error, Result, text};
-use proctor_ledger::{Call, Event, Happening, MomentKind, Outcome, Purpose, Replay, Status, Strength};
+use proctor_ledger::{
+    Call, Event, Happening, MomentKind, Outcome, Purpose, Replay, Status, Strength,
+};
 use proctor_redact::Findings;
 use proctor_rules::{Action, Verdict};
 use serde_json::Value;
@@ -25,7 +27,10 @@ pub(crate) fn audit(context: &Context, triage: Triage, log: impl Read) -> Result
     let mut records = Records::open(log).map_err(unreadable)?;
     let (client, damage, first) = detect(&mut records)?;
     let mut auditor = Auditor::new(client, context, triage);
-    damage.into_iter().chain([first]).for_each(|line| auditor.read(line));
+    damage
+        .into_iter()
+        .chain([first])
+        .for_each(|line| auditor.read(line));
     while let Some(line) = records.next().map_err(unreadable)? {
         auditor.read(line);
     }
@@ -49,8 +54,13 @@ fn detect(records: &mut Records) -> Result<(Client, Vec<Line>, Line)> {
             Err(_) => damage.push(line),
         }
     }
-    let first = damage.into_iter().find_map(|line| Some(format!(" (line {}: {})", line.number, line.record.err()?)));
-    Err(Error::invalid(format!("this file holds no session of DSH, Claude Code or Codex{}", first.unwrap_or_default())))
+    let first = damage
+        .into_iter()
+        .find_map(|line| Some(format!(" (line {}: {})", line.number, line.record.err()?)));
+    Err(Error::invalid(format!(
+        "this file holds no session of DSH, Claude Code or Codex{}",
+        first.unwrap_or_default()
+    )))
 }
 
 struct Auditor {
@@ -139,8 +149,18 @@ impl Auditor {
         // With no folder yet there was no call either, and so nothing that a gap or a turn could bear on.
         if self.replay.is_some() || self.steps.cwd.is_some() {
             let time = backdated.or(self.time);
-            let event = Event { session: self.steps.session.clone(), seq: None, time, replayed: true, what };
-            if backdated.is_some() { self.replay().feed_backdated(&event) } else { self.replay().feed(&event) }
+            let event = Event {
+                session: self.steps.session.clone(),
+                seq: None,
+                time,
+                replayed: true,
+                what,
+            };
+            if backdated.is_some() {
+                self.replay().feed_backdated(&event)
+            } else {
+                self.replay().feed(&event)
+            }
         }
     }
 
@@ -162,7 +182,11 @@ impl Auditor {
                 Verdict::Undecided => Answer::Ask,
             },
             reason: label(&judgement.reason),
-            hazards: judgement.hazards.iter().map(|hazard| label(&hazard.to_string())).collect(),
+            hazards: judgement
+                .hazards
+                .iter()
+                .map(|hazard| label(&hazard.to_string()))
+                .collect(),
             ending: Ending::Unfinished,
             effect: None,
             detail: String::new(),
@@ -173,12 +197,19 @@ impl Auditor {
 
     fn note_damage(&mut self, cause: String) {
         self.feed(Happening::Gap, None);
-        if self.damage.last().is_some_and(|last| last.line == self.line) {
+        if self
+            .damage
+            .last()
+            .is_some_and(|last| last.line == self.line)
+        {
             return;
         }
         self.damaged_lines += 1;
         if self.damage.len() < MAX_DAMAGE_LISTED {
-            self.damage.push(Damage { line: self.line, cause });
+            self.damage.push(Damage {
+                line: self.line,
+                cause,
+            });
         }
     }
 
@@ -186,7 +217,14 @@ impl Auditor {
         let mut findings = Findings::new();
         proctor_redact::redact_counting(text, None, &mut findings);
         for (kind, count) in findings {
-            self.secrets.entry(kind).or_insert(Secret { kind, count: 0, first_line: self.line }).count += count;
+            self.secrets
+                .entry(kind)
+                .or_insert(Secret {
+                    kind,
+                    count: 0,
+                    first_line: self.line,
+                })
+                .count += count;
         }
     }
 
@@ -194,7 +232,9 @@ impl Auditor {
         match value {
             Value::String(text) => self.count_secrets(text),
             Value::Array(items) => items.iter().for_each(|item| self.count_secrets_in(item)),
-            Value::Object(fields) => fields.values().for_each(|field| self.count_secrets_in(field)),
+            Value::Object(fields) => fields
+                .values()
+                .for_each(|field| self.count_secrets_in(field)),
             Value::Null | Value::Bool(_) | Value::Number(_) => {}
         }
     }
@@ -203,14 +243,21 @@ impl Auditor {
         self.steps.finish();
         self.take_entries();
         let (mut outcome, moments) = self.replay.take().map(Replay::finish).unwrap_or_default();
-        for moment in moments.into_iter().filter(|moment| moment.kind != MomentKind::Gap) {
+        for moment in moments
+            .into_iter()
+            .filter(|moment| moment.kind != MomentKind::Gap)
+        {
             if let Some(&number) = self.numbers.get(moment.call.trim_end_matches(JOB_SUFFIX)) {
-                (self.calls[number].effect, self.calls[number].detail) = (Some(moment.kind), moment.detail);
+                (self.calls[number].effect, self.calls[number].detail) =
+                    (Some(moment.kind), moment.detail);
             }
         }
         if let (Status::Passed, Some(first)) = (outcome.status, self.damage.first()) {
             (outcome.status, outcome.label_strength) = (Status::Inconclusive, Strength::Unknown);
-            outcome.summary = format!("The checks look green, but the log is damaged at line {}.", first.line);
+            outcome.summary = format!(
+                "The checks look green, but the log is damaged at line {}.",
+                first.line
+            );
         }
         Report {
             claim: self.claim(&outcome),
@@ -236,10 +283,18 @@ impl Auditor {
             return None;
         }
         let tests_passed = outcome.checks.iter().any(|check| {
-            check.purpose == Some(Purpose::Test) && check.fresh && check.verdict == proctor_ledger::Verdict::Pass
+            check.purpose == Some(Purpose::Test)
+                && check.fresh
+                && check.verdict == proctor_ledger::Verdict::Pass
         });
-        let supported = outcome.status == Status::Passed && (tests_passed || !claimed.checks.contains(&Purpose::Test));
-        Some(Claim { line: *line, time: *time, text: label(claimed.sentence), supported })
+        let supported = outcome.status == Status::Passed
+            && (tests_passed || !claimed.checks.contains(&Purpose::Test));
+        Some(Claim {
+            line: *line,
+            time: *time,
+            text: label(claimed.sentence),
+            supported,
+        })
     }
 }
 
@@ -252,18 +307,28 @@ fn recorded_context(here: &Context, cwd: Option<&str>) -> Context {
         _ => here.home.clone(),
     };
     let root = Some(cwd.clone()).filter(|cwd| !proctor_base::paths::is_within(cwd, &home));
-    Context { cwd, root, home, ..here.clone() }
+    Context {
+        cwd,
+        root,
+        home,
+        ..here.clone()
+    }
 }
 
 fn describe(call: &Call, action: &Action, root: &str) -> String {
     let subject = match action {
         Action::Shell { line, .. } => return line.clone(),
         Action::Files(files) => {
-            let paths = files.iter().map(|file| proctor_base::paths::below(root, &file.path).unwrap_or(&file.path));
+            let paths = files
+                .iter()
+                .map(|file| proctor_base::paths::below(root, &file.path).unwrap_or(&file.path));
             paths.collect::<Vec<_>>().join(" ")
         }
         Action::Code(text) | Action::Fetch(text) => text.clone(),
-        _ => call.arguments["description"].as_str().unwrap_or_default().to_owned(),
+        _ => call.arguments["description"]
+            .as_str()
+            .unwrap_or_default()
+            .to_owned(),
     };
     format!("{} {subject}", call.tool)
 }

@@ -49,7 +49,10 @@ pub enum Code {
 impl Error {
     /// An error with any code.
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into() }
+        Self {
+            code,
+            message: message.into(),
+        }
     }
 
     /// The caller's input is at fault.
@@ -59,18 +62,27 @@ impl Error {
 
     /// Some input is past its limit.
     pub fn too_large(what: &str, max_bytes: usize) -> Self {
-        Self::invalid(format!("{what} is larger than the limit of {}", crate::text::size(max_bytes)))
+        Self::invalid(format!(
+            "{what} is larger than the limit of {}",
+            crate::text::size(max_bytes)
+        ))
     }
 
     /// The message, fit for a terminal or an agent: it may quote input, so it is redacted and made harmless.
     pub fn printable(&self) -> String {
-        proctor_redact::redact(&self.message).lines().map(crate::text::harmless).collect::<Vec<_>>().join("\n")
+        proctor_redact::redact(&self.message)
+            .lines()
+            .map(crate::text::harmless)
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     /// A refusal exits with 1, and a usage or infrastructure error with 2.
     pub fn exit(&self) -> Exit {
         match self.code {
-            Code::ExportApprovalInvalid | Code::PolicyDenied | Code::PermissionDenied => Exit::Failed,
+            Code::ExportApprovalInvalid | Code::PolicyDenied | Code::PermissionDenied => {
+                Exit::Failed
+            }
             _ => Exit::Error,
         }
     }

@@ -52,7 +52,9 @@ pub struct CommandGrant {}
 impl CommandGrant {
     /// Binds the grant to the workspace, the exact line and its writable paths, in order.
     pub fn key(workspace_id: &str, line: &str, writable: &[String]) -> String {
-        let parts: Vec<&str> = std::iter::once(line).chain(writable.iter().map(String::as_str)).collect();
+        let parts: Vec<&str> = std::iter::once(line)
+            .chain(writable.iter().map(String::as_str))
+            .collect();
         format!("{workspace_id}/{}", digest::of_parts(&parts))
     }
 }

@@ -40,7 +40,10 @@ impl Context {
     /// The workspace, for a job that cannot do without one.
     pub fn require_root(&self) -> Result<&str> {
         self.root.as_deref().ok_or_else(|| {
-            Error::invalid(format!("{} cannot be a workspace: run Proctor in a project's folder", self.cwd))
+            Error::invalid(format!(
+                "{} cannot be a workspace: run Proctor in a project's folder",
+                self.cwd
+            ))
         })
     }
 
@@ -78,7 +81,10 @@ pub struct Reply {
 impl Reply {
     /// Text for a person, ended with one newline.
     pub fn text(text: impl AsRef<str>) -> Self {
-        Self { stdout: format!("{}\n", text.as_ref().trim_end_matches('\n')), ..Self::default() }
+        Self {
+            stdout: format!("{}\n", text.as_ref().trim_end_matches('\n')),
+            ..Self::default()
+        }
     }
 
     /// One line of JSON.

@@ -1,5 +1,8 @@
 //! The capabilities as traits. They mirror `wit/capabilities.wit`, which documents each item.
-#![expect(missing_docs, reason = "the WIT package is the one description of the boundary")]
+#![expect(
+    missing_docs,
+    reason = "the WIT package is the one description of the boundary"
+)]
 
 use crate::grants::Effect;
 use crate::{Code, Error, Result};
@@ -24,7 +27,10 @@ pub trait Workspace {
             let piece = self.read(path, content.len() as u64, wanted as u32)?;
             content.extend_from_slice(&piece);
             if content.len() > max_bytes {
-                return Err(FileError::Other(format!("larger than the limit of {}", crate::text::size(max_bytes))));
+                return Err(FileError::Other(format!(
+                    "larger than the limit of {}",
+                    crate::text::size(max_bytes)
+                )));
             }
             if piece.len() < wanted {
                 return Ok(content);

@@ -60,7 +60,11 @@ impl Table {
     }
 
     fn cell(self, key: &str, value: Option<String>) -> Cell {
-        Cell { table: self.name().to_owned(), key: key.to_owned(), value }
+        Cell {
+            table: self.name().to_owned(),
+            key: key.to_owned(),
+            value,
+        }
     }
 }
 
@@ -95,7 +99,9 @@ pub struct Batch(RawBatch);
 impl Batch {
     /// Applies the batch only if `key` still holds what was read, or is still absent.
     pub fn expect<R: Record>(&mut self, key: &str, read: Option<&Stored<R>>) -> &mut Self {
-        self.0.expects.push(R::TABLE.cell(key, read.map(|stored| stored.text.clone())));
+        self.0
+            .expects
+            .push(R::TABLE.cell(key, read.map(|stored| stored.text.clone())));
         self
     }
 
@@ -113,7 +119,10 @@ impl Batch {
 
     /// Deletes every key that starts with `prefix`, before any write of this batch.
     pub fn clear(&mut self, table: Table, prefix: &str) -> &mut Self {
-        self.0.clears.push(Span { table: table.name().to_owned(), prefix: prefix.to_owned() });
+        self.0.clears.push(Span {
+            table: table.name().to_owned(),
+            prefix: prefix.to_owned(),
+        });
         self
     }
 }
@@ -130,7 +139,10 @@ impl<'a> Records<'a> {
 
     /// One record.
     pub fn get<R: Record>(&self, key: &str) -> Result<Option<Stored<R>>> {
-        self.0.get(R::TABLE.name(), key)?.map(|text| decode(key.to_owned(), text)).transpose()
+        self.0
+            .get(R::TABLE.name(), key)?
+            .map(|text| decode(key.to_owned(), text))
+            .transpose()
     }
 
     /// Every record under `prefix`, in key order.
@@ -157,7 +169,13 @@ impl<'a> Records<'a> {
         limit: usize,
     ) -> Result<Vec<Stored<R>>> {
         let (table, prefix) = (R::TABLE.name().to_owned(), prefix.to_owned());
-        let mut range = Range { table, prefix, after: after.map(str::to_owned), reverse, limit: 0 };
+        let mut range = Range {
+            table,
+            prefix,
+            after: after.map(str::to_owned),
+            reverse,
+            limit: 0,
+        };
         let mut found = Vec::new();
         loop {
             range.limit = (limit - found.len()).min(MAX_SCAN_ROWS as usize) as u32;
@@ -175,9 +193,18 @@ impl<'a> Records<'a> {
 
     /// Applies a batch. False if one of its expectations did not hold.
     pub fn commit(&self, batch: &Batch) -> Result<bool> {
-        let RawBatch { clears, writes, expects } = &batch.0;
-        if writes.iter().any(|cell| cell.value.is_some() && proctor_redact::redact(&cell.key) != cell.key) {
-            return Err(Error::invalid("an id that looks like a secret cannot be stored"));
+        let RawBatch {
+            clears,
+            writes,
+            expects,
+        } = &batch.0;
+        if writes
+            .iter()
+            .any(|cell| cell.value.is_some() && proctor_redact::redact(&cell.key) != cell.key)
+        {
+            return Err(Error::invalid(
+                "an id that looks like a secret cannot be stored",
+            ));
         }
         if clears.is_empty() && writes.is_empty() && expects.is_empty() {
             return Ok(true);
@@ -199,11 +226,18 @@ impl<'a> Records<'a> {
                 return Ok(planned);
             }
         }
-        Err(Error::new(Code::StorageError, "ledger.db is too busy: other writers kept changing the same record"))
+        Err(Error::new(
+            Code::StorageError,
+            "ledger.db is too busy: other writers kept changing the same record",
+        ))
     }
 
     /// Replaces one record with what `change` makes of it, and loses no concurrent change.
-    pub fn update<R: Record>(&self, key: &str, mut change: impl FnMut(Option<R>) -> Result<R>) -> Result<R> {
+    pub fn update<R: Record>(
+        &self,
+        key: &str,
+        mut change: impl FnMut(Option<R>) -> Result<R>,
+    ) -> Result<R> {
         self.transact(|batch| {
             let before = self.get::<R>(key)?;
             batch.expect(key, before.as_ref());
@@ -222,7 +256,11 @@ impl<'a> Records<'a> {
 fn encode<R: Record>(record: &R) -> String {
     let mut data = serde_json::to_value(record).expect("records serialize");
     redact_strings(&mut data);
-    serde_json::json!(Envelope { v: R::VERSION, data }).to_string()
+    serde_json::json!(Envelope {
+        v: R::VERSION,
+        data
+    })
+    .to_string()
 }
 
 fn redact_strings(value: &mut Value) {
@@ -244,12 +282,20 @@ fn redact_strings(value: &mut Value) {
 }
 
 fn decode<R: Record>(key: String, text: String) -> Result<Stored<R>> {
-    let refuse =
-        |code, cause: &str| Error::new(code, format!("ledger.db: the record {}/{key} {cause}", R::TABLE.name()));
-    let damaged = |error: serde_json::Error| refuse(Code::StorageError, &format!("is damaged: {error}"));
+    let refuse = |code, cause: &str| {
+        Error::new(
+            code,
+            format!("ledger.db: the record {}/{key} {cause}", R::TABLE.name()),
+        )
+    };
+    let damaged =
+        |error: serde_json::Error| refuse(Code::StorageError, &format!("is damaged: {error}"));
     let envelope: Envelope<&RawValue> = serde_json::from_str(&text).map_err(damaged)?;
     if envelope.v > R::VERSION {
-        return Err(refuse(Code::SchemaVersionUnsupported, "is from a later release: upgrade Proctor"));
+        return Err(refuse(
+            Code::SchemaVersionUnsupported,
+            "is from a later release: upgrade Proctor",
+        ));
     }
     let value = serde_json::from_str(envelope.data.get()).map_err(damaged)?;
     Ok(Stored { key, value, text })

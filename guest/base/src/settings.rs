@@ -1,5 +1,8 @@
 //! The one settings schema, for `config.toml` and for the DSH plugin. `docs/settings.md` explains each key.
-#![expect(missing_docs, reason = "docs/settings.md is the one description of the keys")]
+#![expect(
+    missing_docs,
+    reason = "docs/settings.md is the one description of the keys"
+)]
 
 use std::collections::BTreeMap;
 use std::num::{NonZeroU32, NonZeroUsize};
@@ -227,12 +230,15 @@ impl Verification {
 
     /// Gate 3 alone.
     pub fn lists_workspace(&self, root: &str) -> bool {
-        self.workspaces.iter().any(|listed| listed.trim_end_matches('/') == root)
+        self.workspaces
+            .iter()
+            .any(|listed| listed.trim_end_matches('/') == root)
     }
 
     /// Whether the settings themselves grant this command line: one way through gate 6.
     pub fn lists_command(&self, line: &str, writable: &[String]) -> bool {
-        let as_verifier = |verifier: &Verifier| verifier.command == line && verifier.writable == writable;
+        let as_verifier =
+            |verifier: &Verifier| verifier.command == line && verifier.writable == writable;
         (writable.is_empty() && self.commands.iter().any(|listed| listed == line))
             || self.verifiers.values().any(as_verifier)
     }
@@ -243,32 +249,47 @@ impl Settings {
     pub fn read(toml: &str, overrides: Value) -> Result<Self> {
         let mut tree = toml::from_str(toml).map_err(|error| {
             // The parser's own display quotes the line, which may hold a pasted key.
-            let line = error.span().map_or(1, |span| toml[..span.start].matches('\n').count() + 1);
+            let line = error
+                .span()
+                .map_or(1, |span| toml[..span.start].matches('\n').count() + 1);
             Error::invalid(format!("config.toml, line {line}: {}", error.message()))
         })?;
         merge(&mut tree, overrides);
-        let settings: Self =
-            serde_path_to_error::deserialize(tree).map_err(|error| bad(error.path(), error.inner()))?;
+        let settings: Self = serde_path_to_error::deserialize(tree)
+            .map_err(|error| bad(error.path(), error.inner()))?;
         settings.validate()?;
         Ok(settings)
     }
 
     fn validate(&self) -> Result<()> {
-        let Self { review, verification, .. } = self;
+        let Self {
+            review,
+            verification,
+            ..
+        } = self;
         let paths = [
             ("review.policyFile", review.policy_file.as_slice()),
             ("review.readRoots", &review.read_roots),
             ("verification.workspaces", &verification.workspaces),
         ];
-        if let Some((key, _)) = paths.iter().find(|(_, paths)| paths.iter().any(|path| !path.starts_with('/'))) {
+        if let Some((key, _)) = paths
+            .iter()
+            .find(|(_, paths)| paths.iter().any(|path| !path.starts_with('/')))
+        {
             return Err(bad(key, "paths must be absolute"));
         }
         if review.reviewer_provider.is_some() != review.reviewer_model.is_some() {
-            return Err(bad("review.reviewerProvider", "set it together with review.reviewerModel, or set neither"));
+            return Err(bad(
+                "review.reviewerProvider",
+                "set it together with review.reviewerModel, or set neither",
+            ));
         }
         if let Some(model) = &self.model {
             if !model.base_url.starts_with("https://") && !model.base_url.starts_with("http://") {
-                return Err(bad("model.baseUrl", "it must start with https:// or http://"));
+                return Err(bad(
+                    "model.baseUrl",
+                    "it must start with https:// or http://",
+                ));
             }
             if model.name.is_empty() {
                 return Err(bad("model.name", "it must not be empty"));

@@ -43,7 +43,11 @@ pub fn json(value: &impl Serialize) -> String {
 
 /// As [`json`], indented.
 pub fn pretty_json(value: &serde_json::Value) -> String {
-    format!("{value:#}").lines().map(escape_json_controls).collect::<Vec<_>>().join("\n")
+    format!("{value:#}")
+        .lines()
+        .map(escape_json_controls)
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 fn escape_json_controls(json: &str) -> String {
@@ -57,14 +61,24 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// A limit's size, in the largest unit that gives it exactly: `64 MiB`, `100 bytes`.
 pub fn size(bytes: usize) -> String {
-    let unit = [(1 << 20, "MiB"), (1 << 10, "KiB")].into_iter().find(|(unit, _)| bytes.is_multiple_of(*unit));
-    unit.map_or_else(|| count(bytes, "byte"), |(unit, name)| format!("{} {name}", bytes / unit))
+    let unit = [(1 << 20, "MiB"), (1 << 10, "KiB")]
+        .into_iter()
+        .find(|(unit, _)| bytes.is_multiple_of(*unit));
+    unit.map_or_else(
+        || count(bytes, "byte"),
+        |(unit, name)| format!("{} {name}", bytes / unit),
+    )
 }
 
 /// Epoch milliseconds as `2026-01-31 09:30:00 UTC`.
 pub fn timestamp(epoch_ms: u64) -> String {
-    let time = i64::try_from(epoch_ms).ok().and_then(|ms| jiff::Timestamp::from_millisecond(ms).ok());
-    time.map_or_else(|| "an unknown time".to_owned(), |time| time.strftime("%F %T UTC").to_string())
+    let time = i64::try_from(epoch_ms)
+        .ok()
+        .and_then(|ms| jiff::Timestamp::from_millisecond(ms).ok());
+    time.map_or_else(
+        || "an unknown time".to_owned(),
+        |time| time.strftime("%F %T UTC").to_string(),
+    )
 }
 
 fn replace_controls(text: &str, escape: impl Fn(char) -> String) -> String {
@@ -93,12 +107,18 @@ mod tests {
     fn json_holds_no_raw_control_and_reads_back() {
         let value = "\u{9b}2J\u{7f}\u{202e}";
         assert!(json(&value).is_ascii());
-        assert_eq!(serde_json::from_str::<String>(&json(&value)).unwrap(), value);
+        assert_eq!(
+            serde_json::from_str::<String>(&json(&value)).unwrap(),
+            value
+        );
     }
 
     #[test]
     fn a_size_is_never_rounded() {
-        assert_eq!([64 << 20, 1536 << 10, 1025].map(size), ["64 MiB", "1536 KiB", "1025 bytes"]);
+        assert_eq!(
+            [64 << 20, 1536 << 10, 1025].map(size),
+            ["64 MiB", "1536 KiB", "1025 bytes"]
+        );
     }
 
     #[test]

@@ -58,7 +58,9 @@ pub enum HostVerb {
         client: Client,
     },
     /// Print a completion script for a shell
-    #[command(after_help = "Example: proctor completions bash > ~/.local/share/bash-completion/completions/proctor")]
+    #[command(
+        after_help = "Example: proctor completions bash > ~/.local/share/bash-completion/completions/proctor"
+    )]
     Completions {
         /// The shell
         #[arg(value_parser = ["bash", "elvish", "fish", "powershell", "zsh"])]

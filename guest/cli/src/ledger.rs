@@ -158,7 +158,9 @@ pub enum NewCriterion {
         common: Common,
     },
     /// A command must end with an exit code
-    #[command(after_help = "Example: proctor criterion add-command \"cargo build\" --writable target")]
+    #[command(
+        after_help = "Example: proctor criterion add-command \"cargo build\" --writable target"
+    )]
     AddCommand {
         /// The command line, in quotes, with no shell operator
         command: String,
@@ -218,7 +220,9 @@ pub enum NewCriterion {
         common: Common,
     },
     /// A JSON file must match a JSON Schema
-    #[command(after_help = "Example: proctor criterion add-schema package.json package.schema.json")]
+    #[command(
+        after_help = "Example: proctor criterion add-schema package.json package.schema.json"
+    )]
     AddSchema {
         /// The JSON file
         path: String,
@@ -229,7 +233,9 @@ pub enum NewCriterion {
         common: Common,
     },
     /// Changes since the contract's start must stay in some folders, or out of some
-    #[command(after_help = "Example: proctor criterion add-scope --allow src --forbid src/generated")]
+    #[command(
+        after_help = "Example: proctor criterion add-scope --allow src --forbid src/generated"
+    )]
     AddScope {
         /// A folder or file that may change [default: all]
         #[arg(long, value_name = "DIR", required_unless_present = "forbid")]
@@ -242,7 +248,9 @@ pub enum NewCriterion {
         common: Common,
     },
     /// A command must print few enough errors and warnings
-    #[command(after_help = "Example: proctor criterion add-diagnostics \"tsc --noEmit\" --max-warnings 5")]
+    #[command(
+        after_help = "Example: proctor criterion add-diagnostics \"tsc --noEmit\" --max-warnings 5"
+    )]
     AddDiagnostics {
         /// The command line, in quotes, with no shell operator
         command: String,

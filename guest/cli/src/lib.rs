@@ -27,8 +27,7 @@ pub struct Cli {
     pub verb: Verb,
 }
 
-const EXIT_CODES: &str =
-    "Exit codes: 0 success or passed, 1 failed or refused, 2 usage or infrastructure error, 3 inconclusive or not run.";
+const EXIT_CODES: &str = "Exit codes: 0 success or passed, 1 failed or refused, 2 usage or infrastructure error, 3 inconclusive or not run.";
 
 /// The verbs, by the part that serves them.
 #[derive(Debug, Subcommand)]

@@ -14,7 +14,9 @@ struct SystemClock;
 
 impl Clock for SystemClock {
     fn now_ms(&self) -> u64 {
-        SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64)
+        SystemTime::now()
+            .duration_since(UNIX_EPOCH)
+            .map_or(0, |since| since.as_millis() as u64)
     }
 }
 
@@ -25,25 +27,62 @@ pub(crate) fn with_job<T, U: From<T>>(
     run: impl FnOnce(Job) -> Result<T>,
 ) -> Result<U, Failure> {
     let (context, settings) = unpack(context)?;
-    let job =
-        Job { context: &context, settings: &settings, clock: &SystemClock, workspace, records: Records::new(store) };
+    let job = Job {
+        context: &context,
+        settings: &settings,
+        clock: &SystemClock,
+        workspace,
+        records: Records::new(store),
+    };
     Ok(run(job)?.into())
 }
 
 pub(crate) fn unpack(context: types::Context) -> Result<(Context, Settings)> {
-    let types::Context { cwd, root, home, state, program, temp, settings } = context;
-    let settings = serde_json::from_str(&settings).map_err(|error| Error::invalid(format!("settings: {error}")))?;
-    Ok((Context { cwd, root, home, state, program, temp }, settings))
+    let types::Context {
+        cwd,
+        root,
+        home,
+        state,
+        program,
+        temp,
+        settings,
+    } = context;
+    let settings = serde_json::from_str(&settings)
+        .map_err(|error| Error::invalid(format!("settings: {error}")))?;
+    Ok((
+        Context {
+            cwd,
+            root,
+            home,
+            state,
+            program,
+            temp,
+        },
+        settings,
+    ))
 }
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self { code: error.code.to_string(), message: error.printable() }
+        Self {
+            code: error.code.to_string(),
+            message: error.printable(),
+        }
     }
 }
 
 impl From<Reply> for types::Reply {
-    fn from(Reply { exit, stdout, stderr }: Reply) -> Self {
-        Self { exit_code: exit as u8, stdout, stderr }
+    fn from(
+        Reply {
+            exit,
+            stdout,
+            stderr,
+        }: Reply,
+    ) -> Self {
+        Self {
+            exit_code: exit as u8,
+            stdout,
+            stderr,
+        }
     }
 }

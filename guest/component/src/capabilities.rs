@@ -15,9 +15,14 @@ impl ports::Workspace for files::Workspace {
 
     fn list(&self, path: &str, limit: u32) -> Result<ports::Listing, ports::FileError> {
         let files::Listing { entries, truncated } = self.list(path, limit)?;
-        let entries =
-            entries.into_iter().map(|entry| ports::Entry { name: entry.name, metadata: entry.metadata.into() });
-        Ok(ports::Listing { entries: entries.collect(), truncated })
+        let entries = entries.into_iter().map(|entry| ports::Entry {
+            name: entry.name,
+            metadata: entry.metadata.into(),
+        });
+        Ok(ports::Listing {
+            entries: entries.collect(),
+            truncated,
+        })
     }
 
     fn stat(&self, path: &str) -> Result<ports::Metadata, ports::FileError> {
@@ -34,14 +39,30 @@ impl ports::Workspace for files::Workspace {
 }
 
 impl From<files::Metadata> for ports::Metadata {
-    fn from(files::Metadata { kind, size, modified, changed, inode, executable }: files::Metadata) -> Self {
+    fn from(
+        files::Metadata {
+            kind,
+            size,
+            modified,
+            changed,
+            inode,
+            executable,
+        }: files::Metadata,
+    ) -> Self {
         let kind = match kind {
             files::FileKind::File => ports::FileKind::File,
             files::FileKind::Directory => ports::FileKind::Directory,
             files::FileKind::Link => ports::FileKind::Link,
             files::FileKind::Other => ports::FileKind::Other,
         };
-        Self { kind, size, modified, changed, inode, executable }
+        Self {
+            kind,
+            size,
+            modified,
+            changed,
+            inode,
+            executable,
+        }
     }
 }
 
@@ -61,9 +82,24 @@ impl ports::Store for records::Store {
     }
 
     fn scan(&self, range: &ports::Range) -> Result<Vec<ports::Row>, ports::StoreError> {
-        let ports::Range { table, prefix, after, reverse, limit } = range.clone();
-        let rows = self.scan(&records::Range { table, prefix, after, reverse, limit })?;
-        Ok(rows.into_iter().map(|records::Row { key, value }| ports::Row { key, value }).collect())
+        let ports::Range {
+            table,
+            prefix,
+            after,
+            reverse,
+            limit,
+        } = range.clone();
+        let rows = self.scan(&records::Range {
+            table,
+            prefix,
+            after,
+            reverse,
+            limit,
+        })?;
+        Ok(rows
+            .into_iter()
+            .map(|records::Row { key, value }| ports::Row { key, value })
+            .collect())
     }
 
     fn commit(&self, batch: &ports::RawBatch) -> Result<bool, ports::StoreError> {
@@ -97,12 +133,20 @@ pub(crate) fn as_port(model: Option<&models::Model>) -> Option<&dyn ports::Model
 
 impl ports::Model for models::Model {
     fn route(&self) -> ports::Route {
-        let models::Route { protocol, provider, name } = self.route();
+        let models::Route {
+            protocol,
+            provider,
+            name,
+        } = self.route();
         let protocol = match protocol {
             models::Protocol::Openai => ports::Protocol::Openai,
             models::Protocol::Anthropic => ports::Protocol::Anthropic,
         };
-        ports::Route { protocol, provider, name }
+        ports::Route {
+            protocol,
+            provider,
+            name,
+        }
     }
 
     fn pause(&self, milliseconds: u32) -> Result<(), ports::ModelError> {
@@ -110,8 +154,16 @@ impl ports::Model for models::Model {
     }
 
     fn chat(&self, body: &str, timeout_ms: u32) -> Result<ports::Response, ports::ModelError> {
-        let models::Response { status, retry_after, body } = self.chat(body, timeout_ms)?;
-        Ok(ports::Response { status, retry_after, body })
+        let models::Response {
+            status,
+            retry_after,
+            body,
+        } = self.chat(body, timeout_ms)?;
+        Ok(ports::Response {
+            status,
+            retry_after,
+            body,
+        })
     }
 }
 
@@ -128,14 +180,24 @@ impl From<models::ModelError> for ports::ModelError {
 
 impl ports::Commands for checks::Commands {
     fn run(&self, line: &str, writable: &[String]) -> Result<ports::Run, ports::CommandError> {
-        let checks::Run { ending, output, truncated, sandbox } = self.run(line, writable)?;
+        let checks::Run {
+            ending,
+            output,
+            truncated,
+            sandbox,
+        } = self.run(line, writable)?;
         let ending = match ending {
             checks::Ending::Exited(code) => ports::Ending::Exited(code),
             checks::Ending::Signalled(signal) => ports::Ending::Signalled(signal),
             checks::Ending::TimedOut => ports::Ending::TimedOut,
             checks::Ending::Cancelled => ports::Ending::Cancelled,
         };
-        Ok(ports::Run { ending, output, truncated, sandbox })
+        Ok(ports::Run {
+            ending,
+            output,
+            truncated,
+            sandbox,
+        })
     }
 }
 
@@ -179,7 +241,8 @@ impl From<types::Failure> for Error {
 
 impl io::Read for &streams::Source {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let piece = streams::Source::read(self, buffer.len().min(MAX_READ_BYTES) as u32).map_err(io::Error::other)?;
+        let piece = streams::Source::read(self, buffer.len().min(MAX_READ_BYTES) as u32)
+            .map_err(io::Error::other)?;
         piece.as_slice().read(buffer)
     }
 }

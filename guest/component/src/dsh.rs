@@ -22,7 +22,9 @@ impl dsh::Guest for Proctor {
         store: &Store,
         model: Option<&Model>,
     ) -> Result<String, Failure> {
-        with_job(context, workspace, store, |job| proctor_dsh::review(job, as_port(model), &call, &indexes))
+        with_job(context, workspace, store, |job| {
+            proctor_dsh::review(job, as_port(model), &call, &indexes)
+        })
     }
 
     fn observe(
@@ -32,10 +34,19 @@ impl dsh::Guest for Proctor {
         workspace: &Workspace,
         store: &Store,
     ) -> Result<String, Failure> {
-        with_job(context, workspace, store, |job| proctor_dsh::observe(job, &request, &entries))
+        with_job(context, workspace, store, |job| {
+            proctor_dsh::observe(job, &request, &entries)
+        })
     }
 
-    fn api(context: Context, request: String, workspace: &Workspace, store: &Store) -> Result<String, Failure> {
-        with_job(context, workspace, store, |job| proctor_dsh::api(job, &request))
+    fn api(
+        context: Context,
+        request: String,
+        workspace: &Workspace,
+        store: &Store,
+    ) -> Result<String, Failure> {
+        with_job(context, workspace, store, |job| {
+            proctor_dsh::api(job, &request)
+        })
     }
 }

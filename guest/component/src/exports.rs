@@ -22,7 +22,9 @@ impl reviewer::Guest for Proctor {
         store: &Store,
         model: Option<&Model>,
     ) -> Result<String, Failure> {
-        with_job(context, workspace, store, |job| Ok(proctor_review::review_json(job, as_port(model), &request)))
+        with_job(context, workspace, store, |job| {
+            Ok(proctor_review::review_json(job, as_port(model), &request))
+        })
     }
 
     fn explain(
@@ -32,7 +34,9 @@ impl reviewer::Guest for Proctor {
         store: &Store,
         model: Option<&Model>,
     ) -> Result<Reply, Failure> {
-        with_job(context, workspace, store, |job| proctor_review::explain(job, as_port(model), &command))
+        with_job(context, workspace, store, |job| {
+            proctor_review::explain(job, as_port(model), &command)
+        })
     }
 
     fn review_hook(
@@ -43,13 +47,22 @@ impl reviewer::Guest for Proctor {
         store: &Store,
         model: Option<&Model>,
     ) -> Result<Reply, Failure> {
-        with_job(context, workspace, store, |job| proctor_hooks::review(job, as_port(model), client.into(), &event))
+        with_job(context, workspace, store, |job| {
+            proctor_hooks::review(job, as_port(model), client.into(), &event)
+        })
     }
 }
 
 impl ledger::Guest for Proctor {
-    fn observe(context: Context, event: String, workspace: &Workspace, store: &Store) -> Result<(), Failure> {
-        with_job(context, workspace, store, |job| proctor_ledger::observe_json(job, &event))
+    fn observe(
+        context: Context,
+        event: String,
+        workspace: &Workspace,
+        store: &Store,
+    ) -> Result<(), Failure> {
+        with_job(context, workspace, store, |job| {
+            proctor_ledger::observe_json(job, &event)
+        })
     }
 
     fn observe_hook(
@@ -59,7 +72,9 @@ impl ledger::Guest for Proctor {
         workspace: &Workspace,
         store: &Store,
     ) -> Result<Reply, Failure> {
-        with_job(context, workspace, store, |job| proctor_hooks::observe(job, client.into(), &event))
+        with_job(context, workspace, store, |job| {
+            proctor_hooks::observe(job, client.into(), &event)
+        })
     }
 
     fn verify(
@@ -81,14 +96,16 @@ impl ledger::Guest for Proctor {
         store: &Store,
         typed: &Typed,
     ) -> Result<Reply, Failure> {
-        with_job(context, workspace, store, |job| proctor_core::run_verb(job, typed, &arguments))
+        with_job(context, workspace, store, |job| {
+            proctor_core::run_verb(job, typed, &arguments)
+        })
     }
 }
 
 impl tools::Guest for Proctor {
     fn read_settings(toml: String, overrides: String) -> Result<String, Failure> {
-        let overrides =
-            serde_json::from_str(&overrides).map_err(|error| Error::invalid(format!("settings: {error}")))?;
+        let overrides = serde_json::from_str(&overrides)
+            .map_err(|error| Error::invalid(format!("settings: {error}")))?;
         Ok(proctor_base::text::json(&Settings::read(&toml, overrides)?))
     }
 
@@ -97,7 +114,12 @@ impl tools::Guest for Proctor {
         Ok(copied.map_err(|error| Error::invalid(error.to_string()))?)
     }
 
-    fn audit(context: Context, arguments: Vec<String>, log: &Source, typed: &Typed) -> Result<Reply, Failure> {
+    fn audit(
+        context: Context,
+        arguments: Vec<String>,
+        log: &Source,
+        typed: &Typed,
+    ) -> Result<Reply, Failure> {
         let (context, settings) = unpack(context)?;
         Ok(proctor_core::run_audit(&context, &settings, log, typed, &arguments)?.into())
     }

@@ -6,7 +6,13 @@ mod capabilities;
 mod dsh;
 mod exports;
 
-#[allow(unsafe_code, missing_docs, unreachable_pub, clippy::all, clippy::undocumented_unsafe_blocks)]
+#[allow(
+    unsafe_code,
+    missing_docs,
+    unreachable_pub,
+    clippy::all,
+    clippy::undocumented_unsafe_blocks
+)]
 mod bindings {
     wit_bindgen::generate!({ path: "../../wit", world: "proctor" });
 

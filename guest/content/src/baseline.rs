@@ -30,7 +30,13 @@ impl Record for Kept {
 impl Baseline {
     /// Freezes the rules and stores the listings in the contracts table, under keys that start with `prefix`.
     pub fn record(job: Job, prefix: &str) -> Result<Self, Unknown> {
-        let mut walk = Walk::new(job, View { confirmed: true, ..View::default() })?;
+        let mut walk = Walk::new(
+            job,
+            View {
+                confirmed: true,
+                ..View::default()
+            },
+        )?;
         walk.freezing = Some(IgnoreRules::default());
         walk.hasher.builds_all = true;
         let fingerprint = walk.run()?;
@@ -45,10 +51,17 @@ impl Baseline {
             }
         }
         job.records.commit(&batch)?;
-        Ok(Self { fingerprint, rules: walk.freezing.unwrap_or_default(), prefix: prefix.to_owned() })
+        Ok(Self {
+            fingerprint,
+            rules: walk.freezing.unwrap_or_default(),
+            prefix: prefix.to_owned(),
+        })
     }
 
     pub(crate) fn tree(&self, job: Job, digest: &str) -> Result<Option<Tree>> {
-        Ok(job.records.get::<Kept>(&format!("{}{digest}", self.prefix))?.map(|kept| kept.value.0))
+        Ok(job
+            .records
+            .get::<Kept>(&format!("{}{digest}", self.prefix))?
+            .map(|kept| kept.value.0))
     }
 }

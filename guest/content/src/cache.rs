@@ -54,9 +54,25 @@ pub(crate) struct Stamp {
 
 impl Stamp {
     pub(crate) fn file(&mut self, name: &str, metadata: &Metadata, now_ms: u64) {
-        let Metadata { size, modified, changed, inode, executable, .. } = *metadata;
-        (name, [size, modified as u64, changed as u64, inode], executable).hash(&mut self.hasher);
-        let tick = if changed % NS_PER_SECOND == 0 { COARSE_TICK_NS } else { FINE_TICK_NS };
+        let Metadata {
+            size,
+            modified,
+            changed,
+            inode,
+            executable,
+            ..
+        } = *metadata;
+        (
+            name,
+            [size, modified as u64, changed as u64, inode],
+            executable,
+        )
+            .hash(&mut self.hasher);
+        let tick = if changed % NS_PER_SECOND == 0 {
+            COARSE_TICK_NS
+        } else {
+            FINE_TICK_NS
+        };
         self.racy |= changed.saturating_add(tick) > (now_ms as i64).saturating_mul(NS_PER_MS);
     }
 
@@ -84,11 +100,20 @@ pub(crate) struct Shelf<'a> {
 
 impl<'a> Shelf<'a> {
     pub(crate) fn new(job: Job<'a>) -> Self {
-        Self { records: job.records, prefix: format!("{}/content/", job.context.workspace_id()) }
+        Self {
+            records: job.records,
+            prefix: format!("{}/content/", job.context.workspace_id()),
+        }
     }
 
     pub(crate) fn tree(&self, folder_id: &str, digest: &str) -> Option<Tree> {
-        Some(self.records.get::<Cached>(&self.tree_key(folder_id, digest)).ok()??.value.0)
+        Some(
+            self.records
+                .get::<Cached>(&self.tree_key(folder_id, digest))
+                .ok()??
+                .value
+                .0,
+        )
     }
 
     fn tree_key(&self, folder_id: &str, digest: &str) -> String {
@@ -118,8 +143,16 @@ impl<'a> Cache<'a> {
             batch.clear(Table::Cache, &shelf.prefix);
             Vec::new()
         });
-        let summaries = stored.into_iter().map(|row| (row.key[prefix.len()..].to_owned(), row.value)).collect();
-        Self { shelf, summaries, batch, batched_items: 0 }
+        let summaries = stored
+            .into_iter()
+            .map(|row| (row.key[prefix.len()..].to_owned(), row.value))
+            .collect();
+        Self {
+            shelf,
+            summaries,
+            batch,
+            batched_items: 0,
+        }
     }
 
     /// The folder's digest, if its listing is as it was.
@@ -132,19 +165,33 @@ impl<'a> Cache<'a> {
     }
 
     pub(crate) fn newest_tree(&self, folder_id: &str) -> Option<Tree> {
-        self.shelf.tree(folder_id, self.summaries.get(folder_id)?.digests.first()?)
+        self.shelf
+            .tree(folder_id, self.summaries.get(folder_id)?.digests.first()?)
     }
 
-    pub(crate) fn remember(&mut self, folder_id: &str, digest: &str, tree: &Tree, seal: Option<u64>) {
+    pub(crate) fn remember(
+        &mut self,
+        folder_id: &str,
+        digest: &str,
+        tree: &Tree,
+        seal: Option<u64>,
+    ) {
         let mut digests = self.summaries.remove(folder_id).unwrap_or_default().digests;
         digests.retain(|older| older != digest);
         digests.insert(0, digest.to_owned());
         let versions = (MAX_ITEMS_IN_VERSIONS / tree.0.len().max(1)).clamp(2, MAX_VERSIONS);
         for dropped in digests.split_off(versions.min(digests.len())) {
-            self.batch.delete(Table::Cache, &self.shelf.tree_key(folder_id, &dropped));
+            self.batch
+                .delete(Table::Cache, &self.shelf.tree_key(folder_id, &dropped));
         }
-        self.batch.put(&self.shelf.tree_key(folder_id, digest), &Cached(tree.clone()));
-        self.batch.put(&self.shelf.summary_key(folder_id), &Summary { seal, digests });
+        self.batch.put(
+            &self.shelf.tree_key(folder_id, digest),
+            &Cached(tree.clone()),
+        );
+        self.batch.put(
+            &self.shelf.summary_key(folder_id),
+            &Summary { seal, digests },
+        );
         self.batched_items += tree.0.len();
         if self.batched_items >= ITEMS_PER_BATCH {
             self.save();
@@ -155,8 +202,10 @@ impl<'a> Cache<'a> {
     pub(crate) fn forget_unvisited(&mut self) {
         if self.summaries.len() > MAX_UNVISITED_FOLDERS {
             for folder_id in self.summaries.keys() {
-                self.batch.delete(Table::Cache, &self.shelf.summary_key(folder_id));
-                self.batch.clear(Table::Cache, &self.shelf.tree_key(folder_id, ""));
+                self.batch
+                    .delete(Table::Cache, &self.shelf.summary_key(folder_id));
+                self.batch
+                    .clear(Table::Cache, &self.shelf.tree_key(folder_id, ""));
             }
         }
     }

@@ -32,10 +32,19 @@ pub enum ChangeKind {
 type Source<'a> = &'a mut dyn FnMut(&str, &str) -> Option<Tree>;
 
 /// Compares two fingerprints. `None` if a tree that is needed cannot be found.
-pub(crate) fn compare<'a>(before: (&str, Source<'a>), after: (&str, Source<'a>)) -> Option<Vec<Change>> {
-    let mut comparison = Comparison { sources: [before.1, after.1], changes: Vec::new() };
+pub(crate) fn compare<'a>(
+    before: (&str, Source<'a>),
+    after: (&str, Source<'a>),
+) -> Option<Vec<Change>> {
+    let mut comparison = Comparison {
+        sources: [before.1, after.1],
+        changes: Vec::new(),
+    };
     let empty = Hasher::empty_digest();
-    comparison.folder("", [before.0, after.0].map(|digest| (digest != empty).then_some(digest)))?;
+    comparison.folder(
+        "",
+        [before.0, after.0].map(|digest| (digest != empty).then_some(digest)),
+    )?;
     comparison.changes.sort();
     Some(comparison.changes)
 }
@@ -57,24 +66,37 @@ impl Comparison<'_> {
             let Some(digest) = digest else { continue };
             let mut seen: BTreeMap<Name, usize> = BTreeMap::new();
             for item in (self.sources[side])(folder, digest)?.0 {
-                let count = seen.entry(item.name.clone()).and_modify(|count| *count += 1).or_default();
+                let count = seen
+                    .entry(item.name.clone())
+                    .and_modify(|count| *count += 1)
+                    .or_default();
                 let pair = pairs.entry((item.name.clone(), *count)).or_default();
                 pair[side] = Some(item);
             }
         }
-        pairs.iter().try_for_each(|((name, _), pair)| self.entry(format!("{folder}{}", name.shown), pair))
+        pairs
+            .iter()
+            .try_for_each(|((name, _), pair)| self.entry(format!("{folder}{}", name.shown), pair))
     }
 
     /// One name may be a file on one side and a folder on the other.
     fn entry(&mut self, path: String, pair: &[Option<Item>; 2]) -> Option<()> {
         let sides = |folders: bool| {
-            pair.each_ref().map(|item| item.as_ref().filter(|item| (item.kind == Kind::Folder) == folders))
+            pair.each_ref().map(|item| {
+                item.as_ref()
+                    .filter(|item| (item.kind == Kind::Folder) == folders)
+            })
         };
-        self.folder(&format!("{path}/"), sides(true).map(|item| item.map(|item| item.digest.as_str())))?;
+        self.folder(
+            &format!("{path}/"),
+            sides(true).map(|item| item.map(|item| item.digest.as_str())),
+        )?;
         let kind = match sides(false) {
             [None, Some(_)] => ChangeKind::Added,
             [Some(_), None] => ChangeKind::Removed,
-            [Some(before), Some(after)] if (before.kind, &before.digest) != (after.kind, &after.digest) => {
+            [Some(before), Some(after)]
+                if (before.kind, &before.digest) != (after.kind, &after.digest) =>
+            {
                 ChangeKind::Modified
             }
             _ => return Some(()),

@@ -51,7 +51,12 @@ impl<'a> Hasher<'a> {
     }
 
     /// Like git, the tree holds no empty folder.
-    pub(crate) fn folder(&mut self, folder: &str, folder_id: &str, entries: &[Counted]) -> Option<String> {
+    pub(crate) fn folder(
+        &mut self,
+        folder: &str,
+        folder_id: &str,
+        entries: &[Counted],
+    ) -> Option<String> {
         if entries.is_empty() {
             return None;
         }
@@ -66,7 +71,11 @@ impl<'a> Hasher<'a> {
                 }
             }
         }
-        let cached = if self.builds_all { None } else { self.cache.unchanged(folder_id, &stamp) };
+        let cached = if self.builds_all {
+            None
+        } else {
+            self.cache.unchanged(folder_id, &stamp)
+        };
         Some(cached.unwrap_or_else(|| self.build(folder, folder_id, entries, &stamp)))
     }
 
@@ -77,16 +86,29 @@ impl<'a> Hasher<'a> {
         self.cache.save();
     }
 
-    fn build(&mut self, folder: &str, folder_id: &str, entries: &[Counted], stamp: &Stamp) -> String {
+    fn build(
+        &mut self,
+        folder: &str,
+        folder_id: &str,
+        entries: &[Counted],
+        stamp: &Stamp,
+    ) -> String {
         let before = self.cache.newest_tree(folder_id).unwrap_or_default();
-        let before: HashMap<&Name, &Item> = before.0.iter().map(|item| (&item.name, item)).collect();
+        let before: HashMap<&Name, &Item> =
+            before.0.iter().map(|item| (&item.name, item)).collect();
         let (mut tree, mut lines, unread_before) = (Tree::default(), String::new(), self.unread);
         for entry in entries {
             let (real_name, item) = match entry {
                 Counted::File(file) => (&file.name, self.file(folder, file, &before)),
-                Counted::Folder { name, digest } => {
-                    (name, Item { name: Name::new(name), kind: Kind::Folder, digest: digest.clone(), seal: None })
-                }
+                Counted::Folder { name, digest } => (
+                    name,
+                    Item {
+                        name: Name::new(name),
+                        kind: Kind::Folder,
+                        digest: digest.clone(),
+                        seal: None,
+                    },
+                ),
             };
             lines.push_str(&item.kind.line(&item.digest, real_name));
             tree.0.push(item);
@@ -103,19 +125,46 @@ impl<'a> Hasher<'a> {
         let mut stamp = Stamp::default();
         stamp.file(&file.name, &file.metadata, self.started_ms);
         let kind = match file.metadata {
-            Metadata { kind: FileKind::Link, .. } => Kind::Link,
-            Metadata { executable: true, .. } => Kind::Executable,
+            Metadata {
+                kind: FileKind::Link,
+                ..
+            } => Kind::Link,
+            Metadata {
+                executable: true, ..
+            } => Kind::Executable,
             _ => Kind::File,
         };
-        let known = before.get(&name).filter(|item| stamp.matches(item.seal, &item.digest));
-        match known.map_or_else(|| self.read(folder, &file.name, kind), |item| Ok(item.digest.clone())) {
-            Ok(digest) => Item { name, kind, seal: stamp.seal(&digest), digest },
+        let known = before
+            .get(&name)
+            .filter(|item| stamp.matches(item.seal, &item.digest));
+        match known.map_or_else(
+            || self.read(folder, &file.name, kind),
+            |item| Ok(item.digest.clone()),
+        ) {
+            Ok(digest) => Item {
+                name,
+                kind,
+                seal: stamp.seal(&digest),
+                digest,
+            },
             Err(_) => {
                 // Every write moves the ctime, so metadata stands in for content that is out of reach.
                 self.unread += 1;
-                let Metadata { size, modified, changed, inode, .. } = file.metadata;
-                let digest = digest::of_parts(&["unread", &format!("{size} {modified} {changed} {inode}")]);
-                Item { name, kind, seal: None, digest }
+                let Metadata {
+                    size,
+                    modified,
+                    changed,
+                    inode,
+                    ..
+                } = file.metadata;
+                let digest =
+                    digest::of_parts(&["unread", &format!("{size} {modified} {changed} {inode}")]);
+                Item {
+                    name,
+                    kind,
+                    seal: None,
+                    digest,
+                }
             }
         }
     }
@@ -128,7 +177,9 @@ impl<'a> Hasher<'a> {
             _ if !exact(name) => Err(FileError::NotFound),
             Kind::Link => {
                 let target = self.job.workspace.read_link(&path)?;
-                exact(&target).then(|| digest::sha256(target)).ok_or(FileError::NotFound)
+                exact(&target)
+                    .then(|| digest::sha256(target))
+                    .ok_or(FileError::NotFound)
             }
             _ => self.job.workspace.digest(&path),
         }

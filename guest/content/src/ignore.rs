@@ -11,8 +11,16 @@ use serde::{Deserialize, Serialize};
 pub(crate) const WITHOUT_GIT: &[u8] = b"node_modules/\n__pycache__/\n/target/\n.DS_Store\n";
 
 /// Folders that a tool creates with a `.gitignore` of `*`. Only these may ignore themselves after the rules froze.
-const TOOL_CACHES: [&str; 8] =
-    [".hypothesis", ".mypy_cache", ".nox", ".pytest_cache", ".ruff_cache", ".tox", ".venv", "venv"];
+const TOOL_CACHES: [&str; 8] = [
+    ".hypothesis",
+    ".mypy_cache",
+    ".nox",
+    ".pytest_cache",
+    ".ruff_cache",
+    ".tox",
+    ".venv",
+    "venv",
+];
 
 /// The ignore rules of one moment. Paths are held as ids, which redaction leaves alone.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,7 +52,11 @@ impl FolderRules {
     pub(crate) fn extend(&mut self, file: &[u8]) {
         let text = String::from_utf8_lossy(file);
         let lines = text.trim_start_matches('\u{feff}').lines();
-        self.patterns.extend(lines.filter(|line| !line.is_empty() && !line.starts_with('#')).filter_map(storable));
+        self.patterns.extend(
+            lines
+                .filter(|line| !line.is_empty() && !line.starts_with('#'))
+                .filter_map(storable),
+        );
     }
 
     pub(crate) fn ignores_everything(&self) -> bool {
@@ -59,7 +71,9 @@ fn storable(pattern: &str) -> Option<String> {
     if masked == pattern {
         return Some(pattern.to_owned());
     }
-    pattern.starts_with('!').then(|| format!("{}**", masked.split("[REDACTED").next().unwrap_or("!")))
+    pattern
+        .starts_with('!')
+        .then(|| format!("{}**", masked.split("[REDACTED").next().unwrap_or("!")))
 }
 
 /// The patterns in force in one folder: its own, then those of the folders above it.
@@ -73,9 +87,16 @@ pub(crate) struct Matcher<'a> {
 impl<'a> Matcher<'a> {
     /// `folder` is relative to the root, and ends with a slash unless it is the root.
     pub(crate) fn new(folder: &str, rules: &FolderRules, outer: Option<&'a Matcher<'a>>) -> Self {
-        let parsed = rules.patterns.iter().flat_map(|line| gix_ignore::parse(line.as_bytes(), false));
+        let parsed = rules
+            .patterns
+            .iter()
+            .flat_map(|line| gix_ignore::parse(line.as_bytes(), false));
         let patterns = parsed.map(|(pattern, ..)| pattern).collect();
-        Self { patterns, base: folder.len(), outer: outer.filter(|_| !rules.repository) }
+        Self {
+            patterns,
+            base: folder.len(),
+            outer: outer.filter(|_| !rules.repository),
+        }
     }
 
     pub(crate) fn ignores(&self, path: &str, is_folder: bool) -> bool {
@@ -83,11 +104,19 @@ impl<'a> Matcher<'a> {
         let name_start = relative.rfind('/').map(|slash| slash + 1);
         let mode = wildmatch::Mode::NO_MATCH_SLASH_LITERAL;
         let decisive = self.patterns.iter().rfind(|pattern| {
-            pattern.matches_repo_relative_path(relative.into(), name_start, Some(is_folder), Case::Sensitive, mode)
+            pattern.matches_repo_relative_path(
+                relative.into(),
+                name_start,
+                Some(is_folder),
+                Case::Sensitive,
+                mode,
+            )
         });
         match decisive {
             Some(pattern) => !pattern.is_negative(),
-            None => self.outer.is_some_and(|outer| outer.ignores(path, is_folder)),
+            None => self
+                .outer
+                .is_some_and(|outer| outer.ignores(path, is_folder)),
         }
     }
 }

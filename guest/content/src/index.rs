@@ -21,7 +21,9 @@ pub(crate) struct Index {
 
 impl Index {
     pub(crate) fn parse(bytes: &[u8]) -> Option<Self> {
-        HASH_LENGTHS.into_iter().find_map(|hash_length| Self::parse_with(bytes, hash_length))
+        HASH_LENGTHS
+            .into_iter()
+            .find_map(|hash_length| Self::parse_with(bytes, hash_length))
     }
 
     pub(crate) fn paths(&self) -> impl Iterator<Item = &str> {
@@ -50,7 +52,10 @@ impl Index {
             let data = input.take(length as usize)?;
             if signature == b"link" {
                 let hash = data.get(..hash_length)?;
-                index.shared = hash.iter().any(|&byte| byte != 0).then(|| hex::encode(hash));
+                index.shared = hash
+                    .iter()
+                    .any(|&byte| byte != 0)
+                    .then(|| hex::encode(hash));
             }
         }
         (input.0.len() == hash_length).then_some(index)
@@ -68,12 +73,21 @@ impl<'a> Input<'a> {
         if flags & HAS_EXTENDED_FLAGS != 0 {
             self.take(2)?;
         }
-        let kept = if version == 4 { path.len().checked_sub(self.offset()?)? } else { 0 };
+        let kept = if version == 4 {
+            path.len().checked_sub(self.offset()?)?
+        } else {
+            0
+        };
         path.truncate(kept);
         path.extend_from_slice(self.take(self.0.iter().position(|&byte| byte == 0)?)?);
-        let padding = if version == 4 { 1 } else { 8 - (before - self.0.len()) % 8 };
+        let padding = if version == 4 {
+            1
+        } else {
+            8 - (before - self.0.len()) % 8
+        };
         self.take(padding)?;
-        (usize::from(flags & NAME_LENGTH_MASK) == path.len().min(NAME_LENGTH_MASK.into())).then_some(())
+        (usize::from(flags & NAME_LENGTH_MASK) == path.len().min(NAME_LENGTH_MASK.into()))
+            .then_some(())
     }
 
     /// Git's variable-length integer, in which each further byte also adds one.

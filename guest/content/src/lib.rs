@@ -57,7 +57,10 @@ pub enum Unknown {
 
 impl Unknown {
     fn unreadable(path: &str, cause: impl ToString) -> Self {
-        Self::Unreadable { path: if path.is_empty() { "." } else { path }.to_owned(), cause: cause.to_string() }
+        Self::Unreadable {
+            path: if path.is_empty() { "." } else { path }.to_owned(),
+            cause: cause.to_string(),
+        }
     }
 }
 

@@ -66,12 +66,25 @@ impl Snapshot {
             Some(changes) => changes,
             None => {
                 // The cache has lost a tree since this snapshot was taken.
-                let view = View { rules: self.rules.as_ref(), left_out: &self.left_out, confirmed: true };
-                let lost = || Error::new(Code::StorageError, "ledger.db: the contract's baseline is incomplete");
-                Self::walk(job, view, i64::MAX, true)?.compare_with(job, baseline)?.ok_or_else(lost)?
+                let view = View {
+                    rules: self.rules.as_ref(),
+                    left_out: &self.left_out,
+                    confirmed: true,
+                };
+                let lost = || {
+                    Error::new(
+                        Code::StorageError,
+                        "ledger.db: the contract's baseline is incomplete",
+                    )
+                };
+                Self::walk(job, view, i64::MAX, true)?
+                    .compare_with(job, baseline)?
+                    .ok_or_else(lost)?
             }
         };
-        changes.retain(|change| change.kind != ChangeKind::Removed || !self.is_only_left_out(job, &change.path));
+        changes.retain(|change| {
+            change.kind != ChangeKind::Removed || !self.is_only_left_out(job, &change.path)
+        });
         Ok(changes)
     }
 
@@ -79,17 +92,35 @@ impl Snapshot {
     pub fn changes_since(&self, job: Job, fingerprint: &str) -> Option<Vec<Change>> {
         let shelf = Shelf::new(job);
         let tree = |folder: &str, digest: &str| self.tree(&shelf, folder, digest);
-        compare((fingerprint, &mut { tree }), (&self.fingerprint, &mut { tree }))
+        compare(
+            (fingerprint, &mut { tree }),
+            (&self.fingerprint, &mut { tree }),
+        )
     }
 
     /// Every counted file, unless the cache has lost a folder since this snapshot was taken.
     pub fn paths(&self, job: Job) -> Option<Vec<String>> {
-        Some(self.changes_since(job, &Hasher::empty_digest())?.into_iter().map(|change| change.path).collect())
+        Some(
+            self.changes_since(job, &Hasher::empty_digest())?
+                .into_iter()
+                .map(|change| change.path)
+                .collect(),
+        )
     }
 
     fn walk(job: Job, view: View, since_ns: i64, builds_all: bool) -> Result<Self, Unknown> {
-        let left_out: Vec<_> = view.left_out.iter().map(|path| paths::absolute("/", path)[1..].to_owned()).collect();
-        let mut walk = Walk::new(job, View { left_out: &left_out, ..view })?;
+        let left_out: Vec<_> = view
+            .left_out
+            .iter()
+            .map(|path| paths::absolute("/", path)[1..].to_owned())
+            .collect();
+        let mut walk = Walk::new(
+            job,
+            View {
+                left_out: &left_out,
+                ..view
+            },
+        )?;
         (walk.since_ns, walk.hasher.builds_all) = (since_ns, builds_all);
         Ok(Self {
             fingerprint: walk.run()?,
@@ -106,20 +137,36 @@ impl Snapshot {
 
     fn compare_with(&self, job: Job, baseline: &Baseline) -> Result<Option<Vec<Change>>, Error> {
         let (shelf, mut failure) = (Shelf::new(job), None);
-        let mut before =
-            |_: &str, digest: &str| baseline.tree(job, digest).map_err(|error| failure = Some(error)).ok()?;
+        let mut before = |_: &str, digest: &str| {
+            baseline
+                .tree(job, digest)
+                .map_err(|error| failure = Some(error))
+                .ok()?
+        };
         let mut after = |folder: &str, digest: &str| self.tree(&shelf, folder, digest);
-        let changes = compare((&baseline.fingerprint, &mut before), (&self.fingerprint, &mut after));
+        let changes = compare(
+            (&baseline.fingerprint, &mut before),
+            (&self.fingerprint, &mut after),
+        );
         failure.map_or(Ok(changes), Err)
     }
 
     fn tree(&self, shelf: &Shelf, folder: &str, digest: &str) -> Option<Tree> {
-        self.trees.get(digest).cloned().or_else(|| shelf.tree(&path_id(folder), digest))
+        self.trees
+            .get(digest)
+            .cloned()
+            .or_else(|| shelf.tree(&path_id(folder), digest))
     }
 
     /// A baseline is older than the criteria that leave paths out, so such a path only seems to be gone.
     fn is_only_left_out(&self, job: Job, path: &str) -> bool {
-        self.left_out.iter().any(|left_out| !left_out.is_empty() && paths::is_within(left_out, path))
-            && job.context.root.as_ref().is_some_and(|root| job.workspace.stat(&format!("{root}/{path}")).is_ok())
+        self.left_out
+            .iter()
+            .any(|left_out| !left_out.is_empty() && paths::is_within(left_out, path))
+            && job
+                .context
+                .root
+                .as_ref()
+                .is_some_and(|root| job.workspace.stat(&format!("{root}/{path}")).is_ok())
     }
 }

@@ -27,12 +27,24 @@ type Columns = (String, Option<String>, Kind, String, Option<u64>);
 
 impl From<Columns> for Item {
     fn from((shown, id, kind, digest, seal): Columns) -> Self {
-        Self { name: Name { shown, id }, kind, digest, seal }
+        Self {
+            name: Name { shown, id },
+            kind,
+            digest,
+            seal,
+        }
     }
 }
 
 impl From<Item> for Columns {
-    fn from(Item { name, kind, digest, seal }: Item) -> Self {
+    fn from(
+        Item {
+            name,
+            kind,
+            digest,
+            seal,
+        }: Item,
+    ) -> Self {
         (name.shown, name.id, kind, digest, seal)
     }
 }
@@ -47,7 +59,10 @@ pub(crate) struct Name {
 impl Name {
     pub(crate) fn new(real: &str) -> Self {
         let shown = proctor_redact::redact(real).into_owned();
-        Self { id: (shown != real).then(|| digest::id(&[real])), shown }
+        Self {
+            id: (shown != real).then(|| digest::id(&[real])),
+            shown,
+        }
     }
 }
 

@@ -38,7 +38,11 @@ pub(crate) struct Walk<'a> {
 impl<'a> Walk<'a> {
     pub(crate) fn new(job: Job<'a>, view: View<'a>) -> Result<Self, Unknown> {
         let root = job.context.root.as_deref().ok_or(Unknown::NoWorkspace)?;
-        let limit = if view.confirmed { MAX_FILES } else { MAX_UNCONFIRMED_FILES };
+        let limit = if view.confirmed {
+            MAX_FILES
+        } else {
+            MAX_UNCONFIRMED_FILES
+        };
         Ok(Self {
             job,
             root,
@@ -48,7 +52,10 @@ impl<'a> Walk<'a> {
             freezing: None,
             since_ns: i64::MAX,
             touched: Vec::new(),
-            newest_folder_change_ns: job.workspace.stat(root).map_or(i64::MAX, |metadata| metadata.changed),
+            newest_folder_change_ns: job
+                .workspace
+                .stat(root)
+                .map_or(i64::MAX, |metadata| metadata.changed),
             hasher: Hasher::new(job, root),
         })
     }
@@ -65,12 +72,24 @@ impl<'a> Walk<'a> {
         let entries = self.list(folder, inherited.depth)?;
         // As for git, a `.git` inside a folder with tracked files does not make it another repository.
         let repository = match find(&entries, ".git").filter(|_| inherited.tracked.is_empty()) {
-            Some(kind) => Some(Repository::open(self.job.workspace, &self.absolute(folder), kind)?),
+            Some(kind) => Some(Repository::open(
+                self.job.workspace,
+                &self.absolute(folder),
+                kind,
+            )?),
             None => None,
         };
-        let indexes = repository.as_ref().map(Repository::indexes).transpose()?.unwrap_or_default();
+        let indexes = repository
+            .as_ref()
+            .map(Repository::indexes)
+            .transpose()?
+            .unwrap_or_default();
         let mut paths: Vec<&str> = indexes.iter().flat_map(Index::paths).collect();
-        let tracked = if repository.is_some() { Tracked::new(&mut paths) } else { inherited.tracked };
+        let tracked = if repository.is_some() {
+            Tracked::new(&mut paths)
+        } else {
+            inherited.tracked
+        };
 
         let id = ignore::path_id(folder);
         let rules = match self.view.rules {
@@ -78,14 +97,20 @@ impl<'a> Walk<'a> {
             None => self.rules_on_disk(folder, &entries, repository.as_ref())?,
         };
         let matcher = Matcher::new(folder, &rules, inherited.matcher);
-        let ignored = (inherited.ignored && !rules.repository) || self.is_new_tool_cache(folder, &entries, &rules)?;
+        let ignored = (inherited.ignored && !rules.repository)
+            || self.is_new_tool_cache(folder, &entries, &rules)?;
         if let Some(freezing) = &mut self.freezing
             && rules != FolderRules::default()
         {
             freezing.folders.insert(id.clone(), rules);
         }
 
-        let here = Inherited { matcher: Some(&matcher), tracked, ignored, depth: inherited.depth + 1 };
+        let here = Inherited {
+            matcher: Some(&matcher),
+            tracked,
+            ignored,
+            depth: inherited.depth + 1,
+        };
         let mut counted = Vec::with_capacity(entries.len());
         let mut path = folder.to_owned();
         for entry in entries {
@@ -95,7 +120,10 @@ impl<'a> Walk<'a> {
                 _ if entry.name == ".git" => {}
                 FileKind::Directory => {
                     if let Some(digest) = self.subfolder(&path, &entry, here)? {
-                        counted.push(Counted::Folder { name: entry.name, digest });
+                        counted.push(Counted::Folder {
+                            name: entry.name,
+                            digest,
+                        });
                     }
                 }
                 FileKind::File | FileKind::Link if self.file_counts(&path, &entry.name, here) => {
@@ -107,14 +135,22 @@ impl<'a> Walk<'a> {
                 _ => {}
             }
         }
-        let files = counted.iter().filter(|entry| matches!(entry, Counted::File(_))).count();
+        let files = counted
+            .iter()
+            .filter(|entry| matches!(entry, Counted::File(_)))
+            .count();
         if self.hasher.files + files > self.limit {
             return Err(Unknown::TooManyFiles { limit: self.limit });
         }
         Ok(self.hasher.folder(folder, &id, &counted))
     }
 
-    fn subfolder(&mut self, path: &str, entry: &Entry, here: Inherited) -> Result<Option<String>, Unknown> {
+    fn subfolder(
+        &mut self,
+        path: &str,
+        entry: &Entry,
+        here: Inherited,
+    ) -> Result<Option<String>, Unknown> {
         let name = entry.name.as_str();
         let tracked = here.tracked.below(name);
         let ignored = here.ignores(path, true) || self.view.leaves_out(path);
@@ -123,10 +159,20 @@ impl<'a> Walk<'a> {
             return Ok(None);
         }
         if name.contains(char::REPLACEMENT_CHARACTER) {
-            return Err(Unknown::unreadable(path, "the folder's name is not UTF-8: rename it or ignore it"));
+            return Err(Unknown::unreadable(
+                path,
+                "the folder's name is not UTF-8: rename it or ignore it",
+            ));
         }
         self.newest_folder_change_ns = self.newest_folder_change_ns.max(entry.metadata.changed);
-        self.folder(&inside, Inherited { tracked, ignored, ..here })
+        self.folder(
+            &inside,
+            Inherited {
+                tracked,
+                ignored,
+                ..here
+            },
+        )
     }
 
     fn file_counts(&mut self, path: &str, name: &str, here: Inherited) -> bool {
@@ -149,13 +195,21 @@ impl<'a> Walk<'a> {
     }
 
     /// A cache that a tool made after the rules froze may ignore itself. A folder that had counted files may not.
-    fn is_new_tool_cache(&mut self, folder: &str, entries: &[Entry], rules: &FolderRules) -> Result<bool, Unknown> {
+    fn is_new_tool_cache(
+        &mut self,
+        folder: &str,
+        entries: &[Entry],
+        rules: &FolderRules,
+    ) -> Result<bool, Unknown> {
         let path = folder.trim_end_matches('/');
         if !path.rsplit('/').next().is_some_and(ignore::is_tool_cache) {
             return Ok(false);
         }
         match self.view.rules {
-            Some(frozen) => Ok(!frozen.pins(path) && self.rules_on_disk(folder, entries, None)?.ignores_everything()),
+            Some(frozen) => Ok(!frozen.pins(path)
+                && self
+                    .rules_on_disk(folder, entries, None)?
+                    .ignores_everything()),
             None => {
                 self.is_pinned(path, !rules.ignores_everything());
                 Ok(false)
@@ -163,8 +217,16 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn rules_on_disk(&self, folder: &str, entries: &[Entry], git: Option<&Repository>) -> Result<FolderRules, Unknown> {
-        let mut rules = FolderRules { repository: git.is_some(), patterns: Vec::new() };
+    fn rules_on_disk(
+        &self,
+        folder: &str,
+        entries: &[Entry],
+        git: Option<&Repository>,
+    ) -> Result<FolderRules, Unknown> {
+        let mut rules = FolderRules {
+            repository: git.is_some(),
+            patterns: Vec::new(),
+        };
         match git {
             Some(repository) => rules.extend(&repository.excludes()?),
             None if folder.is_empty() => rules.extend(ignore::WITHOUT_GIT),
@@ -173,7 +235,10 @@ impl<'a> Walk<'a> {
         // Git does not follow a `.gitignore` that is a link either.
         if find(entries, ".gitignore") == Some(FileKind::File) {
             let path = format!("{folder}.gitignore");
-            let file = self.job.workspace.read_all(&self.absolute(&path), MAX_IGNORE_BYTES);
+            let file = self
+                .job
+                .workspace
+                .read_all(&self.absolute(&path), MAX_IGNORE_BYTES);
             rules.extend(&file.map_err(|error| Unknown::unreadable(&path, error))?);
         }
         Ok(rules)
@@ -182,9 +247,16 @@ impl<'a> Walk<'a> {
     fn list(&mut self, folder: &str, depth: usize) -> Result<Vec<Entry>, Unknown> {
         self.folders += 1;
         if depth > MAX_FOLDER_DEPTH {
-            return Err(Unknown::unreadable(folder, format!("it lies more than {MAX_FOLDER_DEPTH} folders deep")));
+            return Err(Unknown::unreadable(
+                folder,
+                format!("it lies more than {MAX_FOLDER_DEPTH} folders deep"),
+            ));
         }
-        match self.job.workspace.list(&self.absolute(folder), MAX_FILES as u32) {
+        match self
+            .job
+            .workspace
+            .list(&self.absolute(folder), MAX_FILES as u32)
+        {
             Ok(listing) if listing.truncated || self.folders > self.limit => {
                 Err(Unknown::TooManyFiles { limit: self.limit })
             }
@@ -202,10 +274,16 @@ impl<'a> Walk<'a> {
 
 impl Inherited<'_> {
     fn ignores(self, path: &str, is_folder: bool) -> bool {
-        self.ignored || self.matcher.is_some_and(|matcher| matcher.ignores(path, is_folder))
+        self.ignored
+            || self
+                .matcher
+                .is_some_and(|matcher| matcher.ignores(path, is_folder))
     }
 }
 
 fn find(entries: &[Entry], name: &str) -> Option<FileKind> {
-    entries.iter().find(|entry| entry.name == name).map(|entry| entry.metadata.kind)
+    entries
+        .iter()
+        .find(|entry| entry.name == name)
+        .map(|entry| entry.metadata.kind)
 }

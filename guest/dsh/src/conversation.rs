@@ -37,8 +37,13 @@ impl Conversation {
         }
         if said.source.is_trusted() {
             // DSH loads the instruction files again after each compaction.
-            let last_rules = self.instructions.iter().rfind(|earlier| earlier.source == Source::Constraint);
-            if said.source != Source::Constraint || last_rules.is_none_or(|earlier| earlier.text != said.text) {
+            let last_rules = self
+                .instructions
+                .iter()
+                .rfind(|earlier| earlier.source == Source::Constraint);
+            if said.source != Source::Constraint
+                || last_rules.is_none_or(|earlier| earlier.text != said.text)
+            {
                 self.instructions.push(said);
             }
             return;
@@ -52,7 +57,13 @@ impl Conversation {
         }
     }
 
-    pub(crate) fn splice_inbox(&mut self, queue: String, start: usize, removed: usize, inserted: Vec<Option<Said>>) {
+    pub(crate) fn splice_inbox(
+        &mut self,
+        queue: String,
+        start: usize,
+        removed: usize,
+        inserted: Vec<Option<Said>>,
+    ) {
         let queue = self.inbox.entry(queue).or_default();
         let end = start.saturating_add(removed).min(queue.len());
         queue.splice(start.min(end)..end, inserted);
@@ -68,15 +79,36 @@ impl Conversation {
 /// The human's words and the project's rules come from every session. A parent's task authorizes only its own child.
 /// Rules that were loaded after an agent may have written them are only a fact: an agent cannot authorize itself.
 pub(crate) fn context(lineage: Vec<Conversation>) -> Vec<Entry> {
-    let touched_at = lineage.iter().filter_map(|session| session.rules_touched_at).min();
+    let touched_at = lineage
+        .iter()
+        .filter_map(|session| session.rules_touched_at)
+        .min();
     let caller = lineage.len().saturating_sub(1);
     let mut all: Vec<Said> = Vec::new();
-    for (depth, Conversation { instructions, facts, inbox, .. }) in lineage.into_iter().enumerate() {
+    for (
+        depth,
+        Conversation {
+            instructions,
+            facts,
+            inbox,
+            ..
+        },
+    ) in lineage.into_iter().enumerate()
+    {
         let inherited = all.len();
-        for mut said in instructions.into_iter().chain(inbox.into_values().flatten().flatten()) {
+        for mut said in instructions
+            .into_iter()
+            .chain(inbox.into_values().flatten().flatten())
+        {
             match said.source {
                 Source::Parent if depth != caller => continue,
-                Source::Constraint if all[..inherited].iter().any(|earlier| earlier.text == said.text) => continue,
+                Source::Constraint
+                    if all[..inherited]
+                        .iter()
+                        .any(|earlier| earlier.text == said.text) =>
+                {
+                    continue;
+                }
                 Source::Constraint if touched_at.is_some_and(|touched| said.time >= touched) => {
                     said.source = Source::Attachment;
                 }
@@ -89,7 +121,9 @@ pub(crate) fn context(lineage: Vec<Conversation>) -> Vec<Entry> {
         }
     }
     all.sort_by_key(|said| said.time);
-    all.into_iter().map(|Said { source, text, .. }| Entry { source, text }).collect()
+    all.into_iter()
+        .map(|Said { source, text, .. }| Entry { source, text })
+        .collect()
 }
 
 /// Redacts first, so that no cut leaves half of a secret.
@@ -99,6 +133,13 @@ fn shorten(text: &str) -> String {
     }
     let text = proctor_redact::redact(text);
     let head = text.floor_char_boundary(MAX_FACT_BYTES / 2);
-    let tail = text.ceil_char_boundary(text.len().saturating_sub(MAX_FACT_BYTES / 2)).max(head);
-    format!("{}\n[{} bytes left out]\n{}", &text[..head], tail - head, &text[tail..])
+    let tail = text
+        .ceil_char_boundary(text.len().saturating_sub(MAX_FACT_BYTES / 2))
+        .max(head);
+    format!(
+        "{}\n[{} bytes left out]\n{}",
+        &text[..head],
+        tail - head,
+        &text[tail..]
+    )
 }

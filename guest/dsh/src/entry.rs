@@ -23,7 +23,9 @@ impl<'a> Entry<'a> {
 
     /// Compaction and pruning write messages that stand in for earlier ones.
     pub(crate) fn is_rewrite(&self) -> bool {
-        self.surface_op.as_ref().is_some_and(|operation| operation != "append")
+        self.surface_op
+            .as_ref()
+            .is_some_and(|operation| operation != "append")
     }
 }
 
@@ -87,7 +89,11 @@ pub(crate) struct Block {
 
 /// The visible text: hidden reasoning and images are left out.
 pub(crate) fn text_of(blocks: &[Block]) -> String {
-    let texts: Vec<&str> = blocks.iter().filter(|block| block.kind == "text").map(|block| &*block.text).collect();
+    let texts: Vec<&str> = blocks
+        .iter()
+        .filter(|block| block.kind == "text")
+        .map(|block| &*block.text)
+        .collect();
     texts.join("\n")
 }
 

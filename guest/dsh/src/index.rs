@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::conversation::{Conversation, Said};
-use crate::entry::{Block, Entry, Header, Message, ModelCall, ProgramCall, Splice, Turn, Wrapped, text_of};
+use crate::entry::{
+    Block, Entry, Header, Message, ModelCall, ProgramCall, Splice, Turn, Wrapped, text_of,
+};
 use crate::step::{OpenCall, Step};
 
 const QUESTION_TOOL: &str = "ask_user_question";
@@ -33,23 +35,32 @@ pub fn index(index: Option<&str>, entries: &[String]) -> Result<String> {
         Some(index) => Index::read(index)?,
         None => {
             let header = serde_json::from_str(entries.next().map_or("", String::as_str));
-            Index { header: header.map_err(|_| unknown_shape("header"))?, ..Index::default() }
+            Index {
+                header: header.map_err(|_| unknown_shape("header"))?,
+                ..Index::default()
+            }
         }
     };
     for entry in entries {
         let entry: Entry = serde_json::from_str(entry).map_err(|_| unknown_shape("event"))?;
-        index.apply(&entry).map_err(|_| unknown_shape(&entry.kind))?;
+        index
+            .apply(&entry)
+            .map_err(|_| unknown_shape(&entry.kind))?;
     }
     Ok(text::json(&index))
 }
 
 fn unknown_shape(what: &str) -> Error {
-    Error::new(Code::DshVersionUnsupported, format!("this DSH logs a `{what}` in a shape that Proctor cannot read"))
+    Error::new(
+        Code::DshVersionUnsupported,
+        format!("this DSH logs a `{what}` in a shape that Proctor cannot read"),
+    )
 }
 
 impl Index {
     pub(crate) fn read(index: &str) -> Result<Self> {
-        serde_json::from_str(index).map_err(|error| Error::invalid(format!("the session's index is damaged: {error}")))
+        serde_json::from_str(index)
+            .map_err(|error| Error::invalid(format!("the session's index is damaged: {error}")))
     }
 
     fn apply(&mut self, entry: &Entry) -> serde_json::Result<()> {
@@ -57,13 +68,23 @@ impl Index {
         let copied = entry.seq < self.header.seed_length;
         match entry.kind.as_str() {
             "turn/start" => self.turn = entry.data::<Turn>()?.turn,
-            "step/start" | "step/end" | "turn/end" | "session/end-seed" => self.step = Step::default(),
+            "step/start" | "step/end" | "turn/end" | "session/end-seed" => {
+                self.step = Step::default()
+            }
             "subagent/descriptor" => self.delegated = true,
             "agent/inbox/spliced" if !copied => {
-                let Splice { target, start, removed_count, inserted } = entry.data()?;
-                let trusted = |message| Some(self.said(time, message)).filter(|said| said.source.is_trusted());
+                let Splice {
+                    target,
+                    start,
+                    removed_count,
+                    inserted,
+                } = entry.data()?;
+                let trusted = |message| {
+                    Some(self.said(time, message)).filter(|said| said.source.is_trusted())
+                };
                 let inserted = inserted.iter().map(trusted).collect();
-                self.conversation.splice_inbox(target, start, removed_count, inserted);
+                self.conversation
+                    .splice_inbox(target, start, removed_count, inserted);
             }
             "user/message" => {
                 let mut said = self.said(time, &entry.data()?);
@@ -77,16 +98,46 @@ impl Index {
             }
             "assistant/message" => {
                 let text = text_of(&entry.data::<Wrapped>()?.message.content);
-                self.conversation.add(Said { time, source: Source::Assistant, text });
+                self.conversation.add(Said {
+                    time,
+                    source: Source::Assistant,
+                    text,
+                });
             }
             "tool/call" => {
-                let ModelCall { call_id, name, arguments } = entry.data()?;
-                self.start(time, OpenCall { root_id: call_id.clone(), id: call_id, tool: name, arguments });
+                let ModelCall {
+                    call_id,
+                    name,
+                    arguments,
+                } = entry.data()?;
+                self.start(
+                    time,
+                    OpenCall {
+                        root_id: call_id.clone(),
+                        id: call_id,
+                        tool: name,
+                        arguments,
+                    },
+                );
             }
             "tool/code-dispatch-start" | "tool/ptc-dispatch-start" => {
-                let ProgramCall { root_call_id, sub_call_id, name, arguments, .. } = entry.data()?;
+                let ProgramCall {
+                    root_call_id,
+                    sub_call_id,
+                    name,
+                    arguments,
+                    ..
+                } = entry.data()?;
                 let arguments = arguments.get().to_owned();
-                self.start(time, OpenCall { id: sub_call_id, root_id: root_call_id, tool: name, arguments });
+                self.start(
+                    time,
+                    OpenCall {
+                        id: sub_call_id,
+                        root_id: root_call_id,
+                        tool: name,
+                        arguments,
+                    },
+                );
             }
             "tool/result" if !entry.is_rewrite() => {
                 let Message { source, content } = entry.data::<Wrapped>()?.message;
@@ -95,7 +146,12 @@ impl Index {
                 }
             }
             "tool/code-dispatch" | "tool/ptc-dispatch" => {
-                let ProgramCall { sub_call_id, content, is_error, .. } = entry.data()?;
+                let ProgramCall {
+                    sub_call_id,
+                    content,
+                    is_error,
+                    ..
+                } = entry.data()?;
                 self.end(time, &sub_call_id, &content, is_error);
             }
             _ => {}
@@ -104,21 +160,38 @@ impl Index {
     }
 
     /// A headless task and a parent's prompt to its child carry the same mark, so the session tells them apart.
-    fn said(&self, time: u64, Message { source: sender, content }: &Message) -> Said {
-        let from_parent = sender.sender_session_id.is_some() && sender.sender_session_id == self.header.parent_session;
+    fn said(
+        &self,
+        time: u64,
+        Message {
+            source: sender,
+            content,
+        }: &Message,
+    ) -> Said {
+        let from_parent = sender.sender_session_id.is_some()
+            && sender.sender_session_id == self.header.parent_session;
         let source = match sender.kind.as_str() {
-            "user" if sender.rpc_id.is_none() && (self.header.is_subagent() || self.delegated) => Source::Parent,
+            "user" if sender.rpc_id.is_none() && (self.header.is_subagent() || self.delegated) => {
+                Source::Parent
+            }
             "user" => Source::User,
             "coordinator" if from_parent => Source::Parent,
             "agent-instructions" => Source::Constraint,
             _ => Source::Attachment,
         };
-        Said { time, source, text: text_of(content) }
+        Said {
+            time,
+            source,
+            text: text_of(content),
+        }
     }
 
     fn start(&mut self, time: u64, call: OpenCall) {
         let arguments = call.arguments.to_ascii_lowercase();
-        if !READING_TOOLS.contains(&call.tool.as_str()) && INSTRUCTION_FILES.iter().any(|name| arguments.contains(name))
+        if !READING_TOOLS.contains(&call.tool.as_str())
+            && INSTRUCTION_FILES
+                .iter()
+                .any(|name| arguments.contains(name))
         {
             self.conversation.note_rules_touched(time);
         }
@@ -126,14 +199,24 @@ impl Index {
     }
 
     fn end(&mut self, time: u64, id: &str, content: &[Block], failed: bool) {
-        let Some(call) = self.step.close(id) else { return };
+        let Some(call) = self.step.close(id) else {
+            return;
+        };
         let output = text_of(content);
         if call.tool == QUESTION_TOOL && !failed {
             let text = answers(&call.parsed_arguments(), &output);
-            self.conversation.add(Said { time, source: Source::User, text });
+            self.conversation.add(Said {
+                time,
+                source: Source::User,
+                text,
+            });
         }
         let text = format!("{} {}\n{output}", call.tool, call.arguments);
-        self.conversation.add(Said { time, source: Source::Tool, text });
+        self.conversation.add(Said {
+            time,
+            source: Source::Tool,
+            text,
+        });
     }
 }
 
@@ -151,15 +234,33 @@ fn answers(asked: &Value, output: &str) -> String {
     }
 
     let questions = asked["questions"].as_array().map_or(&[][..], Vec::as_slice);
-    let line = |Answer { id, selected, custom }| {
+    let line = |Answer {
+                    id,
+                    selected,
+                    custom,
+                }| {
         // Two questions under one id would let an answer to one pass for an answer to the other.
-        let [question] = questions.iter().filter(|question| question["id"] == id).collect::<Vec<_>>()[..] else {
+        let [question] = questions
+            .iter()
+            .filter(|question| question["id"] == id)
+            .collect::<Vec<_>>()[..]
+        else {
             return None;
         };
         let given: Vec<String> = selected.into_iter().chain(custom).collect();
-        (!given.is_empty())
-            .then(|| format!("The agent asked {}. I answer {}.", question["question"], text::json(&given)))
+        (!given.is_empty()).then(|| {
+            format!(
+                "The agent asked {}. I answer {}.",
+                question["question"],
+                text::json(&given)
+            )
+        })
     };
     let given: Answers = serde_json::from_str(output).unwrap_or_default();
-    given.answers.into_iter().filter_map(line).collect::<Vec<_>>().join("\n")
+    given
+        .answers
+        .into_iter()
+        .filter_map(line)
+        .collect::<Vec<_>>()
+        .join("\n")
 }

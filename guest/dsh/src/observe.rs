@@ -34,7 +34,11 @@ struct Request {
 }
 
 #[derive(Deserialize)]
-#[serde(tag = "type", rename_all = "kebab-case", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "type",
+    rename_all = "kebab-case",
+    rename_all_fields = "camelCase"
+)]
 enum Now {
     CallStarted { call: Call },
     CallEnded { call: Call, result: ToolResult },
@@ -69,18 +73,34 @@ struct Answer {
 
 /// Records `entries` of a session's log, and then what `request` says is happening now.
 pub fn observe(job: Job, request: &str, entries: &[String]) -> Result<String> {
-    let Request { header, start, replay, missed, now } =
-        serde_json::from_str(request).map_err(|error| Error::invalid(format!("the event cannot be read: {error}")))?;
+    let Request {
+        header,
+        start,
+        replay,
+        missed,
+        now,
+    } = serde_json::from_str(request)
+        .map_err(|error| Error::invalid(format!("the event cannot be read: {error}")))?;
     let session = header.id.as_str();
-    let recorded = || proctor_ledger::high_water_mark(job, session).map(|mark| mark.map_or(0, |mark| mark + 1));
+    let recorded = || {
+        proctor_ledger::high_water_mark(job, session).map(|mark| mark.map_or(0, |mark| mark + 1))
+    };
 
     let mut events = Vec::from_iter(missed.then(|| Event::live(session, Happening::Gap)));
     let known = recorded()?.saturating_sub(start);
     let fresh = entries.get(known as usize..).unwrap_or_default();
-    events.extend(logged(&header, &job.context.cwd, fresh, start + known, replay));
+    events.extend(logged(
+        &header,
+        &job.context.cwd,
+        fresh,
+        start + known,
+        replay,
+    ));
     let mut stopping = None;
     match now {
-        Some(Now::CallStarted { call }) => events.push(Event::live(session, Happening::CallStarted { call })),
+        Some(Now::CallStarted { call }) => {
+            events.push(Event::live(session, Happening::CallStarted { call }))
+        }
         Some(Now::CallEnded { call, result }) => {
             let result = result.of(&call.tool);
             events.push(Event::live(session, Happening::CallEnded { call, result }));
@@ -94,8 +114,14 @@ pub fn observe(job: Job, request: &str, entries: &[String]) -> Result<String> {
     events.iter_mut().for_each(drop_ignored_arguments);
     proctor_ledger::observe(job, &events)?;
 
-    let go_on = stopping.map(|said| proctor_ledger::gate(job, session, said.as_deref())).transpose()?.flatten();
-    Ok(text::json(&Answer { recorded: recorded()?, go_on }))
+    let go_on = stopping
+        .map(|said| proctor_ledger::gate(job, session, said.as_deref()))
+        .transpose()?
+        .flatten();
+    Ok(text::json(&Answer {
+        recorded: recorded()?,
+        go_on,
+    }))
 }
 
 fn logged(header: &Header, cwd: &str, entries: &[String], start: u64, replay: bool) -> Vec<Event> {
@@ -103,15 +129,25 @@ fn logged(header: &Header, cwd: &str, entries: &[String], start: u64, replay: bo
     let mut events = Vec::new();
     for (place, entry) in (start..).zip(entries) {
         let Ok(mut entry) = serde_json::from_str::<Value>(entry) else {
-            events.push(Event { seq: Some(place), ..Event::live(&header.id, Happening::Gap) });
+            events.push(Event {
+                seq: Some(place),
+                ..Event::live(&header.id, Happening::Gap)
+            });
             continue;
         };
         // A fork's first entries were recorded under the session that they were copied from.
-        if entry["seq"].as_u64().is_some_and(|seq| seq < header.seed_length) {
+        if entry["seq"]
+            .as_u64()
+            .is_some_and(|seq| seq < header.seed_length)
+        {
             continue;
         }
         entry["seq"] = place.into();
-        if !replay && entry["type"].as_str().is_some_and(|kind| kind.starts_with(CALL_ENTRY)) {
+        if !replay
+            && entry["type"]
+                .as_str()
+                .is_some_and(|kind| kind.starts_with(CALL_ENTRY))
+        {
             entry["type"] = Value::Null;
         }
         events.extend(reader.read(&entry));
@@ -146,27 +182,43 @@ fn drop_ignored_arguments(event: &mut Event) {
 /// DSH reports all of a session's ratings at each change. Their times serve as a `seq`, so each counts once.
 fn ratings(session: &str, mut items: Vec<Rating>) -> impl Iterator<Item = Event> {
     items.sort_by_key(|item| item.updated_at);
-    items.into_iter().map(move |Rating { rating, updated_at }| Event {
-        seq: Some(updated_at),
-        ..Event::live(format!("ratings-{session}"), Happening::Rating { positive: rating == "positive" })
-    })
+    items
+        .into_iter()
+        .map(move |Rating { rating, updated_at }| Event {
+            seq: Some(updated_at),
+            ..Event::live(
+                format!("ratings-{session}"),
+                Happening::Rating {
+                    positive: rating == "positive",
+                },
+            )
+        })
 }
 
 impl ToolResult {
     fn of(self, tool: &str) -> CallResult {
         let Self { is_error, value } = self;
         if tool != SHELL {
-            return CallResult { failed: is_error, ..CallResult::default() };
+            return CallResult {
+                failed: is_error,
+                ..CallResult::default()
+            };
         }
         let streams = [&value["stdout"], &value["stderr"]];
-        let stopped = value["timedOut"] == true || value["aborted"] == true || value["signal"].is_string();
+        let stopped =
+            value["timedOut"] == true || value["aborted"] == true || value["signal"].is_string();
         // A command that the sandbox could not start, or made fail, says nothing about the work.
         let sandbox = &value["sandbox"];
-        let hindered = sandbox["runnerFailed"] == true || (sandbox["denied"] == true && value["exitCode"] != 0);
-        let exit_code = value["exitCode"].as_i64().and_then(|code| code.try_into().ok());
+        let hindered = sandbox["runnerFailed"] == true
+            || (sandbox["denied"] == true && value["exitCode"] != 0);
+        let exit_code = value["exitCode"]
+            .as_i64()
+            .and_then(|code| code.try_into().ok());
         CallResult {
             exit_code: exit_code.filter(|_| !hindered),
-            output: streams.map(|stream| stream["text"].as_str().unwrap_or_default()).join("\n"),
+            output: streams
+                .map(|stream| stream["text"].as_str().unwrap_or_default())
+                .join("\n"),
             truncated: streams.iter().any(|stream| stream["truncated"] == true),
             interrupted: is_error || stopped,
             background: value["kind"] == "background",

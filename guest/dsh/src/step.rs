@@ -33,8 +33,12 @@ impl Step {
 
     /// Whether exactly this call is open.
     pub(crate) fn holds(&self, id: &str, root_id: &str, tool: &str, arguments: &Value) -> bool {
-        let is_named = |call: &&OpenCall| call.id == id && call.root_id == root_id && call.tool == tool;
-        self.0.iter().filter(is_named).any(|call| same(&call.parsed_arguments(), arguments))
+        let is_named =
+            |call: &&OpenCall| call.id == id && call.root_id == root_id && call.tool == tool;
+        self.0
+            .iter()
+            .filter(is_named)
+            .any(|call| same(&call.parsed_arguments(), arguments))
     }
 }
 
@@ -53,11 +57,17 @@ fn same(left: &Value, right: &Value) -> bool {
     match (left, right) {
         (Value::Number(left), Value::Number(right)) => left.as_f64() == right.as_f64(),
         (Value::Array(left), Value::Array(right)) => {
-            left.len() == right.len() && left.iter().zip(right).all(|(left, right)| same(left, right))
+            left.len() == right.len()
+                && left
+                    .iter()
+                    .zip(right)
+                    .all(|(left, right)| same(left, right))
         }
         (Value::Object(left), Value::Object(right)) => {
             left.len() == right.len()
-                && left.iter().all(|(key, left)| right.get(key).is_some_and(|right| same(left, right)))
+                && left
+                    .iter()
+                    .all(|(key, left)| right.get(key).is_some_and(|right| same(left, right)))
         }
         _ => left == right,
     }

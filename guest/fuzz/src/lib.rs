@@ -34,15 +34,23 @@ impl Fuzzer<'_> {
         let seed = setting("PROCTOR_FUZZ_SEED").unwrap_or(1);
         let duration = Duration::from_secs(setting("PROCTOR_FUZZ_SECONDS").unwrap_or(0));
         let attempt = |input: &[u8]| catch_unwind(AssertUnwindSafe(|| digest(target(input)))).ok();
-        let (mut random, mut corpus, mut behaviours) = (Rng::with_seed(seed), self.seeds.clone(), HashSet::new());
+        let (mut random, mut corpus, mut behaviours) =
+            (Rng::with_seed(seed), self.seeds.clone(), HashSet::new());
         let (started, mut round, mut slowest) = (Instant::now(), 0, Duration::ZERO);
         while round < self.rounds || started.elapsed() < duration {
-            let input = self.seeds.get(round as usize).cloned().unwrap_or_else(|| self.mutant(&corpus, &mut random));
+            let input = self
+                .seeds
+                .get(round as usize)
+                .cloned()
+                .unwrap_or_else(|| self.mutant(&corpus, &mut random));
             let began = Instant::now();
             let Some(behaviour) = attempt(&input) else {
                 let short = shrink(input, |input| attempt(input).is_none());
                 attempt(&short);
-                panic!("seed {seed}, round {round} failed on b\"{}\"", short.escape_ascii());
+                panic!(
+                    "seed {seed}, round {round} failed on b\"{}\"",
+                    short.escape_ascii()
+                );
             };
             slowest = slowest.max(began.elapsed());
             if corpus.len() < MAX_CORPUS && behaviours.insert(behaviour) {
@@ -50,19 +58,29 @@ impl Fuzzer<'_> {
             }
             round += 1;
         }
-        println!("{round} inputs, {} behaviours, the slowest took {slowest:?}", behaviours.len());
+        println!(
+            "{round} inputs, {} behaviours, the slowest took {slowest:?}",
+            behaviours.len()
+        );
     }
 
     fn mutant(&self, corpus: &[Vec<u8>], random: &mut Rng) -> Vec<u8> {
         // Mutants drift away from valid input, so half of the picks go back to the seeds.
         let pick = |random: &mut Rng| {
-            let pool = if random.bool() { &self.seeds[..] } else { corpus };
+            let pool = if random.bool() {
+                &self.seeds[..]
+            } else {
+                corpus
+            };
             &pool[random.usize(..pool.len())]
         };
         let mut input = pick(random).clone();
         for _ in 0..random.usize(1..=MAX_MUTATIONS) {
             let span = span_of(&input, random);
-            let (place, word) = (span.start..span.start, self.words[random.usize(..self.words.len())].as_bytes());
+            let (place, word) = (
+                span.start..span.start,
+                self.words[random.usize(..self.words.len())].as_bytes(),
+            );
             let other = pick(random);
             let (replaced, replacement) = match random.u8(..12) {
                 0..4 => (place, word.to_vec()),
@@ -72,7 +90,10 @@ impl Fuzzer<'_> {
                 8 => (place, input[span].repeat(1 << random.u8(..7))),
                 9 => (place, other[span_of(other, random)].to_vec()),
                 10 => (place, other.clone()),
-                _ => (span.start..input.len(), other[span_of(other, random).start..].to_vec()),
+                _ => (
+                    span.start..input.len(),
+                    other[span_of(other, random).start..].to_vec(),
+                ),
             };
             input.splice(replaced, replacement);
             input.truncate(self.max_bytes);
@@ -89,8 +110,14 @@ fn span_of(input: &[u8], random: &mut Rng) -> std::ops::Range<usize> {
         return start..input.len().min(start + random.usize(1..=most));
     }
     let after_newline = |newline| newline + 1;
-    let line = input[..start].iter().rposition(|&byte| byte == b'\n').map_or(0, after_newline);
-    line..input[start..].iter().position(|&byte| byte == b'\n').map_or(input.len(), |end| start + after_newline(end))
+    let line = input[..start]
+        .iter()
+        .rposition(|&byte| byte == b'\n')
+        .map_or(0, after_newline);
+    line..input[start..]
+        .iter()
+        .position(|&byte| byte == b'\n')
+        .map_or(input.len(), |end| start + after_newline(end))
 }
 
 /// Drops ever smaller pieces for as long as the input still `fails`.
@@ -118,5 +145,9 @@ fn digest(behaviour: impl Hash) -> u64 {
 }
 
 fn setting(name: &str) -> Option<u64> {
-    std::env::var(name).ok().map(|value| value.parse().unwrap_or_else(|_| panic!("{name} must be a whole number")))
+    std::env::var(name).ok().map(|value| {
+        value
+            .parse()
+            .unwrap_or_else(|_| panic!("{name} must be a whole number"))
+    })
 }

@@ -14,9 +14,9 @@ use crate::event::Event;
 pub(crate) fn to(client: Client, hook: Hook, event: &Event, decision: &Decision) -> Reply {
     match (decision.outcome, hook, client) {
         (Outcome::Deny, ..) => deny(client, hook, &decision.feedback, decision.stop_turn),
-        (Outcome::Allow, Hook::First, Client::ClaudeCode) if !is_planning(event) => {
-            Reply::json(&before_call("allow", &format!("Proctor: {}", decision.feedback)))
-        }
+        (Outcome::Allow, Hook::First, Client::ClaudeCode) if !is_planning(event) => Reply::json(
+            &before_call("allow", &format!("Proctor: {}", decision.feedback)),
+        ),
         // Claude Code asks after an approval only where the user's own rules say so, and an answer would overrule them.
         (Outcome::Allow, Hook::Second, Client::Codex) if !asks_for_a_host(event) => {
             Reply::json(&permission(json!({ "behavior": "allow" })))
@@ -24,14 +24,18 @@ pub(crate) fn to(client: Client, hook: Hook, event: &Event, decision: &Decision)
         (Outcome::Ask, Hook::First, Client::ClaudeCode) if decision.forces_prompt() => {
             Reply::json(&before_call("ask", &question(decision)))
         }
-        (Outcome::Ask, Hook::First, Client::Codex) if decision.forces_prompt() => {
-            deny(client, hook, &format!("{} {NOT_RUN}", question(decision)), false)
-        }
+        (Outcome::Ask, Hook::First, Client::Codex) if decision.forces_prompt() => deny(
+            client,
+            hook,
+            &format!("{} {NOT_RUN}", question(decision)),
+            false,
+        ),
         (Outcome::Allow | Outcome::Ask, ..) => Reply::default(),
     }
 }
 
-const NOT_RUN: &str = "The call was not run. Do not reach the same result another way: tell the user, and wait.";
+const NOT_RUN: &str =
+    "The call was not run. Do not reach the same result another way: tell the user, and wait.";
 
 pub(crate) fn deny(client: Client, hook: Hook, reason: &str, stop_turn: bool) -> Reply {
     let stop_turn = stop_turn && client == Client::ClaudeCode;
@@ -39,20 +43,29 @@ pub(crate) fn deny(client: Client, hook: Hook, reason: &str, stop_turn: bool) ->
         Hook::First if stop_turn => {
             let mut answer = before_call("deny", reason);
             answer["continue"] = false.into();
-            answer["stopReason"] = "Proctor ended the turn after repeated denials. `proctor log` lists them.".into();
+            answer["stopReason"] =
+                "Proctor ended the turn after repeated denials. `proctor log` lists them.".into();
             answer
         }
         Hook::First => before_call("deny", reason),
-        Hook::Second if stop_turn => permission(json!({ "behavior": "deny", "message": reason, "interrupt": true })),
+        Hook::Second if stop_turn => {
+            permission(json!({ "behavior": "deny", "message": reason, "interrupt": true }))
+        }
         Hook::Second => permission(json!({ "behavior": "deny", "message": reason })),
     })
 }
 
 /// Where nobody can be prompted, the agent gets this text as a denial, so it names the way through.
 fn question(decision: &Decision) -> String {
-    let reason = format!("Proctor wants the user's word on this call. {}", decision.feedback);
+    let reason = format!(
+        "Proctor wants the user's word on this call. {}",
+        decision.feedback
+    );
     if decision.is_approvable() {
-        format!("{reason} The user can let it through once with `proctor approve {}`.", decision.id)
+        format!(
+            "{reason} The user can let it through once with `proctor approve {}`.",
+            decision.id
+        )
     } else {
         reason
     }
@@ -65,7 +78,9 @@ fn is_planning(event: &Event) -> bool {
 
 /// Codex's proxy asks about one host in the name of the running command. The review was of the command alone.
 fn asks_for_a_host(event: &Event) -> bool {
-    event.tool_input["description"].as_str().is_some_and(|text| text.starts_with("network-access"))
+    event.tool_input["description"]
+        .as_str()
+        .is_some_and(|text| text.starts_with("network-access"))
 }
 
 fn before_call(decision: &str, reason: &str) -> Value {

@@ -42,15 +42,28 @@ impl Record for Scheduled {
 }
 
 pub(crate) fn note_scheduled_prompt(job: Job, call: &Event) -> Result<()> {
-    let prompt = call.tool_input["prompt"].as_str().filter(|_| SCHEDULERS.contains(&call.tool_name.as_str()));
-    let Some(longest) = prompt.and_then(|prompt| lines(prompt).max_by_key(|line| line.len())) else {
+    let prompt = call.tool_input["prompt"]
+        .as_str()
+        .filter(|_| SCHEDULERS.contains(&call.tool_name.as_str()));
+    let Some(longest) = prompt.and_then(|prompt| lines(prompt).max_by_key(|line| line.len()))
+    else {
         return Ok(());
     };
     let (now, mut batch) = (job.clock.now_ms(), Batch::default());
-    for old in job.records.all::<Scheduled>(SCHEDULED)?.iter().filter(|old| old.value.expires_at <= now) {
+    for old in job
+        .records
+        .all::<Scheduled>(SCHEDULED)?
+        .iter()
+        .filter(|old| old.value.expires_at <= now)
+    {
         batch.delete(Scheduled::TABLE, &old.key);
     }
-    batch.put(&key(longest), &Scheduled { expires_at: now + SCHEDULED_PROMPT_LIFETIME_MS });
+    batch.put(
+        &key(longest),
+        &Scheduled {
+            expires_at: now + SCHEDULED_PROMPT_LIFETIME_MS,
+        },
+    );
     job.records.commit(&batch).map(drop)
 }
 
@@ -62,12 +75,18 @@ pub(crate) fn is_from_the_user(job: Job, event: &Event) -> Result<bool> {
     }
     let mut scheduled = job.records.all::<Scheduled>(SCHEDULED)?;
     scheduled.retain(|known| known.value.expires_at > job.clock.now_ms());
-    let is_scheduled = |key: String| scheduled.binary_search_by(|known| known.key.cmp(&key)).is_ok();
+    let is_scheduled = |key: String| {
+        scheduled
+            .binary_search_by(|known| known.key.cmp(&key))
+            .is_ok()
+    };
     Ok(scheduled.is_empty() || !lines(prompt).map(key).any(is_scheduled))
 }
 
 fn is_relayed(line: &str) -> bool {
-    let tag = line.strip_prefix('<').and_then(|rest| rest.split([' ', '>']).next());
+    let tag = line
+        .strip_prefix('<')
+        .and_then(|rest| rest.split([' ', '>']).next());
     tag.is_some_and(|tag| RELAYED.contains(&tag))
 }
 

@@ -8,7 +8,9 @@ use serde_json::Value;
 /// For a command that is not yet an exit code of 0: it may have been interrupted or moved to the background, and the
 /// client forgives an exit code of 1 from `grep`, `diff` and the like.
 pub fn success(response: &Value) -> CallResult {
-    let Some(stdout) = response["stdout"].as_str() else { return CallResult::default() };
+    let Some(stdout) = response["stdout"].as_str() else {
+        return CallResult::default();
+    };
     let has = |field: &str| !response[field].is_null();
     let (interrupted, background) = (response["interrupted"] == true, has("backgroundTaskId"));
     let output = match response["stderr"].as_str() {
@@ -28,8 +30,12 @@ pub fn success(response: &Value) -> CallResult {
 /// A call that failed, from its error text. A command's begins with its exit code, unless the shell never started.
 pub fn failure(error: &str) -> CallResult {
     let (first, output) = error.split_once('\n').unwrap_or((error, ""));
-    let exit_code = first.strip_prefix("Exit code ").and_then(|code| code.trim().parse().ok());
-    let interrupted = ["Command timed out", "[Request interrupted"].iter().any(|notice| output.starts_with(notice));
+    let exit_code = first
+        .strip_prefix("Exit code ")
+        .and_then(|code| code.trim().parse().ok());
+    let interrupted = ["Command timed out", "[Request interrupted"]
+        .iter()
+        .any(|notice| output.starts_with(notice));
     CallResult {
         exit_code: exit_code.filter(|&code| code != 0 && !interrupted),
         output: output.to_owned(),
@@ -46,7 +52,10 @@ pub fn usage(record: &Value) -> Option<(&str, Usage)> {
     let tokens = |field: &str| message["usage"][field].as_u64();
     let usage = Usage {
         provider: "anthropic".to_owned(),
-        model: message["model"].as_str().filter(|model| *model != "<synthetic>")?.to_owned(),
+        model: message["model"]
+            .as_str()
+            .filter(|model| *model != "<synthetic>")?
+            .to_owned(),
         estimated: false,
         input_tokens: tokens("input_tokens")?,
         output_tokens: tokens("output_tokens")?,
@@ -57,5 +66,7 @@ pub fn usage(record: &Value) -> Option<(&str, Usage)> {
 }
 
 fn is_cut(output: &str) -> bool {
-    output.lines().any(|line| line.starts_with("... [") && line.ends_with(" truncated] ..."))
+    output
+        .lines()
+        .any(|line| line.starts_with("... [") && line.ends_with(" truncated] ..."))
 }

@@ -11,8 +11,9 @@ pub fn execution(record: &Value) -> Option<(Call, CallResult)> {
         return None;
     }
     let folder = item["cwd"].as_str()?;
-    let folder =
-        folder.strip_prefix("file://").map_or(folder.into(), |url| percent_decode_str(url).decode_utf8_lossy());
+    let folder = folder.strip_prefix("file://").map_or(folder.into(), |url| {
+        percent_decode_str(url).decode_utf8_lossy()
+    });
     let call = Call {
         id: item["id"].as_str()?.to_owned(),
         tool: "Bash".to_owned(),
@@ -20,7 +21,10 @@ pub fn execution(record: &Value) -> Option<(Call, CallResult)> {
         cwd: Some(folder.into_owned()),
         folder_uncertain: false,
     };
-    let mut result = printed(item["aggregated_output"].as_str().unwrap_or_default(), code(&item["exit_code"]));
+    let mut result = printed(
+        item["aggregated_output"].as_str().unwrap_or_default(),
+        code(&item["exit_code"]),
+    );
     // A command that Codex killed or never started has a negative code.
     result.interrupted = result.exit_code.take_if(|code| *code < 0).is_some();
     Some((call, result))
@@ -35,14 +39,24 @@ pub fn result(command: &str, response: &Value) -> CallResult {
         let output = response["output"].as_str().or(response["stdout"].as_str());
         return printed(output.unwrap_or_default(), code(&response["exit_code"]));
     };
-    let starts_like_a_header = ["Chunk ID: ", "Wall time: ", "Exit code: "].iter().any(|start| text.starts_with(start));
-    let Some((header, output)) = text.split_once("\nOutput:\n").filter(|_| starts_like_a_header) else {
+    let starts_like_a_header = ["Chunk ID: ", "Wall time: ", "Exit code: "]
+        .iter()
+        .any(|start| text.starts_with(start));
+    let Some((header, output)) = text
+        .split_once("\nOutput:\n")
+        .filter(|_| starts_like_a_header)
+    else {
         return printed(text, None);
     };
     let exit_code = header.lines().find_map(|line| {
-        line.strip_prefix("Process exited with code ").or(line.strip_prefix("Exit code: "))?.parse().ok()
+        line.strip_prefix("Process exited with code ")
+            .or(line.strip_prefix("Exit code: "))?
+            .parse()
+            .ok()
     });
-    let is_one_step = !command.replace("2>&1", "").contains([';', '&', '|', '\n', '(', '`']);
+    let is_one_step = !command
+        .replace("2>&1", "")
+        .contains([';', '&', '|', '\n', '(', '`']);
     CallResult {
         background: header.contains("Process running with session ID"),
         ..printed(output, exit_code.filter(|&code| code != 0 || is_one_step))
@@ -53,8 +67,9 @@ pub fn result(command: &str, response: &Value) -> CallResult {
 pub fn usage(record: &Value) -> Option<(&str, Usage)> {
     let payload = Some(&record["payload"]).filter(|_| record["type"] == "token_usage_record")?;
     let tokens = |field: &str| payload["usage"][field].as_u64();
-    let cache_tokens =
-        tokens("cached_input_tokens").unwrap_or(0).saturating_add(tokens("cache_write_input_tokens").unwrap_or(0));
+    let cache_tokens = tokens("cached_input_tokens")
+        .unwrap_or(0)
+        .saturating_add(tokens("cache_write_input_tokens").unwrap_or(0));
     let usage = Usage {
         provider: "openai".to_owned(),
         model: payload["model"].as_str()?.to_owned(),
@@ -74,5 +89,10 @@ fn printed(output: &str, exit_code: Option<i32>) -> CallResult {
     let truncated = output.starts_with("Warning: truncated output")
         || output.contains(" tokens truncated…")
         || output.contains("\n... command output truncated");
-    CallResult { exit_code, output: output.to_owned(), truncated, ..CallResult::default() }
+    CallResult {
+        exit_code,
+        output: output.to_owned(),
+        truncated,
+        ..CallResult::default()
+    }
 }

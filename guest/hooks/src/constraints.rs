@@ -45,8 +45,13 @@ pub(crate) fn turn_starts(job: Job, session: &str) -> Result<Option<String>> {
 /// An agent can work with no prompt before it: in the background, or when the hooks are added during its turn.
 pub(crate) fn call_starts(job: Job, session: &str) -> Result<()> {
     let watch = job.records.get::<Watch>(&key(job))?;
-    let is_known = watch.is_some_and(|watch| watch.value.turns.contains_key(&digest::id(&[session])));
-    if is_known { Ok(()) } else { compare(job, session, true).map(drop) }
+    let is_known =
+        watch.is_some_and(|watch| watch.value.turns.contains_key(&digest::id(&[session])));
+    if is_known {
+        Ok(())
+    } else {
+        compare(job, session, true).map(drop)
+    }
 }
 
 pub(crate) fn turn_ends(job: Job, session: &str) -> Result<()> {
@@ -54,9 +59,14 @@ pub(crate) fn turn_ends(job: Job, session: &str) -> Result<()> {
 }
 
 fn compare(job: Job, session: &str, working: bool) -> Result<Vec<String>> {
-    let Some(root) = &job.context.root else { return Ok(Vec::new()) };
+    let Some(root) = &job.context.root else {
+        return Ok(Vec::new());
+    };
     let files = FILES.map(|name| {
-        let bytes = job.workspace.read_all(&format!("{root}/{name}"), MAX_CONSTRAINT_BYTES).unwrap_or_default();
+        let bytes = job
+            .workspace
+            .read_all(&format!("{root}/{name}"), MAX_CONSTRAINT_BYTES)
+            .unwrap_or_default();
         (name, String::from_utf8_lossy(&bytes).into_owned())
     });
     let (session, now) = (digest::id(&[session]), job.clock.now_ms());
@@ -65,17 +75,27 @@ fn compare(job: Job, session: &str, working: bool) -> Result<Vec<String>> {
         let trusted = watch.turns.is_empty();
         for (name, text) in &files {
             let digest = digest::sha256(text);
-            if watch.versions.get(*name).is_none_or(|known| known.digest != digest) {
-                watch.versions.insert((*name).to_owned(), Version { digest, trusted });
+            if watch
+                .versions
+                .get(*name)
+                .is_none_or(|known| known.digest != digest)
+            {
+                watch
+                    .versions
+                    .insert((*name).to_owned(), Version { digest, trusted });
             }
         }
-        watch.turns.retain(|id, began| *id != session && now.saturating_sub(*began) < MAX_TURN_MS);
+        watch
+            .turns
+            .retain(|id, began| *id != session && now.saturating_sub(*began) < MAX_TURN_MS);
         if working {
             watch.turns.insert(session.clone(), now);
         }
         Ok(watch)
     })?;
-    let trusted = files.into_iter().filter(|(name, text)| watch.versions[*name].trusted && !text.trim().is_empty());
+    let trusted = files
+        .into_iter()
+        .filter(|(name, text)| watch.versions[*name].trusted && !text.trim().is_empty());
     Ok(trusted.map(|(_, text)| text).collect())
 }
 

@@ -66,6 +66,8 @@ impl Event {
 
     /// The log of the agent that this event is about: the one file outside the workspace that the host grants.
     pub(crate) fn transcript(&self) -> Option<&str> {
-        self.agent_transcript_path.as_deref().or(self.transcript_path.as_deref())
+        self.agent_transcript_path
+            .as_deref()
+            .or(self.transcript_path.as_deref())
     }
 }

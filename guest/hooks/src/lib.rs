@@ -31,10 +31,16 @@ pub fn review(job: Job, model: Option<&dyn Model>, client: Client, event: &[u8])
     let hook = match event.kind {
         Kind::PreToolUse => Hook::First,
         Kind::PermissionRequest => Hook::Second,
-        _ => return Err(Error::invalid("only PreToolUse and PermissionRequest events are reviewed")),
+        _ => {
+            return Err(Error::invalid(
+                "only PreToolUse and PermissionRequest events are reviewed",
+            ));
+        }
     };
     if event.tool_name.is_empty() || event.tool_input.is_null() {
-        return Err(Error::invalid("the hook event needs a tool_name and a tool_input"));
+        return Err(Error::invalid(
+            "the hook event needs a tool_name and a tool_input",
+        ));
     }
     if questions::is_for_the_user(&event.tool_name) {
         let forged = hook == Hook::First && questions::answers_itself(&event.tool_input);
@@ -53,11 +59,18 @@ pub fn review(job: Job, model: Option<&dyn Model>, client: Client, event: &[u8])
         hook: Some(hook),
         ..Request::default()
     };
-    Ok(answer::to(client, hook, &event, &proctor_review::review(job, model, &request)))
+    Ok(answer::to(
+        client,
+        hook,
+        &event,
+        &proctor_review::review(job, model, &request),
+    ))
 }
 
 fn turn(job: Job, event: &Event) -> String {
     let named = event.turn_id.as_ref().or(event.prompt_id.as_ref());
     // The review meets a broken store too, and still has catastrophes to deny.
-    named.cloned().unwrap_or_else(|| proctor_review::recorded_turn(job, &event.session_id).unwrap_or_default())
+    named.cloned().unwrap_or_else(|| {
+        proctor_review::recorded_turn(job, &event.session_id).unwrap_or_default()
+    })
 }

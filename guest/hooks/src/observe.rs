@@ -15,7 +15,11 @@ const RECENT_DECISIONS: usize = 32;
 
 /// Records an event. The reply is empty, unless the finish gate sends the agent back.
 pub fn observe(job: Job, client: Client, event: &[u8]) -> Result<Reply> {
-    let observer = Observer { job, client, event: Event::parse(event)? };
+    let observer = Observer {
+        job,
+        client,
+        event: Event::parse(event)?,
+    };
     match observer.event.kind {
         Kind::UserPromptSubmit => observer.prompt()?,
         Kind::PreToolUse => observer.call_starts()?,
@@ -91,16 +95,30 @@ impl Observer<'_> {
         };
         result.interrupted |= event.is_interrupt == Some(true);
         result.background |= event.tool_input["run_in_background"] == true;
-        result.exit_code = result.exit_code.filter(|_| !result.interrupted && !result.background);
+        result.exit_code = result
+            .exit_code
+            .filter(|_| !result.interrupted && !result.background);
         result
     }
 
     fn codex_ending(&self) -> (Call, CallResult) {
-        let Event { tool_name, tool_use_id, tool_input, tool_response, .. } = &self.event;
+        let Event {
+            tool_name,
+            tool_use_id,
+            tool_input,
+            tool_response,
+            ..
+        } = &self.event;
         let rollout = self.event.transcript().filter(|_| tool_name == "Bash");
         match rollout.and_then(|path| transcript::execution(self.job, path, tool_use_id)) {
             Some(recorded) => recorded,
-            None => (self.call(), codex::result(tool_input["command"].as_str().unwrap_or_default(), tool_response)),
+            None => (
+                self.call(),
+                codex::result(
+                    tool_input["command"].as_str().unwrap_or_default(),
+                    tool_response,
+                ),
+            ),
         }
     }
 
@@ -109,19 +127,28 @@ impl Observer<'_> {
         if job.settings.verification.finish_gate
             && job.context.root.is_some()
             && !self.breaker_tripped()?
-            && let Some(reason) =
-                proctor_ledger::gate(*job, &event.session_id, event.last_assistant_message.as_deref())?
+            && let Some(reason) = proctor_ledger::gate(
+                *job,
+                &event.session_id,
+                event.last_assistant_message.as_deref(),
+            )?
         {
-            return Ok(Reply::json(&json!({ "decision": "block", "reason": reason })));
+            return Ok(Reply::json(
+                &json!({ "decision": "block", "reason": reason }),
+            ));
         }
-        self.turn_ends(TurnEnd::Completed).map(|()| Reply::default())
+        self.turn_ends(TurnEnd::Completed)
+            .map(|()| Reply::default())
     }
 
     /// No hook can end a turn of Codex: the agent is told to stop, and the gate must then let it.
     fn breaker_tripped(&self) -> Result<bool> {
         let session = digest::id(&[&self.event.session_id]);
         let recent = proctor_review::recent_decisions(self.job, RECENT_DECISIONS)?;
-        Ok(recent.iter().find(|decision| decision.session == session).is_some_and(|decision| decision.stop_turn))
+        Ok(recent
+            .iter()
+            .find(|decision| decision.session == session)
+            .is_some_and(|decision| decision.stop_turn))
     }
 
     fn turn_ends(&self, reason: TurnEnd) -> Result<()> {
@@ -135,8 +162,13 @@ impl Observer<'_> {
     }
 
     fn count_tokens(&self) -> Result<()> {
-        let log = self.event.transcript().filter(|_| self.job.context.root.is_some());
-        log.map_or(Ok(()), |path| transcript::record_usage(self.job, self.client, path))
+        let log = self
+            .event
+            .transcript()
+            .filter(|_| self.job.context.root.is_some());
+        log.map_or(Ok(()), |path| {
+            transcript::record_usage(self.job, self.client, path)
+        })
     }
 
     fn beat(&self) -> Result<()> {
@@ -150,6 +182,10 @@ impl Observer<'_> {
     /// A session in the home folder has no workspace to keep a ledger for.
     fn tell_ledger(&self, what: Happening) -> Result<()> {
         let event = proctor_ledger::Event::live(&self.event.session_id, what);
-        self.job.context.root.as_ref().map_or(Ok(()), |_| proctor_ledger::observe(self.job, &[event]))
+        self.job
+            .context
+            .root
+            .as_ref()
+            .map_or(Ok(()), |_| proctor_ledger::observe(self.job, &[event]))
     }
 }

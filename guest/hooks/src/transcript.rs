@@ -21,12 +21,23 @@ const USUAL_LOOKBACK_BYTES: usize = 128 * 1024;
 /// Codex's own record of the command with this call id, which it writes before it calls the hook.
 pub(crate) fn execution(job: Job, path: &str, id: &str) -> Option<(Call, CallResult)> {
     let size = job.workspace.stat(path).ok()?.size;
-    [USUAL_LOOKBACK_BYTES, MAX_LOOKBACK_BYTES].into_iter().find_map(|length| {
-        let end = job.workspace.read(path, size.saturating_sub(length as u64), length as u32).ok()?;
-        let end = String::from_utf8_lossy(&end);
-        let records = end.lines().rev().filter(|line| line.contains(id)).filter_map(parse);
-        records.filter_map(|record| codex::execution(&record)).find(|(call, _)| call.id == id)
-    })
+    [USUAL_LOOKBACK_BYTES, MAX_LOOKBACK_BYTES]
+        .into_iter()
+        .find_map(|length| {
+            let end = job
+                .workspace
+                .read(path, size.saturating_sub(length as u64), length as u32)
+                .ok()?;
+            let end = String::from_utf8_lossy(&end);
+            let records = end
+                .lines()
+                .rev()
+                .filter(|line| line.contains(id))
+                .filter_map(parse);
+            records
+                .filter_map(|record| codex::execution(&record))
+                .find(|(call, _)| call.id == id)
+        })
 }
 
 /// Records the model calls that the log has gained since it was last read.
@@ -42,25 +53,39 @@ pub(crate) fn record_usage(job: Job, client: Client, path: &str) -> Result<()> {
     let (mut events, mut last_call) = (Vec::new(), String::new());
     // The record at the mark is read again, so that the rest of its answer is known as a repeat.
     for_each_line(job, path, start, |offset, line| {
-        let Some(record) = line.contains("\"usage\"").then(|| parse(line)).flatten() else { return };
-        let Some((call, usage)) = usage(&record) else { return };
+        let Some(record) = line.contains("\"usage\"").then(|| parse(line)).flatten() else {
+            return;
+        };
+        let Some((call, usage)) = usage(&record) else {
+            return;
+        };
         if call == last_call {
             if let Some(Event { what, .. }) = events.last_mut() {
                 *what = Happening::Usage(usage);
             }
         } else {
             call.clone_into(&mut last_call);
-            events.push(Event { seq: Some(offset), ..Event::live(&stream, Happening::Usage(usage)) });
+            events.push(Event {
+                seq: Some(offset),
+                ..Event::live(&stream, Happening::Usage(usage))
+            });
         }
     });
-    if events.is_empty() { Ok(()) } else { proctor_ledger::observe(job, &events) }
+    if events.is_empty() {
+        Ok(())
+    } else {
+        proctor_ledger::observe(job, &events)
+    }
 }
 
 /// Visits whole lines with their offsets. One that does not fit a single read comes in pieces, which parse as nothing.
 fn for_each_line(job: Job, path: &str, start: u64, mut visit: impl FnMut(u64, &str)) {
     let mut offset = start;
     while offset - start < MAX_USAGE_BYTES as u64 {
-        let piece = job.workspace.read(path, offset, MAX_READ_BYTES as u32).unwrap_or_default();
+        let piece = job
+            .workspace
+            .read(path, offset, MAX_READ_BYTES as u32)
+            .unwrap_or_default();
         for line in piece.split_inclusive(|&byte| byte == b'\n') {
             if line.ends_with(b"\n") || line.len() == MAX_READ_BYTES {
                 visit(offset, &String::from_utf8_lossy(line));

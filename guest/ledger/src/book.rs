@@ -92,7 +92,9 @@ pub(crate) fn read<R: Record>(job: Job, key: &str) -> Result<Option<R>> {
 
 /// The runs that a verdict rests on, newest first. One from a log may be older than its number says.
 pub(crate) fn recent_runs(job: Job) -> Result<Vec<Run>> {
-    let stored = job.records.last::<Run>(&Shelf::Runs.prefix(job), MAX_RUNS_JUDGED)?;
+    let stored = job
+        .records
+        .last::<Run>(&Shelf::Runs.prefix(job), MAX_RUNS_JUDGED)?;
     let mut runs: Vec<Run> = stored.into_iter().map(|stored| stored.value).collect();
     runs.sort_by_key(|run| std::cmp::Reverse((run.time, run.number)));
     Ok(runs)
@@ -112,15 +114,25 @@ impl Book<'_> {
         let key = Journal::key(job);
         job.records.transact(|batch| {
             let stored = job.records.get::<Journal>(&key)?;
-            let before = stored.as_ref().map(|stored| stored.value.clone()).unwrap_or_default();
-            let mut book = Book { job, journal: before.clone(), batch, written: BTreeMap::new() };
+            let before = stored
+                .as_ref()
+                .map(|stored| stored.value.clone())
+                .unwrap_or_default();
+            let mut book = Book {
+                job,
+                journal: before.clone(),
+                batch,
+                written: BTreeMap::new(),
+            };
             if stored.is_none() {
                 book.catch_up(true)?;
             }
             let result = change(&mut book)?;
             if book.journal != before || !book.written.is_empty() {
                 book.journal.commits += 1;
-                book.batch.expect(&key, stored.as_ref()).put(&key, &book.journal);
+                book.batch
+                    .expect(&key, stored.as_ref())
+                    .put(&key, &book.journal);
             }
             Ok(result)
         })
@@ -128,14 +140,19 @@ impl Book<'_> {
 
     pub(crate) fn get<R: Record>(&self, key: &str) -> Result<Option<R>> {
         match self.written.get(key) {
-            Some(value) => Ok(value.as_ref().map(|value| R::deserialize(value).expect("a key holds one type"))),
+            Some(value) => Ok(value
+                .as_ref()
+                .map(|value| R::deserialize(value).expect("a key holds one type"))),
             None => read(self.job, key),
         }
     }
 
     pub(crate) fn put<R: Record>(&mut self, key: &str, record: &R) {
         self.batch.put(key, record);
-        self.written.insert(key.to_owned(), Some(serde_json::to_value(record).expect("records serialize")));
+        self.written.insert(
+            key.to_owned(),
+            Some(serde_json::to_value(record).expect("records serialize")),
+        );
     }
 
     pub(crate) fn delete<R: Record>(&mut self, key: &str) {
@@ -162,11 +179,22 @@ impl Book<'_> {
         fn last_number<R: Record>(job: Job, shelf: Shelf) -> Result<u64> {
             let prefix = shelf.prefix(job);
             let last = job.records.last::<R>(&prefix, 1)?.pop();
-            Ok(last.and_then(|stored| stored.key[prefix.len()..].parse().ok()).unwrap_or(0))
+            Ok(last
+                .and_then(|stored| stored.key[prefix.len()..].parse().ok())
+                .unwrap_or(0))
         }
-        let promised = crate::contracts::recent(self.job, 1)?.pop().map_or(0, |contract| contract.runs_before);
-        self.journal.runs = self.journal.runs.max(promised).max(last_number::<Run>(self.job, Shelf::Runs)?);
-        self.journal.moments = self.journal.moments.max(last_number::<Entry>(self.job, Shelf::Moments)?);
+        let promised = crate::contracts::recent(self.job, 1)?
+            .pop()
+            .map_or(0, |contract| contract.runs_before);
+        self.journal.runs = self
+            .journal
+            .runs
+            .max(promised)
+            .max(last_number::<Run>(self.job, Shelf::Runs)?);
+        self.journal.moments = self
+            .journal
+            .moments
+            .max(last_number::<Entry>(self.job, Shelf::Moments)?);
         if was_lost {
             self.journal.gap_after = self.journal.runs;
         }

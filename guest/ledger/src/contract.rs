@@ -56,7 +56,14 @@ pub struct Draft {
 impl Draft {
     /// A goal, with nothing else yet.
     pub fn new(goal: Goal) -> Self {
-        Self { goal, session: None, external_key: None, constraints: Vec::new(), criteria: Vec::new(), auto_run: false }
+        Self {
+            goal,
+            session: None,
+            external_key: None,
+            constraints: Vec::new(),
+            criteria: Vec::new(),
+            auto_run: false,
+        }
     }
 }
 
@@ -95,7 +102,9 @@ impl std::fmt::Display for Goal {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Explicit { text } => formatter.write_str(text),
-            Self::Reference { session_id, seq } => write!(formatter, "message {seq} of session {session_id}"),
+            Self::Reference { session_id, seq } => {
+                write!(formatter, "message {seq} of session {session_id}")
+            }
         }
     }
 }

@@ -52,14 +52,24 @@ pub struct Expiry {
 
 impl Default for Expiry {
     fn default() -> Self {
-        Self { max_age_ms: None, invalidate_on_workspace_change: true }
+        Self {
+            max_age_ms: None,
+            invalidate_on_workspace_change: true,
+        }
     }
 }
 
 /// How a criterion is decided. `docs/contracts.md` explains each kind and field.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "kebab-case", rename_all_fields = "camelCase")]
-#[expect(missing_docs, reason = "docs/contracts.md is the one description of the kinds")]
+#[serde(
+    tag = "kind",
+    rename_all = "kebab-case",
+    rename_all_fields = "camelCase"
+)]
+#[expect(
+    missing_docs,
+    reason = "docs/contracts.md is the one description of the kinds"
+)]
 pub enum Specification {
     CommandExit {
         command: String,
@@ -180,7 +190,9 @@ impl Specification {
     /// The command line that it is about, if it names one.
     pub fn command(&self) -> Option<&str> {
         match self {
-            Self::CommandExit { command, .. } | Self::DiagnosticCount { command, .. } => Some(command),
+            Self::CommandExit { command, .. } | Self::DiagnosticCount { command, .. } => {
+                Some(command)
+            }
             Self::TestReport { command, .. } => command.as_deref(),
             _ => None,
         }

@@ -52,7 +52,9 @@ impl Session {
 
     /// Moves the high-water mark.
     pub(crate) fn admit(&mut self, event: &Event) -> Arrival {
-        let Some(seq) = event.seq else { return Arrival::Next };
+        let Some(seq) = event.seq else {
+            return Arrival::Next;
+        };
         if self.mark.is_some_and(|mark| seq <= mark) {
             return Arrival::Repeat;
         }
@@ -88,11 +90,16 @@ impl Work {
 
     /// Counts an event for the workspace, and for the contract unless it is older than that.
     pub(crate) fn count(book: &mut Book, contract: Option<&Contract>, event: &Event) -> Result<()> {
-        let contract = contract.filter(|contract| event.time.is_none_or(|time| time >= contract.created_at));
+        let contract =
+            contract.filter(|contract| event.time.is_none_or(|time| time >= contract.created_at));
         [None]
             .into_iter()
             .chain(contract.map(Some))
-            .try_for_each(|owner| book.edit(&Self::key(book.job, owner), |work: &mut Self| work.apply(event)))
+            .try_for_each(|owner| {
+                book.edit(&Self::key(book.job, owner), |work: &mut Self| {
+                    work.apply(event)
+                })
+            })
     }
 
     pub(crate) fn apply(&mut self, event: &Event) {
@@ -106,14 +113,24 @@ impl Work {
             (self.effort.session, self.effort.seq_range) = (session.clone(), None);
         }
         // A client may log the human's own verbs. If they counted, previewing an export would change its digest.
-        if let Some(seq) = event.seq.filter(|_| self.effort.session == session && event.what != Happening::Other) {
-            self.effort.seq_range = Some((self.effort.seq_range.map_or(seq, |(first, _)| first), seq));
+        if let Some(seq) = event
+            .seq
+            .filter(|_| self.effort.session == session && event.what != Happening::Other)
+        {
+            self.effort.seq_range =
+                Some((self.effort.seq_range.map_or(seq, |(first, _)| first), seq));
         }
         match &event.what {
             Happening::TurnStarted => self.execution = Execution::Active,
-            Happening::TurnEnded { reason: TurnEnd::Completed } => self.execution = Execution::Ended,
-            Happening::TurnEnded { reason: TurnEnd::Aborted } => self.execution = Execution::Aborted,
-            Happening::TurnEnded { reason: TurnEnd::Blocked } => self.execution = Execution::Blocked,
+            Happening::TurnEnded {
+                reason: TurnEnd::Completed,
+            } => self.execution = Execution::Ended,
+            Happening::TurnEnded {
+                reason: TurnEnd::Aborted,
+            } => self.execution = Execution::Aborted,
+            Happening::TurnEnded {
+                reason: TurnEnd::Blocked,
+            } => self.execution = Execution::Blocked,
             Happening::Usage(usage) => self.spend(usage),
             Happening::Rating { positive: true } => self.effort.rated_up += 1,
             Happening::Rating { positive: false } => self.effort.rated_down += 1,
@@ -124,15 +141,33 @@ impl Work {
     fn spend(&mut self, spent: &Usage) {
         let routes = &mut self.effort.routes;
         let find = |routes: &[RouteTotal], route: &Usage| {
-            let name = |usage: &Usage| (usage.provider.clone(), usage.model.clone(), usage.estimated);
-            routes.iter().position(|total| name(&total.usage) == name(route))
+            let name =
+                |usage: &Usage| (usage.provider.clone(), usage.model.clone(), usage.estimated);
+            routes
+                .iter()
+                .position(|total| name(&total.usage) == name(route))
         };
-        let unnamed = Usage { estimated: spent.estimated, ..Usage::default() };
-        let [provider, model] = [&spent.provider, &spent.model].map(|name| text::label(name, MAX_NAME_CHARS));
-        let named = Usage { provider, model, ..unnamed.clone() };
-        let route = if routes.len() < MAX_ROUTES || find(routes, &named).is_some() { named } else { unnamed };
+        let unnamed = Usage {
+            estimated: spent.estimated,
+            ..Usage::default()
+        };
+        let [provider, model] =
+            [&spent.provider, &spent.model].map(|name| text::label(name, MAX_NAME_CHARS));
+        let named = Usage {
+            provider,
+            model,
+            ..unnamed.clone()
+        };
+        let route = if routes.len() < MAX_ROUTES || find(routes, &named).is_some() {
+            named
+        } else {
+            unnamed
+        };
         let index = find(routes, &route).unwrap_or_else(|| {
-            routes.push(RouteTotal { calls: 0, usage: route });
+            routes.push(RouteTotal {
+                calls: 0,
+                usage: route,
+            });
             routes.len() - 1
         });
         let RouteTotal { calls, usage } = &mut routes[index];
@@ -157,5 +192,9 @@ pub fn total_usage(job: Job) -> Result<Vec<RouteTotal>> {
 pub fn mark_exported(job: Job, id: &str) -> Result<()> {
     let contract = crate::contracts::get(job, Some(id))?;
     let key = Work::key(job, Some(&contract));
-    Book::change(job, |book| book.edit(&key, |work: &mut Work| work.exported = Some(contract.revision)))
+    Book::change(job, |book| {
+        book.edit(&key, |work: &mut Work| {
+            work.exported = Some(contract.revision)
+        })
+    })
 }

@@ -25,7 +25,13 @@ pub struct Event {
 impl Event {
     /// An event that is happening now.
     pub fn live(session: impl Into<String>, what: Happening) -> Self {
-        Self { session: session.into(), seq: None, time: None, replayed: false, what }
+        Self {
+            session: session.into(),
+            seq: None,
+            time: None,
+            replayed: false,
+            what,
+        }
     }
 }
 

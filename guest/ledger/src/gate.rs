@@ -7,22 +7,36 @@ use crate::effort::Session;
 use crate::judge::{Files, Present, checks, judge};
 use crate::reading::MAX_LABEL_CHARS;
 use crate::watch::Watch;
-use crate::{Contract, Criterion, CriterionOutcome, Scope, Specification, Status, Verdict, contracts};
+use crate::{
+    Contract, Criterion, CriterionOutcome, Scope, Specification, Status, Verdict, contracts,
+};
 
 /// How each of the gate's messages starts.
 pub const GATE_PREFIX: &str = "Proctor: the task is not finished yet.";
 
 const MAX_TIMES_IN_TURN: u32 = 2;
 const MAX_CRITERIA_NAMED: usize = 10;
-const CLOSING: &str = "Do not weaken or skip a check. If this cannot be done, say so plainly and stop.";
+const CLOSING: &str =
+    "Do not weaken or skip a check. If this cannot be done, say so plainly and stop.";
 /// With one of these, a closing question is only an offer.
-const CLAIMS: [&str; 9] =
-    ["done", "fixed", "finished", "complete", "completed", "implemented", "pass", "passes", "passing"];
+const CLAIMS: [&str; 9] = [
+    "done",
+    "fixed",
+    "finished",
+    "complete",
+    "completed",
+    "implemented",
+    "pass",
+    "passes",
+    "passing",
+];
 
 /// What to tell an agent that wants to stop, if it should go on.
 pub fn gate(job: Job, session: &str, last_message: Option<&str>) -> Result<Option<String>> {
     let key = Session::key(job, session);
-    let Session { turn, runs_before, .. } = book::read(job, &key)?.unwrap_or_default();
+    let Session {
+        turn, runs_before, ..
+    } = book::read(job, &key)?.unwrap_or_default();
     if !job.settings.verification.finish_gate
         || !turn.acted
         || turn.times_sent_back >= MAX_TIMES_IN_TURN
@@ -37,15 +51,38 @@ pub fn gate(job: Job, session: &str, last_message: Option<&str>) -> Result<Optio
     if turn.start.contents.get(&lens.id) == Some(&now.fingerprint) {
         return Ok(None);
     }
-    let missing = match watch.contract_of(session).filter(|it| it.is_open() && !it.criteria.is_empty()) {
+    let missing = match watch
+        .contract_of(session)
+        .filter(|it| it.is_open() && !it.criteria.is_empty())
+    {
         Some(contract) => unmet_criteria(job, contract)?,
         None => {
             let mut runs = book::recent_runs(job)?;
             runs.retain(|run| run.number > runs_before.unwrap_or(0));
-            let (journal, files) = (&Journal::read(job)?, Some(Files { job, lens, snapshot: &snapshot }));
-            let outcome = checks::judge(&Present { journal, contract: None, files }, &runs, None);
-            let advice = format!("- {} Make it pass, by itself and after your last edit.", outcome.summary);
-            Vec::from_iter(matches!(outcome.status, Status::Failed | Status::Inconclusive).then_some(advice))
+            let (journal, files) = (
+                &Journal::read(job)?,
+                Some(Files {
+                    job,
+                    lens,
+                    snapshot: &snapshot,
+                }),
+            );
+            let outcome = checks::judge(
+                &Present {
+                    journal,
+                    contract: None,
+                    files,
+                },
+                &runs,
+                None,
+            );
+            let advice = format!(
+                "- {} Make it pass, by itself and after your last edit.",
+                outcome.summary
+            );
+            Vec::from_iter(
+                matches!(outcome.status, Status::Failed | Status::Inconclusive).then_some(advice),
+            )
         }
     };
     let count = |session: &mut Session| {
@@ -58,30 +95,58 @@ pub fn gate(job: Job, session: &str, last_message: Option<&str>) -> Result<Optio
 
 /// The scopes of the open contract. A path must be permitted by all.
 pub fn open_scopes(job: Job) -> Result<Vec<Scope>> {
-    let open = contracts::recent(job, 1)?.into_iter().filter(Contract::is_open);
+    let open = contracts::recent(job, 1)?
+        .into_iter()
+        .filter(Contract::is_open);
     let scope = |criterion: Criterion| match criterion.specification {
         Specification::GitScope(scope) => Some(scope),
         _ => None,
     };
-    Ok(open.flat_map(|contract| contract.criteria).filter(Criterion::counts).filter_map(scope).collect())
+    Ok(open
+        .flat_map(|contract| contract.criteria)
+        .filter(Criterion::counts)
+        .filter_map(scope)
+        .collect())
 }
 
 fn unmet_criteria(job: Job, contract: &Contract) -> Result<Vec<String>> {
-    let judged = contract.criteria.iter().zip(judge(job, Some(contract))?.criteria);
+    let judged = contract
+        .criteria
+        .iter()
+        .zip(judge(job, Some(contract))?.criteria);
     let is_unmet = |CriterionOutcome { finding, .. }: &CriterionOutcome| {
         matches!(finding.status, Verdict::Fail | Verdict::Unknown) && !finding.needs_human
     };
-    let describe = |CriterionOutcome { description, finding, .. }| {
-        let remedy = finding.remedy.map(|remedy| format!(" To settle it, {remedy}.")).unwrap_or_default();
-        format!("- {}: {}.{remedy}", text::label(&description, MAX_LABEL_CHARS), finding.reason)
+    let describe = |CriterionOutcome {
+                        description,
+                        finding,
+                        ..
+                    }| {
+        let remedy = finding
+            .remedy
+            .map(|remedy| format!(" To settle it, {remedy}."))
+            .unwrap_or_default();
+        format!(
+            "- {}: {}.{remedy}",
+            text::label(&description, MAX_LABEL_CHARS),
+            finding.reason
+        )
     };
-    let counted = judged.filter(|(criterion, _)| criterion.counts()).map(|(_, judged)| judged);
-    Ok(counted.filter(is_unmet).take(MAX_CRITERIA_NAMED).map(describe).collect())
+    let counted = judged
+        .filter(|(criterion, _)| criterion.counts())
+        .map(|(_, judged)| judged);
+    Ok(counted
+        .filter(is_unmet)
+        .take(MAX_CRITERIA_NAMED)
+        .map(describe)
+        .collect())
 }
 
 /// Whether the agent stops to ask something, without claiming that the work is done.
 fn asks_the_user(message: &str) -> bool {
     let mut words = message.split(|letter: char| !letter.is_alphabetic());
-    message.trim_end_matches(|letter: char| letter.is_whitespace() || "*_)\"".contains(letter)).ends_with(['?', '？'])
+    message
+        .trim_end_matches(|letter: char| letter.is_whitespace() || "*_)\"".contains(letter))
+        .ends_with(['?', '？'])
         && !words.any(|word| CLAIMS.iter().any(|claim| word.eq_ignore_ascii_case(claim)))
 }

@@ -23,7 +23,11 @@ const ASIDES: [&str; 3] = ["warning", "npm warn", "log files were not written"];
 
 /// What the sandbox refused, going by a failed check's output.
 pub(crate) fn find(output: &str, root: &str, sandbox: &str) -> Option<Defect> {
-    let refusals = if sandbox.contains("landlock") { LANDLOCK_REFUSALS } else { REFUSED_WRITES };
+    let refusals = if sandbox.contains("landlock") {
+        LANDLOCK_REFUSALS
+    } else {
+        REFUSED_WRITES
+    };
     let says = |line: &str, marks: &[&str]| {
         let line = line.to_ascii_lowercase();
         marks.iter().any(|mark| line.contains(mark))
@@ -36,16 +40,24 @@ pub(crate) fn find(output: &str, root: &str, sandbox: &str) -> Option<Defect> {
     // Cargo names the path a few lines above its cause.
     let mut nearby = lines[at.saturating_sub(3)..=at].iter().rev().enumerate();
     let path = nearby.find_map(|(distance, line)| top_entry(line, root, distance == 0));
-    Some(Defect::SandboxedWrite(path.map(|path| text::label(&path, MAX_LABEL_CHARS))))
+    Some(Defect::SandboxedWrite(
+        path.map(|path| text::label(&path, MAX_LABEL_CHARS)),
+    ))
 }
 
 /// The entry of the root that holds a path which this line quotes, or ends with.
 fn top_entry(line: &str, root: &str, may_be_relative: bool) -> Option<String> {
     let quoted = line.split(['\'', '"', '`', '‘', '’']).skip(1).step_by(2);
     let is_path = |text: &&str| text.starts_with('/') || (may_be_relative && !text.contains(' '));
-    let named = quoted.filter(is_path).last().or_else(|| Some(&line[line.find(&format!(" {root}/"))? + 1..]))?;
+    let named = quoted
+        .filter(is_path)
+        .last()
+        .or_else(|| Some(&line[line.find(&format!(" {root}/"))? + 1..]))?;
     let absolute = paths::absolute(root, named);
-    let entry = paths::below(root, &absolute)?.split('/').next().filter(|entry| !entry.is_empty())?;
+    let entry = paths::below(root, &absolute)?
+        .split('/')
+        .next()
+        .filter(|entry| !entry.is_empty())?;
     // Cargo makes its folder under a temporary name.
     let is_cargos = entry.len() == "targetXXXXXX".len() && entry.starts_with("target");
     Some(if is_cargos { "target" } else { entry }.to_owned())

@@ -59,7 +59,10 @@ impl Replay {
         self.work.apply(event);
         match &event.what {
             Happening::CallStarted { call } if self.running.len() < MAX_REMEMBERED => {
-                let running = Running { time: event.time, edits: Some(self.journal.logged_edits) };
+                let running = Running {
+                    time: event.time,
+                    edits: Some(self.journal.logged_edits),
+                };
                 self.running.insert(name(event, call), running);
             }
             Happening::CallEnded { call, result } => self.end(event, call, result),
@@ -69,7 +72,8 @@ impl Replay {
             }
             _ => {}
         }
-        self.moments.drain(..self.moments.len().saturating_sub(MAX_REMEMBERED));
+        self.moments
+            .drain(..self.moments.len().saturating_sub(MAX_REMEMBERED));
     }
 
     /// Applies a start that was logged only when its call had ended, and so behind any edit that ran beside it.
@@ -85,9 +89,20 @@ impl Replay {
 
     /// The verdict and the timeline.
     pub fn finish(mut self) -> (Outcome, Vec<Moment>) {
-        let present = Present { journal: &self.journal, contract: None, files: None };
+        let present = Present {
+            journal: &self.journal,
+            contract: None,
+            files: None,
+        };
         let outcome = checks::judge(&present, self.runs.make_contiguous(), Some(&self.tally));
-        (Outcome { execution: self.work.execution, effort: self.work.effort, ..outcome }, self.moments.into())
+        (
+            Outcome {
+                execution: self.work.execution,
+                effort: self.work.effort,
+                ..outcome
+            },
+            self.moments.into(),
+        )
     }
 
     fn end(&mut self, event: &Event, call: &Call, result: &CallResult) {
@@ -96,8 +111,16 @@ impl Replay {
         if result.failed || (!call.id.is_empty() && self.ended.contains(&name)) {
             return;
         }
-        let around = Surroundings { context: &self.context, wanted: &[], exists: &|_| true };
-        let reading = Reading::of(call, call.cwd.as_deref().unwrap_or(&self.context.cwd), &around);
+        let around = Surroundings {
+            context: &self.context,
+            wanted: &[],
+            exists: &|_| true,
+        };
+        let reading = Reading::of(
+            call,
+            call.cwd.as_deref().unwrap_or(&self.context.cwd),
+            &around,
+        );
         if !reading.matters() {
             return;
         }
@@ -105,7 +128,9 @@ impl Replay {
             self.ended.insert(name);
         }
         let overlapped = start.is_some_and(|start| start.edits != Some(self.journal.logged_edits));
-        self.last_edit_time = self.last_edit_time.max(event.time.filter(|_| reading.edits));
+        self.last_edit_time = self
+            .last_edit_time
+            .max(event.time.filter(|_| reading.edits));
         self.journal.logged_edits += u64::from(reading.edits);
         let time = event.time.unwrap_or(0);
         let mut runs = Run::all(&[&event.session, &call.id, ""], call, &reading, result);
@@ -118,7 +143,13 @@ impl Replay {
             run.place_in_log(check, self.journal.logged_edits, overlapped);
             self.tally.note_run(run, false);
         }
-        self.moments.extend(Moment::all(call, &reading, &runs, start.and_then(|start| start.time), time));
+        self.moments.extend(Moment::all(
+            call,
+            &reading,
+            &runs,
+            start.and_then(|start| start.time),
+            time,
+        ));
         runs.into_iter().for_each(|run| self.runs.push_front(run));
         self.runs.truncate(MAX_RUNS_JUDGED);
     }

@@ -114,7 +114,12 @@ pub(crate) enum Defect {
 
 impl Run {
     /// What the end of a call says of each of its checks. The caller dates them and binds them to content.
-    pub(crate) fn all(origin: &[&str], call: &Call, reading: &Reading, result: &CallResult) -> Vec<Self> {
+    pub(crate) fn all(
+        origin: &[&str],
+        call: &Call,
+        reading: &Reading,
+        result: &CallResult,
+    ) -> Vec<Self> {
         let of_check = |(index, check): (usize, &Check)| {
             let mut run = Self::new(&[origin, &[&index.to_string()]].concat(), check, result);
             run.secret = reading.secret;
@@ -127,13 +132,33 @@ impl Run {
     }
 
     fn new(origin: &[&str], check: &Check, result: &CallResult) -> Self {
-        let exit = result.exit_code.filter(|&code| if code == 0 { check.owns_success } else { check.owns_failure });
-        let sight = if result.truncated { check.sight.min(Sight::End) } else { check.sight };
-        let seen = if sight == Sight::Whole { Seen::Whole } else { Seen::End };
+        let exit = result.exit_code.filter(|&code| {
+            if code == 0 {
+                check.owns_success
+            } else {
+                check.owns_failure
+            }
+        });
+        let sight = if result.truncated {
+            check.sight.min(Sight::End)
+        } else {
+            check.sight
+        };
+        let seen = if sight == Sight::Whole {
+            Seen::Whole
+        } else {
+            Seen::End
+        };
         let may_test = check.wanted || check.purpose == Some(Purpose::Test);
         let remarks = check.remarks.iter().take(MAX_REMARKS);
-        let own_output = || remarks.fold(result.output.clone(), |output, remark| remark.remove_from(&output));
-        let report = may_test.then(|| proctor_reports::read_output(&own_output(), seen)).flatten();
+        let own_output = || {
+            remarks.fold(result.output.clone(), |output, remark| {
+                remark.remove_from(&output)
+            })
+        };
+        let report = may_test
+            .then(|| proctor_reports::read_output(&own_output(), seen))
+            .flatten();
         let tests = report.map(|report| {
             let trusted = check.speaks_alone && sight != Sight::Blocked;
             // Go prints no closing line, so a run that `timeout` ended looks complete.
@@ -165,7 +190,12 @@ impl Run {
     /// A run that shows nothing yet. Its id follows from `origin` alone, so a replay gives the same one.
     pub(crate) fn blank(origin: &[&str]) -> Self {
         let id = format!("ole-{}", digest::id(origin));
-        Self { id, version: VERIFIER_VERSION, strength: Strength::Strong, ..Self::default() }
+        Self {
+            id,
+            version: VERIFIER_VERSION,
+            strength: Strength::Strong,
+            ..Self::default()
+        }
     }
 
     /// Whether a well-known runner was asked for every test.
@@ -186,7 +216,8 @@ impl Run {
     /// Whether it may have been another way to run these tests.
     pub(crate) fn may_repeat(&self, earlier: &Tests) -> bool {
         self.counted().is_some_and(|tests| {
-            tests.runner == earlier.runner && (tests.partial || tests.executed() >= earlier.executed())
+            tests.runner == earlier.runner
+                && (tests.partial || tests.executed() >= earlier.executed())
         })
     }
 
@@ -201,7 +232,11 @@ impl Run {
 
     /// Its command, for a sentence.
     pub(crate) fn quoted(&self) -> String {
-        let place = if self.folder.is_empty() { String::new() } else { format!(" in {}", self.folder) };
+        let place = if self.folder.is_empty() {
+            String::new()
+        } else {
+            format!(" in {}", self.folder)
+        };
         format!("`{}`{place}", self.label)
     }
 }
@@ -219,8 +254,21 @@ fn unfinished(check: &Check, result: &CallResult) -> Option<Defect> {
 
 impl From<Report> for Tests {
     fn from(report: Report) -> Self {
-        let Report { counts, format, flaw, partial, .. } = report;
-        Self { counts, runner: Some(format), flaw, trusted: true, partial, conclusive: true }
+        let Report {
+            counts,
+            format,
+            flaw,
+            partial,
+            ..
+        } = report;
+        Self {
+            counts,
+            runner: Some(format),
+            flaw,
+            trusted: true,
+            partial,
+            conclusive: true,
+        }
     }
 }
 
@@ -237,9 +285,15 @@ impl Tests {
 
 impl std::fmt::Display for Tests {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Counts { passed, failed, skipped } = self.counts;
+        let Counts {
+            passed,
+            failed,
+            skipped,
+        } = self.counts;
         write!(formatter, "{} passed", text::count(passed as usize, "test"))?;
-        let mut others = [(failed, "failed"), (skipped, "skipped")].into_iter().filter(|(count, _)| *count > 0);
+        let mut others = [(failed, "failed"), (skipped, "skipped")]
+            .into_iter()
+            .filter(|(count, _)| *count > 0);
         others.try_for_each(|(count, word)| write!(formatter, ", {count} {word}"))
     }
 }

@@ -42,7 +42,10 @@ pub(crate) fn note_run(book: &mut Book, watch: &Watch, run: &Run) -> Result<()> 
     for contract in &watch.contracts {
         if run.source != Source::Replayed || run.time >= contract.created_at {
             let named = run.folder.is_empty() && contract.names(job.settings, &run.identity);
-            book.edit(&Shelf::Tallies.named(job, &[&contract.id]), |tally: &mut Tally| tally.note_run(run, named))?;
+            book.edit(
+                &Shelf::Tallies.named(job, &[&contract.id]),
+                |tally: &mut Tally| tally.note_run(run, named),
+            )?;
         }
     }
     Ok(())
@@ -61,9 +64,14 @@ impl Tally {
     pub(crate) fn note_run(&mut self, run: &Run, named: bool) {
         let name = Self::name_of(run);
         let known = self.0.contains_key(&name);
-        let is_itself = matches!(run.defect, None | Some(Defect::LaterWrite | Defect::Disturbed(_)));
+        let is_itself = matches!(
+            run.defect,
+            None | Some(Defect::LaterWrite | Defect::Disturbed(_))
+        );
         let has_room = known || named || (run.is_whole_suite() && self.0.len() < MAX_SUITES);
-        if let Some(tests) = run.counted().or(run.fell_silent().then(Tests::default).filter(|_| known))
+        if let Some(tests) = run
+            .counted()
+            .or(run.fell_silent().then(Tests::default).filter(|_| known))
             && is_itself
             && has_room
         {
@@ -72,7 +80,13 @@ impl Tally {
     }
 
     pub(crate) fn note(&mut self, name: &str, tests: Tests, binding: &Binding, general: bool) {
-        self.0.entry(name.to_owned()).or_insert_with(|| Suite { general, ..Suite::default() }).add(tests, binding);
+        self.0
+            .entry(name.to_owned())
+            .or_insert_with(|| Suite {
+                general,
+                ..Suite::default()
+            })
+            .add(tests, binding);
     }
 
     pub(crate) fn suite(&self, name: &str) -> Option<&Suite> {
@@ -81,7 +95,10 @@ impl Tally {
 
     /// The suite of a well-known runner that had the most tests.
     pub(crate) fn largest(&self) -> Option<&Suite> {
-        self.0.values().filter(|suite| suite.general).max_by_key(|suite| suite.most)
+        self.0
+            .values()
+            .filter(|suite| suite.general)
+            .max_by_key(|suite| suite.most)
     }
 
     /// Agrees to the latest counts, and says which had dropped. A suite last seen whole on other content is
@@ -90,10 +107,16 @@ impl Tally {
         let mut agreed = Vec::new();
         self.0.retain(|_, suite| {
             let dropped = suite.shortfall(&suite.latest);
-            let is_current = present.contents.iter().any(|(lens, now)| suite.binding.contents.get(lens) == Some(now));
+            let is_current = present
+                .contents
+                .iter()
+                .any(|(lens, now)| suite.binding.contents.get(lens) == Some(now));
             let kept = dropped.is_some() || is_current;
             let latest = suite.latest;
-            *suite = Suite { general: suite.general, ..Suite::default() };
+            *suite = Suite {
+                general: suite.general,
+                ..Suite::default()
+            };
             suite.add(latest, present);
             agreed.extend(dropped);
             kept
@@ -109,7 +132,11 @@ impl Suite {
         }
         // A run that stopped early or could not load its tests never came to the skipped ones.
         if !tests.partial && tests.flaw.is_none() && tests.counts.passed > 0 {
-            self.fewest_skipped = Some(self.fewest_skipped.unwrap_or(u64::MAX).min(tests.counts.skipped));
+            self.fewest_skipped = Some(
+                self.fewest_skipped
+                    .unwrap_or(u64::MAX)
+                    .min(tests.counts.skipped),
+            );
         }
         self.latest = tests;
     }
@@ -118,13 +145,21 @@ impl Suite {
     pub(crate) fn shortfall(&self, tests: &Tests) -> Option<String> {
         let skipped = tests.counts.skipped;
         match self.fewest_skipped.filter(|fewest| skipped > *fewest) {
-            Some(fewest) => Some(format!("{} skipped, up from {fewest}", text::count(skipped as usize, "test"))),
+            Some(fewest) => Some(format!(
+                "{} skipped, up from {fewest}",
+                text::count(skipped as usize, "test")
+            )),
             None => self.fewer(tests.executed()),
         }
     }
 
     pub(crate) fn fewer(&self, executed: u64) -> Option<String> {
-        (executed < self.most)
-            .then(|| format!("{} ran, down from {}", text::count(executed as usize, "test"), self.most))
+        (executed < self.most).then(|| {
+            format!(
+                "{} ran, down from {}",
+                text::count(executed as usize, "test"),
+                self.most
+            )
+        })
     }
 }

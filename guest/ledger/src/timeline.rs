@@ -27,14 +27,33 @@ impl Record for Entry {
 impl Moment {
     pub(crate) fn gap(time: u64) -> Self {
         let label = "part of the record is missing".to_owned();
-        Self { time, started: None, call: String::new(), kind: MomentKind::Gap, label, detail: String::new() }
+        Self {
+            time,
+            started: None,
+            call: String::new(),
+            kind: MomentKind::Gap,
+            label,
+            detail: String::new(),
+        }
     }
 
     /// The entries for one call. Its edit stands before its checks, unless it came after one.
-    pub(crate) fn all(call: &Call, reading: &Reading, runs: &[Run], started: Option<u64>, time: u64) -> Vec<Self> {
+    pub(crate) fn all(
+        call: &Call,
+        reading: &Reading,
+        runs: &[Run],
+        started: Option<u64>,
+        time: u64,
+    ) -> Vec<Self> {
         let call = text::label(&call.id, MAX_LABEL_CHARS);
-        let moment =
-            |kind, label: &str, detail| Self { time, started, call: call.clone(), kind, label: label.into(), detail };
+        let moment = |kind, label: &str, detail| Self {
+            time,
+            started,
+            call: call.clone(),
+            kind,
+            label: label.into(),
+            detail,
+        };
         let of_run = |run: &Run| {
             let grade = Expectation::usual(run).grade(run);
             let kind = match grade.mark {
@@ -46,8 +65,15 @@ impl Moment {
         };
         let mut moments: Vec<_> = runs.iter().map(of_run).collect();
         if reading.edits {
-            let before = reading.checks.iter().take_while(|check| check.writes_later).count();
-            moments.insert(before, moment(MomentKind::Edit, &reading.label, String::new()));
+            let before = reading
+                .checks
+                .iter()
+                .take_while(|check| check.writes_later)
+                .count();
+            moments.insert(
+                before,
+                moment(MomentKind::Edit, &reading.label, String::new()),
+            );
         }
         moments
     }
@@ -55,12 +81,22 @@ impl Moment {
 
 pub(crate) fn add(book: &mut Book, moment: Moment, contract: Option<String>) {
     book.journal.moments += 1;
-    book.put(&Shelf::Moments.numbered(book.job, book.journal.moments), &Entry { moment, contract });
+    book.put(
+        &Shelf::Moments.numbered(book.job, book.journal.moments),
+        &Entry { moment, contract },
+    );
 }
 
 /// The workspace's edits and checks since a time, oldest first.
 pub fn timeline(job: Job, since: u64) -> Result<Vec<Moment>> {
-    let entries = job.records.last::<Entry>(&Shelf::Moments.prefix(job), MAX_MOMENTS_SHOWN)?;
+    let entries = job
+        .records
+        .last::<Entry>(&Shelf::Moments.prefix(job), MAX_MOMENTS_SHOWN)?;
     let since = since.max(crate::upkeep::kept_since(job));
-    Ok(entries.into_iter().rev().map(|entry| entry.value.moment).filter(|moment| moment.time >= since).collect())
+    Ok(entries
+        .into_iter()
+        .rev()
+        .map(|entry| entry.value.moment)
+        .filter(|moment| moment.time >= since)
+        .collect())
 }

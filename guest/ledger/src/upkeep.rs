@@ -24,7 +24,10 @@ pub(crate) fn runs_so_far(job: Job) -> Result<u64> {
 
 /// The present content, as a contract counts it.
 pub(crate) fn fingerprint(job: Job, contract: &Contract) -> Result<Option<String>> {
-    Ok(Lens::of(job, Some(contract))?.snapshot(job).ok().map(|snapshot| snapshot.fingerprint))
+    Ok(Lens::of(job, Some(contract))?
+        .snapshot(job)
+        .ok()
+        .map(|snapshot| snapshot.fingerprint))
 }
 
 /// Agrees to the latest test counts, and says which had dropped.
@@ -32,9 +35,14 @@ pub(crate) fn rebaseline(job: Job, contract: &Contract) -> Result<Vec<String>> {
     // Judging takes note of a report that has not been seen yet.
     crate::judge::judge(job, Some(contract))?;
     let lens = Lens::of(job, Some(contract))?;
-    let present = lens.snapshot(job).map(|snapshot| lens.bind(&snapshot)).unwrap_or_default();
+    let present = lens
+        .snapshot(job)
+        .map(|snapshot| lens.bind(&snapshot))
+        .unwrap_or_default();
     let key = Shelf::Tallies.named(job, &[&contract.id]);
-    Book::change(job, |book| book.edit(&key, |tally: &mut Tally| tally.rebaseline(&present)))
+    Book::change(job, |book| {
+        book.edit(&key, |tally: &mut Tally| tally.rebaseline(&present))
+    })
 }
 
 /// Removes what was recorded under a contract.
@@ -53,7 +61,11 @@ pub(crate) fn forget(job: Job, contract: &Contract) -> Result<()> {
                 book.delete::<Entry>(key);
             }
         })?;
-        for path in contract.criteria.iter().filter_map(|criterion| criterion.report()) {
+        for path in contract
+            .criteria
+            .iter()
+            .filter_map(|criterion| criterion.report())
+        {
             let key = Sighting::key(job, &path);
             if let Some(sighting) = book.get::<Sighting>(&key)? {
                 book.put(&key, &sighting.forgotten());
@@ -83,7 +95,10 @@ fn prune_shelf<R: Record>(book: &mut Book, shelf: Shelf, time: impl Fn(&R) -> u6
     let (job, since) = (book.job, kept_since(book.job));
     let oldest = |count| job.records.first::<R>(&shelf.prefix(job), count);
     if since > 0 && oldest(1)?.iter().any(|stored| time(&stored.value) < since) {
-        for stored in oldest(MAX_PRUNED_AT_ONCE)?.iter().take_while(|stored| time(&stored.value) < since) {
+        for stored in oldest(MAX_PRUNED_AT_ONCE)?
+            .iter()
+            .take_while(|stored| time(&stored.value) < since)
+        {
             book.delete::<R>(&stored.key);
         }
     }
@@ -124,9 +139,14 @@ pub(crate) fn repair(job: Job) -> Result<()> {
 fn visit<R: Record>(job: Job, shelf: Shelf, mut visit: impl FnMut(&str, R)) -> Result<()> {
     let (prefix, mut after) = (shelf.prefix(job), None);
     loop {
-        let page = job.records.scan::<R>(&prefix, after.as_deref(), false, RECORDS_PER_PAGE)?;
-        let Some(last) = page.last() else { return Ok(()) };
+        let page = job
+            .records
+            .scan::<R>(&prefix, after.as_deref(), false, RECORDS_PER_PAGE)?;
+        let Some(last) = page.last() else {
+            return Ok(());
+        };
         after = Some(last.key.clone());
-        page.into_iter().for_each(|stored| visit(&stored.key, stored.value));
+        page.into_iter()
+            .for_each(|stored| visit(&stored.key, stored.value));
     }
 }

@@ -10,8 +10,8 @@ use crate::reading::{MAX_LABEL_CHARS, Reading};
 use crate::run::Defect;
 use crate::watch::Watch;
 use crate::{
-    Call, CallResult, Contract, Criterion, Event, Finding, Happening, Outcome, Source, Verdict, contracts, hindrance,
-    upkeep,
+    Call, CallResult, Contract, Criterion, Event, Finding, Happening, Outcome, Source, Verdict,
+    contracts, hindrance, upkeep,
 };
 
 /// What a host calls the sandbox when the settings waived it.
@@ -35,12 +35,16 @@ pub fn verify(job: Job, commands: Option<&dyn Commands>, id: Option<&str>) -> Re
         return Err(Error::new(Code::PolicyDenied, message));
     }
     Book::change(job, upkeep::prune)?;
-    let Some(contract) = contracts::find(job, id)? else { return judge(job, None) };
+    let Some(contract) = contracts::find(job, id)? else {
+        return judge(job, None);
+    };
     let watch = Watch::led_by(job, Some(&contract))?;
     let mut outcome = judge(job, Some(&contract))?;
     let (mut ran, mut refusals) = (Vec::new(), Vec::new());
     for (index, criterion) in contract.criteria.iter().enumerate() {
-        let Some(check) = criterion.command(job.settings) else { continue };
+        let Some(check) = criterion.command(job.settings) else {
+            continue;
+        };
         if ran.contains(&check) || !wants_a_run(&outcome.criteria[index].finding) {
             continue;
         }
@@ -59,11 +63,22 @@ pub fn verify(job: Job, commands: Option<&dyn Commands>, id: Option<&str>) -> Re
             Err(refusal) => refusals.push((index, refusal)),
         }
     }
-    for (index, Refusal { code, cause, remedy }) in refusals {
+    for (
+        index,
+        Refusal {
+            code,
+            cause,
+            remedy,
+        },
+    ) in refusals
+    {
         let finding = &mut outcome.criteria[index].finding;
         if finding.status == Verdict::Unknown {
             finding.reason = format!("{}; `verify` did not run it, as {cause}", finding.reason);
-            finding.remedy = Some(format!("{remedy}, or {}", finding.remedy.as_deref().unwrap_or("run it yourself")));
+            finding.remedy = Some(format!(
+                "{remedy}, or {}",
+                finding.remedy.as_deref().unwrap_or("run it yourself")
+            ));
             finding.code = Some(code);
         }
     }
@@ -74,7 +89,10 @@ pub fn verify(job: Job, commands: Option<&dyn Commands>, id: Option<&str>) -> Re
 fn wants_a_run(finding: &Finding) -> bool {
     match finding.status {
         Verdict::Unknown => !finding.needs_human,
-        Verdict::Fail => finding.evidence.first().is_some_and(|newest| newest.source == Source::Verifier),
+        Verdict::Fail => finding
+            .evidence
+            .first()
+            .is_some_and(|newest| newest.source == Source::Verifier),
         Verdict::Pass | Verdict::NotApplicable => false,
     }
 }
@@ -88,22 +106,45 @@ fn open_gates<'a>(
 ) -> Result<&'a dyn Commands, Refusal> {
     let settings = &job.settings.verification;
     let root = job.context.root.as_deref().unwrap_or_default();
-    let closed =
-        |cause: &str, remedy: &str| Refusal { code: Code::PolicyDenied, cause: cause.into(), remedy: remedy.into() };
-    let (verifier, allowed) = (criterion.specification.verifier_id(), &settings.allowed_verifier_ids);
+    let closed = |cause: &str, remedy: &str| Refusal {
+        code: Code::PolicyDenied,
+        cause: cause.into(),
+        remedy: remedy.into(),
+    };
+    let (verifier, allowed) = (
+        criterion.specification.verifier_id(),
+        &settings.allowed_verifier_ids,
+    );
     if !settings.auto_run {
         Err(closed("verification.autoRun is off", "run `proctor trust`"))
     } else if !contract.auto_run {
-        Err(closed("the contract's autoRun is off (`new --auto-run`)", "run `proctor auto-run`"))
+        Err(closed(
+            "the contract's autoRun is off (`new --auto-run`)",
+            "run `proctor auto-run`",
+        ))
     } else if !settings.lists_workspace(root) {
-        Err(closed("this workspace is not in verification.workspaces", "run `proctor trust`"))
+        Err(closed(
+            "this workspace is not in verification.workspaces",
+            "run `proctor trust`",
+        ))
     } else if !allowed.is_empty() && !allowed.contains(&verifier) {
-        let cause = format!("{} is not in verification.allowedVerifierIds", text::harmless(&verifier));
+        let cause = format!(
+            "{} is not in verification.allowedVerifierIds",
+            text::harmless(&verifier)
+        );
         Err(closed(&cause, "add it there"))
     } else if !root.starts_with('/') || job.workspace.stat(root).is_err() {
-        Err(closed("the workspace's root does not exist", "run `verify` in the project's folder"))
+        Err(closed(
+            "the workspace's root does not exist",
+            "run `verify` in the project's folder",
+        ))
     } else {
-        commands.ok_or_else(|| closed("this host runs no commands here", "run `proctor verify` in a terminal"))
+        commands.ok_or_else(|| {
+            closed(
+                "this host runs no commands here",
+                "run `proctor verify` in a terminal",
+            )
+        })
     }
 }
 
@@ -115,7 +156,9 @@ fn run(
     (line, writable): (&str, &[String]),
 ) -> Result<Result<ports::Ending, Refusal>> {
     let root = job.context.require_root()?;
-    let reading = with_surroundings(job, watch, |around| Reading::of_line(line, root, || false, around));
+    let reading = with_surroundings(job, watch, |around| {
+        Reading::of_line(line, root, || false, around)
+    });
     let event = Event::live("verify", Happening::Other);
     let start = Start::see(job, watch, &event, &reading)?;
     let start = Book::change(job, |book| start.enter(book, watch))?;
@@ -130,8 +173,20 @@ fn run(
         ports::Ending::TimedOut => (None, Some(Defect::TimedOut)),
         ports::Ending::Signalled(_) | ports::Ending::Cancelled => (None, Some(Defect::Interrupted)),
     };
-    let result = CallResult { exit_code, output, truncated: ran.truncated, ..CallResult::default() };
-    let mut ending = Ending::see(job, watch, &event, (&Call::default(), &result), reading, Some(&start))?;
+    let result = CallResult {
+        exit_code,
+        output,
+        truncated: ran.truncated,
+        ..CallResult::default()
+    };
+    let mut ending = Ending::see(
+        job,
+        watch,
+        &event,
+        (&Call::default(), &result),
+        reading,
+        Some(&start),
+    )?;
     for run in &mut ending.runs {
         (run.source, run.sandbox) = (Source::Verifier, Some(ran.sandbox.clone()));
         run.defect = defect.clone().or(run.defect.take());
@@ -145,16 +200,35 @@ fn refusal(error: CommandError, line: &str, writable: &[String]) -> Refusal {
         CommandError::NotGranted => {
             let flags = writable.iter().flat_map(|path| ["--writable", path]);
             let arguments = shlex::try_join([line].into_iter().chain(flags)).unwrap_or_default();
-            let remedy = format!("run `proctor criterion approve {}`", text::label(&arguments, 2 * MAX_LABEL_CHARS));
-            (Code::PermissionDenied, "no human has typed or approved its command line".to_owned(), remedy)
+            let remedy = format!(
+                "run `proctor criterion approve {}`",
+                text::label(&arguments, 2 * MAX_LABEL_CHARS)
+            );
+            (
+                Code::PermissionDenied,
+                "no human has typed or approved its command line".to_owned(),
+                remedy,
+            )
         }
         CommandError::NoSandbox(cause) => {
-            let remedy = "install bubblewrap, or waive the sandbox with verification.allowUnsandboxed".to_owned();
-            (Code::PolicyDenied, format!("there is no sandbox ({cause})"), remedy)
+            let remedy =
+                "install bubblewrap, or waive the sandbox with verification.allowUnsandboxed"
+                    .to_owned();
+            (
+                Code::PolicyDenied,
+                format!("there is no sandbox ({cause})"),
+                remedy,
+            )
         }
-        CommandError::NotStarted(cause) => {
-            (Code::VerificationCommandFailed, format!("it could not be started ({cause})"), "mend that".to_owned())
-        }
+        CommandError::NotStarted(cause) => (
+            Code::VerificationCommandFailed,
+            format!("it could not be started ({cause})"),
+            "mend that".to_owned(),
+        ),
     };
-    Refusal { code, cause: text::label(&cause, MAX_CAUSE_CHARS), remedy }
+    Refusal {
+        code,
+        cause: text::label(&cause, MAX_CAUSE_CHARS),
+        remedy,
+    }
 }

@@ -28,16 +28,34 @@ impl Lens {
             None => Err("there is no contract".to_owned()),
         };
         let written = |criterion: &Criterion| {
-            let writable = criterion.command(job.settings).map_or(&[][..], |(_, writable)| writable);
-            writable.iter().map(|path| relative(path)).chain(criterion.report()).collect::<Vec<_>>()
+            let writable = criterion
+                .command(job.settings)
+                .map_or(&[][..], |(_, writable)| writable);
+            writable
+                .iter()
+                .map(|path| relative(path))
+                .chain(criterion.report())
+                .collect::<Vec<_>>()
         };
-        let mut left_out: Vec<_> = contract.iter().flat_map(|contract| &contract.criteria).flat_map(written).collect();
+        let mut left_out: Vec<_> = contract
+            .iter()
+            .flat_map(|contract| &contract.criteria)
+            .flat_map(written)
+            .collect();
         left_out.sort();
         left_out.dedup();
         let rules = baseline.as_ref().ok().map(|baseline| &baseline.rules);
-        let trusted = job.settings.verification.lists_workspace(job.context.require_root()?);
+        let trusted = job
+            .settings
+            .verification
+            .lists_workspace(job.context.require_root()?);
         let id = digest::id(&[&text::json(&(rules, &left_out))]);
-        Ok(Self { id, left_out, baseline, confirmed: trusted || contract.is_some() })
+        Ok(Self {
+            id,
+            left_out,
+            baseline,
+            confirmed: trusted || contract.is_some(),
+        })
     }
 
     pub(crate) fn snapshot(&self, job: Job) -> Result<Snapshot, Unknown> {
@@ -46,12 +64,23 @@ impl Lens {
 
     pub(crate) fn snapshot_since(&self, job: Job, since_ns: i64) -> Result<Snapshot, Unknown> {
         let rules = self.baseline.as_ref().ok().map(|baseline| &baseline.rules);
-        Snapshot::take_since(job, View { rules, left_out: &self.left_out, confirmed: self.confirmed }, since_ns)
+        Snapshot::take_since(
+            job,
+            View {
+                rules,
+                left_out: &self.left_out,
+                confirmed: self.confirmed,
+            },
+            since_ns,
+        )
     }
 
     /// Binds something to this content alone.
     pub(crate) fn bind(&self, snapshot: &Snapshot) -> Binding {
-        Binding { contents: [(self.id.clone(), snapshot.fingerprint.clone())].into(), edits: None }
+        Binding {
+            contents: [(self.id.clone(), snapshot.fingerprint.clone())].into(),
+            edits: None,
+        }
     }
 }
 
@@ -73,17 +102,28 @@ impl Watch {
     /// With `first` as the foremost contract, in place of the newest.
     pub(crate) fn led_by(job: Job, first: Option<&Contract>) -> Result<Self> {
         let mut contracts = Vec::from_iter(first.cloned());
-        for (age, contract) in contracts::recent(job, MAX_WATCHED_CONTRACTS)?.into_iter().enumerate() {
-            if (age == 0 || contract.is_open()) && first.is_none_or(|first| first.id != contract.id) {
+        for (age, contract) in contracts::recent(job, MAX_WATCHED_CONTRACTS)?
+            .into_iter()
+            .enumerate()
+        {
+            if (age == 0 || contract.is_open()) && first.is_none_or(|first| first.id != contract.id)
+            {
                 contracts.push(contract);
             }
         }
         let criteria = || contracts.iter().flat_map(|contract| &contract.criteria);
-        let wanted = criteria().filter_map(|criterion| criterion.identity(job.settings)).collect();
+        let wanted = criteria()
+            .filter_map(|criterion| criterion.identity(job.settings))
+            .collect();
         let mut reports: Vec<_> = criteria().filter_map(Criterion::report).collect();
         reports.sort();
         reports.dedup();
-        Ok(Self { contracts, wanted, reports, lenses: OnceCell::new() })
+        Ok(Self {
+            contracts,
+            wanted,
+            reports,
+            lenses: OnceCell::new(),
+        })
     }
 
     /// The foremost contract's lens, or the workspace's own.
@@ -96,14 +136,21 @@ impl Watch {
         let lenses = self.lenses(job)?;
         let mut binding = lenses[0].bind(snapshot);
         for lens in &lenses[1..] {
-            binding.contents.extend(lens.snapshot(job).ok().map(|seen| (lens.id.clone(), seen.fingerprint)));
+            binding.contents.extend(
+                lens.snapshot(job)
+                    .ok()
+                    .map(|seen| (lens.id.clone(), seen.fingerprint)),
+            );
         }
         Ok(binding)
     }
 
     /// The contract that a session works for: its own, or else the foremost.
     pub(crate) fn contract_of(&self, session: &str) -> Option<&Contract> {
-        self.contracts.iter().find(|contract| contract.session.as_deref() == Some(session)).or(self.contracts.first())
+        self.contracts
+            .iter()
+            .find(|contract| contract.session.as_deref() == Some(session))
+            .or(self.contracts.first())
     }
 
     fn lenses(&self, job: Job) -> Result<&[Lens]> {
@@ -132,7 +179,9 @@ impl Contract {
     }
 
     pub(crate) fn names(&self, settings: &Settings, identity: &str) -> bool {
-        self.criteria.iter().any(|criterion| criterion.identity(settings).as_deref() == Some(identity))
+        self.criteria
+            .iter()
+            .any(|criterion| criterion.identity(settings).as_deref() == Some(identity))
     }
 }
 
@@ -149,7 +198,11 @@ impl Criterion {
     }
 
     pub(crate) fn identity(&self, settings: &Settings) -> Option<String> {
-        Some(Invocation::of_criterion(self.command(settings)?.0).ok()?.identity)
+        Some(
+            Invocation::of_criterion(self.command(settings)?.0)
+                .ok()?
+                .identity,
+        )
     }
 
     pub(crate) fn report(&self) -> Option<String> {

@@ -51,10 +51,14 @@ impl Alphabet {
         match self {
             Self::Hex => byte.is_ascii_hexdigit(),
             Self::Alphanumeric => byte.is_ascii_alphanumeric(),
-            Self::UrlSafe | Self::Dotted => byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'),
+            Self::UrlSafe | Self::Dotted => {
+                byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_')
+            }
             Self::Pem => byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'='),
             Self::Base64 => Self::UrlSafe.has(byte) || Self::Pem.has(byte),
-            Self::Inert => Self::Base64.has(byte) || matches!(byte, b'!' | b'#' | b'%' | b'@' | b'^' | b'~'),
+            Self::Inert => {
+                Self::Base64.has(byte) || matches!(byte, b'!' | b'#' | b'%' | b'@' | b'^' | b'~')
+            }
         }
     }
 }
@@ -62,7 +66,9 @@ impl Alphabet {
 impl Extent {
     /// How many bytes at the start of `rest` surely belong to the value. Zero at its end.
     pub(crate) fn step(&mut self, rest: &[u8]) -> usize {
-        let Some((&byte, after)) = rest.split_first() else { return 0 };
+        let Some((&byte, after)) = rest.split_first() else {
+            return 0;
+        };
         match *self {
             Self::Bytes(ref mut left) => std::mem::take(left),
             Self::Prefixed { prefix, alphabet } => {
@@ -70,7 +76,10 @@ impl Extent {
                 prefix + self.step(&rest[prefix..])
             }
             Self::Token(alphabet @ (Alphabet::Dotted | Alphabet::Inert)) if byte == b'.' => {
-                usize::from(run(after, MIN_SEGMENT_BYTES, |next| alphabet.has(next)).len() == MIN_SEGMENT_BYTES)
+                usize::from(
+                    run(after, MIN_SEGMENT_BYTES, |next| alphabet.has(next)).len()
+                        == MIN_SEGMENT_BYTES,
+                )
             }
             Self::Token(alphabet) => usize::from(alphabet.has(byte)),
             Self::Quoted { quote, backslashes } => quoted_step(rest, quote, backslashes),
@@ -104,8 +113,13 @@ fn is_closer(byte: u8) -> bool {
 
 /// Passwords hold punctuation too, so it ends a value only before a gap, more of its kind or the next `name=`.
 fn ends_item(after: &[u8]) -> bool {
-    let name = run(after, MAX_PARAMETER_NAME_BYTES, |byte| Alphabet::UrlSafe.has(byte));
-    after.first().is_none_or(|&next| !is_unquoted(next) || is_closer(next)) || after.get(name.len()) == Some(&b'=')
+    let name = run(after, MAX_PARAMETER_NAME_BYTES, |byte| {
+        Alphabet::UrlSafe.has(byte)
+    });
+    after
+        .first()
+        .is_none_or(|&next| !is_unquoted(next) || is_closer(next))
+        || after.get(name.len()) == Some(&b'=')
 }
 
 fn quoted_step(rest: &[u8], quote: u8, backslashes: usize) -> usize {
@@ -118,7 +132,9 @@ fn quoted_step(rest: &[u8], quote: u8, backslashes: usize) -> usize {
         _ if leading == backslashes && next == Some(quote) => 0,
         (0, Some(b'\n' | b'\r') | None) => 0,
         // This may close a JSON string around the value, which must stay whole.
-        (0, Some(b'"')) => usize::from(quote != b'"' && rest.get(1).is_some_and(|&byte| !may_follow_string(byte))),
+        (0, Some(b'"')) => {
+            usize::from(quote != b'"' && rest.get(1).is_some_and(|&byte| !may_follow_string(byte)))
+        }
         (0, _) => 1,
         (_, Some(b'"' | b'\'' | b'/')) if leading % 2 == 1 => leading + 1,
         _ => leading,

@@ -13,7 +13,10 @@ struct Index {
 
 static INDEX: Index = {
     assert!(Rule::COUNT <= NO_RULE as usize);
-    let mut index = Index { first: [NO_RULE; 1 << INDEX_BITS], next: [NO_RULE; Rule::COUNT] };
+    let mut index = Index {
+        first: [NO_RULE; 1 << INDEX_BITS],
+        next: [NO_RULE; Rule::COUNT],
+    };
     let mut number = Rule::COUNT;
     while number > 0 {
         number -= 1;
@@ -32,7 +35,9 @@ const fn slot(recent: u32) -> usize {
 
 /// The offset of the first place in `text` where a keyword may start. This loop sees nearly every byte of input.
 pub(crate) fn find(text: &[u8]) -> Option<usize> {
-    let [first, second, rest @ ..] = text else { return None };
+    let [first, second, rest @ ..] = text else {
+        return None;
+    };
     let mut recent = u32::from_be_bytes([0, 0, *first, *second]);
     rest.iter().position(|&byte| {
         recent = recent << 8 | u32::from(byte);
@@ -43,9 +48,14 @@ pub(crate) fn find(text: &[u8]) -> Option<usize> {
 /// The rules whose keyword starts `text`, in any letter case.
 pub(crate) fn rules_at(text: &[u8]) -> impl Iterator<Item = Rule> {
     let listed = |number: u8| (number != NO_RULE).then_some(usize::from(number));
-    let first = text.first_chunk().and_then(|&[a, b, c]| listed(INDEX.first[slot(u32::from_be_bytes([0, a, b, c]))]));
-    std::iter::successors(first, move |&number| listed(INDEX.next[number])).map(Rule::numbered).filter(|rule| {
-        let keyword = rule.keyword().as_bytes();
-        text.get(..keyword.len()).is_some_and(|start| start.eq_ignore_ascii_case(keyword))
-    })
+    let first = text
+        .first_chunk()
+        .and_then(|&[a, b, c]| listed(INDEX.first[slot(u32::from_be_bytes([0, a, b, c]))]));
+    std::iter::successors(first, move |&number| listed(INDEX.next[number]))
+        .map(Rule::numbered)
+        .filter(|rule| {
+            let keyword = rule.keyword().as_bytes();
+            text.get(..keyword.len())
+                .is_some_and(|start| start.eq_ignore_ascii_case(keyword))
+        })
 }

@@ -37,7 +37,11 @@ pub fn redact_personal<'a>(text: &'a str, home: &str) -> Cow<'a, str> {
 }
 
 /// Masks secrets, and personal data too if given a home folder, and adds what it masked to `findings`.
-pub fn redact_counting<'a>(text: &'a str, personal_home: Option<&str>, findings: &mut Findings) -> Cow<'a, str> {
+pub fn redact_counting<'a>(
+    text: &'a str,
+    personal_home: Option<&str>,
+    findings: &mut Findings,
+) -> Cow<'a, str> {
     mask(text, Purpose::given(personal_home), findings)
 }
 
@@ -54,7 +58,11 @@ pub fn is_personal(kind: &str) -> bool {
 /// Copies `input` to `output` with secrets masked. Given a home folder, it masks personal data too.
 ///
 /// Each line is written as soon as it is complete. The result does not depend on how reads split the input.
-pub fn redact_stream(personal_home: Option<&str>, mut input: impl Read, mut output: impl Write) -> io::Result<()> {
+pub fn redact_stream(
+    personal_home: Option<&str>,
+    mut input: impl Read,
+    mut output: impl Write,
+) -> io::Result<()> {
     let mut findings = Findings::new();
     let mut scanner = Scanner::new(Purpose::given(personal_home), &mut findings);
     let mut buffer = vec![0; CHUNK_BYTES];
@@ -90,5 +98,8 @@ fn mask<'a>(text: &'a str, purpose: Purpose, findings: &mut Findings) -> Cow<'a,
     if !scanner.has_masked() {
         return Cow::Borrowed(text);
     }
-    Cow::Owned(String::from_utf8(scanner.take_output(text.as_bytes())).expect("masks start and end between characters"))
+    Cow::Owned(
+        String::from_utf8(scanner.take_output(text.as_bytes()))
+            .expect("masks start and end between characters"),
+    )
 }

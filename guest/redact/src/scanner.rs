@@ -77,18 +77,25 @@ impl<'a> Scanner<'a> {
         let spent = self.at.saturating_sub(LOOKBEHIND_BYTES);
         let starts = self.pending.iter_mut().map(|hit| &mut hit.start);
         let lapses = self.regions.iter_mut().map(|(_, lapse)| lapse);
-        for position in [&mut self.at, &mut self.copied, &mut self.floor].into_iter().chain(starts).chain(lapses) {
+        for position in [&mut self.at, &mut self.copied, &mut self.floor]
+            .into_iter()
+            .chain(starts)
+            .chain(lapses)
+        {
             *position = position.saturating_sub(spent);
         }
         spent
     }
 
     fn needs_every_byte(&self) -> bool {
-        !self.regions.is_empty() || !self.pending.is_empty() || matches!(self.purpose, Purpose::Personal { .. })
+        !self.regions.is_empty()
+            || !self.pending.is_empty()
+            || matches!(self.purpose, Purpose::Personal { .. })
     }
 
     fn skip_to_keyword(&mut self, text: &[u8], limit: usize) -> bool {
-        self.at = keywords::find(&text[self.at..]).map_or(limit, |offset| limit.min(self.at + offset));
+        self.at =
+            keywords::find(&text[self.at..]).map_or(limit, |offset| limit.min(self.at + offset));
         self.at < limit
     }
 
@@ -130,7 +137,9 @@ impl<'a> Scanner<'a> {
 
     fn ask_regions(&mut self, site: &Site) {
         let ends_header = site.ahead[0] == b'\n';
-        self.regions.retain(|&(region, lapse)| self.at < lapse && (region == Region::PrivateKey || !ends_header));
+        self.regions.retain(|&(region, lapse)| {
+            self.at < lapse && (region == Region::PrivateKey || !ends_header)
+        });
         for index in 0..self.regions.len() {
             if let Some(hit) = self.regions[index].0.value(site) {
                 self.expect(hit, site);
@@ -152,22 +161,41 @@ impl<'a> Scanner<'a> {
 
     fn expect(&mut self, hit: Hit, site: &Site) {
         // An earlier pass saw this text as it was and let the rest stand. This keeps a second pass from changing it.
-        let judged = run(site.ahead, hit.judged + MASK_START.len(), |byte| byte != b'\n');
+        let judged = run(site.ahead, hit.judged + MASK_START.len(), |byte| {
+            byte != b'\n'
+        });
         if !contains(judged, MASK_START) {
-            self.pending.push(Hit { start: self.at + hit.start, ..hit });
+            self.pending.push(Hit {
+                start: self.at + hit.start,
+                ..hit
+            });
         }
     }
 
     /// Where several rules find one value, the first saw its name and knows its end. A later one may know its vendor.
     fn start_mask(&mut self, text: &[u8]) -> bool {
         let mut due = self.pending.iter().filter(|hit| hit.start == self.at);
-        let Some(&Hit { kind, extent, quote, .. }) = due.next() else { return false };
-        let kind = due.rfind(|hit| hit.kind != PLAIN_KIND).map_or(kind, |hit| hit.kind);
+        let Some(&Hit {
+            kind,
+            extent,
+            quote,
+            ..
+        }) = due.next()
+        else {
+            return false;
+        };
+        let kind = due
+            .rfind(|hit| hit.kind != PLAIN_KIND)
+            .map_or(kind, |hit| hit.kind);
         self.copy_scanned(text);
         for part in [quote, MASK_START, kind, "]", quote] {
             self.output.extend_from_slice(part.as_bytes());
         }
-        let in_key = kind == private_keys::KIND && self.regions.iter().any(|&(open, _)| open == Region::PrivateKey);
+        let in_key = kind == private_keys::KIND
+            && self
+                .regions
+                .iter()
+                .any(|&(open, _)| open == Region::PrivateKey);
         if !(in_key && std::mem::replace(&mut self.key_counted, true)) {
             *self.findings.entry(kind).or_default() += 1;
         }

@@ -46,7 +46,13 @@ pub(crate) struct Hit {
 
 impl Hit {
     pub(crate) fn new(kind: &'static str, start: usize, judged: usize, extent: Extent) -> Self {
-        Self { kind, start, judged, extent, quote: "" }
+        Self {
+            kind,
+            start,
+            judged,
+            extent,
+            quote: "",
+        }
     }
 
     pub(crate) fn exactly(kind: &'static str, start: usize, end: usize) -> Self {
@@ -61,8 +67,14 @@ impl Site<'_> {
             [.., b'\\'] => !self.is_escaped(),
             [.., b'\\', b'n' | b'r' | b't'] => true,
             [.., b'%', high, low] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => true,
-            [.., b'\\', b'u', a, b, c, d] if [a, b, c, d].iter().all(|digit| digit.is_ascii_hexdigit()) => true,
-            [code @ .., b'm' | b'K'] => trim_end(code, |byte| byte.is_ascii_digit() || byte == b';').ends_with(b"["),
+            [.., b'\\', b'u', a, b, c, d]
+                if [a, b, c, d].iter().all(|digit| digit.is_ascii_hexdigit()) =>
+            {
+                true
+            }
+            [code @ .., b'm' | b'K'] => {
+                trim_end(code, |byte| byte.is_ascii_digit() || byte == b';').ends_with(b"[")
+            }
             [.., last] => !last.is_ascii_alphanumeric(),
             [] => true,
         }
@@ -73,32 +85,46 @@ impl Site<'_> {
         let backslashes = self.before.len() - trim_end(self.before, |byte| byte == b'\\').len();
         // The start of a longer run is out of sight.
         (backslashes % 2 == 1 || backslashes == LOOKBEHIND_BYTES)
-            && self.ahead.first().is_some_and(|byte| b"\"/bfnrtu".contains(byte))
+            && self
+                .ahead
+                .first()
+                .is_some_and(|byte| b"\"/bfnrtu".contains(byte))
     }
 
     /// The visible part of this line, up to here.
     pub(crate) fn line_before(&self) -> &[u8] {
-        memchr::memrchr(b'\n', self.before).map_or(self.before, |newline| &self.before[newline + 1..])
+        memchr::memrchr(b'\n', self.before)
+            .map_or(self.before, |newline| &self.before[newline + 1..])
     }
 }
 
 /// The start of `text` that is all `wanted`, at most `limit` bytes of it.
 pub(crate) fn run(text: &[u8], limit: usize, wanted: impl Fn(u8) -> bool) -> &[u8] {
-    &text[..text.iter().take(limit).take_while(|&&byte| wanted(byte)).count()]
+    &text[..text
+        .iter()
+        .take(limit)
+        .take_while(|&&byte| wanted(byte))
+        .count()]
 }
 
 /// `text` without the `unwanted` bytes at its end.
 pub(crate) fn trim_end(text: &[u8], unwanted: impl Fn(u8) -> bool) -> &[u8] {
-    &text[..text.iter().rposition(|&byte| !unwanted(byte)).map_or(0, |last| last + 1)]
+    &text[..text
+        .iter()
+        .rposition(|&byte| !unwanted(byte))
+        .map_or(0, |last| last + 1)]
 }
 
 pub(crate) fn contains(text: &[u8], part: &str) -> bool {
-    text.windows(part.len()).any(|window| window[0] == part.as_bytes()[0] && window == part.as_bytes())
+    text.windows(part.len())
+        .any(|window| window[0] == part.as_bytes()[0] && window == part.as_bytes())
 }
 
 /// Whether `word` is in the space-separated `list`, in any letter case.
 pub(crate) fn is_listed(word: &[u8], list: &str) -> bool {
-    list.as_bytes().split(|&byte| byte == b' ').any(|listed| listed.eq_ignore_ascii_case(word))
+    list.as_bytes()
+        .split(|&byte| byte == b' ')
+        .any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
 /// Whether `rest` is at the end of a line, real or escaped.

@@ -7,7 +7,11 @@ use serde::{Deserialize, Serialize};
 use crate::text::{plain, starts_with_any, whole_number};
 
 /// Cargo's and rustc's closing remarks, which repeat what was already counted.
-const REMARKS: &[&str] = &["error: could not compile", "error: aborting due to", "warning: build failed"];
+const REMARKS: &[&str] = &[
+    "error: could not compile",
+    "error: aborting due to",
+    "warning: build failed",
+];
 
 /// Errors and warnings that a compiler or linter printed.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,9 +35,13 @@ pub fn count_diagnostics(output: &str) -> Diagnostics {
     let (mut listed, mut stated) = (Diagnostics::default(), Diagnostics::default());
     for line in plain(output).lines().map(str::trim) {
         if is_total(line) {
-            let words = || line.split([' ', ',', '(', ')', '.', ';']).filter(|word| *word != "previous");
+            let words = || {
+                line.split([' ', ',', '(', ')', '.', ';'])
+                    .filter(|word| *word != "previous")
+            };
             for (number, noun) in words().zip(words().skip(1)) {
-                if let Some((number, total)) = whole_number(number).zip(stated.of(severity(noun.trim_end_matches('s'))))
+                if let Some((number, total)) =
+                    whole_number(number).zip(stated.of(severity(noun.trim_end_matches('s'))))
                 {
                     *total = number.max(*total);
                 }
@@ -43,7 +51,10 @@ pub fn count_diagnostics(output: &str) -> Diagnostics {
             *count += 1;
         }
     }
-    Diagnostics { errors: listed.errors.max(stated.errors), warnings: listed.warnings.max(stated.warnings) }
+    Diagnostics {
+        errors: listed.errors.max(stated.errors),
+        warnings: listed.warnings.max(stated.warnings),
+    }
 }
 
 impl Diagnostics {
@@ -60,24 +71,30 @@ fn is_total(line: &str) -> bool {
     let counts_first = |text: &str| {
         let mut words = text.split([' ', ',', '(', '.']);
         words.next().and_then(whole_number).is_some()
-            && words
-                .next()
-                .is_some_and(|noun| noun.starts_with("problem") || severity(noun.trim_end_matches('s')).is_some())
+            && words.next().is_some_and(|noun| {
+                noun.starts_with("problem") || severity(noun.trim_end_matches('s')).is_some()
+            })
     };
     starts_with_any(line, REMARKS)
         || line.starts_with("warning: `") && line.contains(") generated ")
-        || ["", "Found ", "✖ ", "warning: "].iter().any(|lead| line.strip_prefix(lead).is_some_and(counts_first))
+        || ["", "Found ", "✖ ", "warning: "]
+            .iter()
+            .any(|lead| line.strip_prefix(lead).is_some_and(counts_first))
 }
 
 fn severity_of_line(line: &str) -> Option<Severity> {
-    let mut words = line.split_whitespace().filter(|word| !matches!(*word, "-" | "fatal"));
+    let mut words = line
+        .split_whitespace()
+        .filter(|word| !matches!(*word, "-" | "fatal"));
     let (first, second) = (words.next()?, words.next().unwrap_or_default());
-    let is_label = first.ends_with([':', ']']) || matches!(second, "in" | "|") || second.starts_with("TS");
+    let is_label =
+        first.ends_with([':', ']']) || matches!(second, "in" | "|") || second.starts_with("TS");
     if let Some(severity) = severity(first).filter(|_| is_label) {
         return Some(severity);
     }
     let is_place = is_place(first);
-    let named = severity(second).filter(|_| is_place || first.ends_with(':') && second.ends_with(':'));
+    let named =
+        severity(second).filter(|_| is_place || first.ends_with(':') && second.ends_with(':'));
     // Flake8, Pylint and `go vet` name no severity: the place is followed by a rule's code, or by the message.
     let is_finding = is_place && first.ends_with(':') && first.contains('.') && !second.is_empty();
     named.or_else(|| is_finding.then(|| severity_of_code(second)))
@@ -86,7 +103,8 @@ fn severity_of_line(line: &str) -> Option<Severity> {
 /// `src/a.c:3:7:`, `a.ts(3,7):` or ESLint's `3:7`.
 fn is_place(word: &str) -> bool {
     let path = word.trim_end_matches([':', ')']);
-    path.rsplit_once([':', ',', '(']).is_some_and(|(_, number)| whole_number(number).is_some())
+    path.rsplit_once([':', ',', '('])
+        .is_some_and(|(_, number)| whole_number(number).is_some())
 }
 
 fn severity(word: &str) -> Option<Severity> {
@@ -97,12 +115,21 @@ fn severity(word: &str) -> Option<Severity> {
     } else if is("warning") || is("warn") || label.ends_with("Warning") {
         Some(Severity::Warning)
     } else {
-        ["note", "help", "info", "information", "hint"].into_iter().any(is).then_some(Severity::Note)
+        ["note", "help", "info", "information", "hint"]
+            .into_iter()
+            .any(is)
+            .then_some(Severity::Note)
     }
 }
 
 fn severity_of_code(code: &str) -> Severity {
-    let is_mild =
-        code.strip_prefix(['W', 'C', 'R']).and_then(|rest| whole_number(rest.trim_end_matches(':'))).is_some();
-    if is_mild { Severity::Warning } else { Severity::Error }
+    let is_mild = code
+        .strip_prefix(['W', 'C', 'R'])
+        .and_then(|rest| whole_number(rest.trim_end_matches(':')))
+        .is_some();
+    if is_mild {
+        Severity::Warning
+    } else {
+        Severity::Error
+    }
 }

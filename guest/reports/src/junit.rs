@@ -31,15 +31,30 @@ struct Document {
 pub(crate) fn read(xml: &str) -> Result<Report, Unreadable> {
     let mut reader = Reader::from_str(xml);
     reader.config_mut().expand_empty_elements = true;
-    let mut document = Document { open: Vec::new(), report: Report::empty(Format::Junit), has_root: false };
+    let mut document = Document {
+        open: Vec::new(),
+        report: Report::empty(Format::Junit),
+        has_root: false,
+    };
     let malformed = |position: u64| Unreadable::Malformed {
-        line: 1 + xml.bytes().take(position as usize).filter(|&byte| byte == b'\n').count(),
+        line: 1 + xml
+            .bytes()
+            .take(position as usize)
+            .filter(|&byte| byte == b'\n')
+            .count(),
     };
     loop {
-        match reader.read_event().map_err(|_| malformed(reader.error_position()))? {
-            Event::Start(_) if document.open.len() == MAX_DOCUMENT_DEPTH => return Err(Unreadable::TooDeep),
+        match reader
+            .read_event()
+            .map_err(|_| malformed(reader.error_position()))?
+        {
+            Event::Start(_) if document.open.len() == MAX_DOCUMENT_DEPTH => {
+                return Err(Unreadable::TooDeep);
+            }
             Event::Start(tag) => {
-                let element = document.element(&tag).map_err(|_| malformed(reader.buffer_position()))?;
+                let element = document
+                    .element(&tag)
+                    .map_err(|_| malformed(reader.buffer_position()))?;
                 if document.open.is_empty() && !matches!(element, Element::Suite { .. }) {
                     return Err(Unreadable::UnknownFormat);
                 }
@@ -47,8 +62,12 @@ pub(crate) fn read(xml: &str) -> Result<Report, Unreadable> {
                 document.open.push((element, Counts::default()));
             }
             Event::End(_) => document.close(),
-            Event::DocType(declarations) if declarations.contains("<!ENTITY") => return Err(Unreadable::Entities),
-            Event::Eof if document.open.is_empty() && document.has_root => return Ok(document.report),
+            Event::DocType(declarations) if declarations.contains("<!ENTITY") => {
+                return Err(Unreadable::Entities);
+            }
+            Event::Eof if document.open.is_empty() && document.has_root => {
+                return Ok(document.report);
+            }
             Event::Eof => return Err(malformed(reader.buffer_position())),
             _ => {}
         }
@@ -61,13 +80,16 @@ impl Document {
             "testsuites" | "testsuite" => {
                 let mut declares_failures = false;
                 each_attribute(tag, |name, value| {
-                    declares_failures |= matches!(name, "failures" | "errors") && is_positive(value);
+                    declares_failures |=
+                        matches!(name, "failures" | "errors") && is_positive(value);
                 })?;
                 return Ok(Element::Suite { declares_failures });
             }
             "testcase" => {
                 let mut outcome = Outcome::Passed;
-                each_attribute(tag, |name, value| outcome = outcome.max(stated_outcome(name, value)))?;
+                each_attribute(tag, |name, value| {
+                    outcome = outcome.max(stated_outcome(name, value))
+                })?;
                 return Ok(Element::Case(outcome));
             }
             "failure" | "error" => Outcome::Failed,
@@ -76,22 +98,31 @@ impl Document {
         };
         match self.open.last_mut() {
             Some((Element::Case(known), _)) => *known = outcome.max(*known),
-            Some((Element::Suite { .. }, _)) if outcome == Outcome::Failed => self.report.note(Flaw::UncountedFailure),
+            Some((Element::Suite { .. }, _)) if outcome == Outcome::Failed => {
+                self.report.note(Flaw::UncountedFailure)
+            }
             _ => {}
         }
         Ok(Element::Other)
     }
 
     fn close(&mut self) {
-        let Some((element, mut counts)) = self.open.pop() else { return };
+        let Some((element, mut counts)) = self.open.pop() else {
+            return;
+        };
         match element {
-            Element::Suite { declares_failures: true } if counts.failed == 0 => self.report.note(Flaw::Inconsistent),
+            Element::Suite {
+                declares_failures: true,
+            } if counts.failed == 0 => self.report.note(Flaw::Inconsistent),
             Element::Case(Outcome::Failed) if counts.failed == 0 => counts += Counts::FAILED,
             Element::Case(Outcome::Skipped) if counts.total() == 0 => counts = Counts::SKIPPED,
             Element::Case(Outcome::Passed) if counts.total() == 0 => counts = Counts::PASSED,
             _ => {}
         }
-        *self.open.last_mut().map_or(&mut self.report.counts, |(_, outer)| outer) += counts;
+        *self
+            .open
+            .last_mut()
+            .map_or(&mut self.report.counts, |(_, outer)| outer) += counts;
     }
 }
 
@@ -115,7 +146,9 @@ fn stated_outcome(name: &str, value: &str) -> Outcome {
     }
     match value.to_ascii_lowercase().as_str() {
         "fail" | "failed" | "failure" | "error" | "errored" => Outcome::Failed,
-        "disabled" | "ignored" | "notrun" | "pending" | "skip" | "skipped" | "suppressed" => Outcome::Skipped,
+        "disabled" | "ignored" | "notrun" | "pending" | "skip" | "skipped" | "suppressed" => {
+            Outcome::Skipped
+        }
         _ => Outcome::Passed,
     }
 }

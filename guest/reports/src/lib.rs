@@ -45,5 +45,9 @@ pub fn read_file(bytes: &[u8]) -> Result<Report, Unreadable> {
         return Err(Unreadable::TooLarge);
     }
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    if text.trim_start().starts_with('<') { junit::read(&text) } else { Ok(tap::read(&text::plain(&text))?.report) }
+    if text.trim_start().starts_with('<') {
+        junit::read(&text)
+    } else {
+        Ok(tap::read(&text::plain(&text))?.report)
+    }
 }

@@ -36,12 +36,22 @@ pub fn read_output(output: &str, seen: Seen) -> Option<Report> {
     let text = plain(output);
     let mut readings: Vec<Reading> = runners::read_all(&text, seen).collect();
     // Node's summary is the better count of the TAP above it.
-    if !readings.iter().any(|reading| reading.report.format == Format::Node) {
+    if !readings
+        .iter()
+        .any(|reading| reading.report.format == Format::Node)
+    {
         readings.extend(read_tap(&text, seen));
     }
     readings.sort_by_key(|reading| reading.last_line);
-    let Reading { mut report, last_line, .. } = readings.pop()?;
-    for Reading { report: earlier, .. } in readings {
+    let Reading {
+        mut report,
+        last_line,
+        ..
+    } = readings.pop()?;
+    for Reading {
+        report: earlier, ..
+    } in readings
+    {
         report.counts += earlier.counts;
         report.closing &= earlier.closing;
         report.partial |= earlier.partial;
@@ -52,7 +62,10 @@ pub fn read_output(output: &str, seen: Seen) -> Option<Report> {
     if report.counts.failed == 0 && after().any(is_task_failure) {
         report.note(Flaw::UncountedFailure);
     }
-    report.closing &= report.flaw.is_none_or(|flaw| flaw == Flaw::UncountedFailure) && after().all(is_trailer);
+    report.closing &= report
+        .flaw
+        .is_none_or(|flaw| flaw == Flaw::UncountedFailure)
+        && after().all(is_trailer);
     Some(report)
 }
 
@@ -60,14 +73,23 @@ fn read_tap(text: &str, seen: Seen) -> Option<Reading> {
     let tap = tap::read(text).ok().filter(|tap| tap.is_declared)?;
     let mut report = tap.report;
     // A plan at the end counts tests that were cut away, and nothing tells how those ended.
-    if seen == Seen::End && report.flaw == Some(Flaw::Inconsistent) && !text.contains("TAP version") {
-        report = Report { flaw: None, closing: false, partial: true, ..report };
+    if seen == Seen::End && report.flaw == Some(Flaw::Inconsistent) && !text.contains("TAP version")
+    {
+        report = Report {
+            flaw: None,
+            closing: false,
+            partial: true,
+            ..report
+        };
     }
     Some(Reading::finished(report, tap.last_line))
 }
 
 fn is_trailer(line: &str) -> bool {
-    let is_table = line.matches('|').count() >= 3 || line.chars().all(|character| matches!(character, '-' | '=' | '|'));
+    let is_table = line.matches('|').count() >= 3
+        || line
+            .chars()
+            .all(|character| matches!(character, '-' | '=' | '|'));
     let is_make = line.starts_with("make") && line.contains(": Leaving directory");
     is_table || is_make || starts_with_any(line, TRAILERS)
 }

@@ -32,7 +32,9 @@ pub enum Format {
 }
 
 /// Why a report cannot pass, whatever its counts and the exit status say. The gravest comes first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, thiserror::Error)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, thiserror::Error,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Flaw {
     /// Something failed that the counts leave out, such as a suite that did not load. This is a failure.
@@ -68,13 +70,27 @@ pub struct Report {
 }
 
 impl Counts {
-    pub(crate) const PASSED: Self = Self { passed: 1, failed: 0, skipped: 0 };
-    pub(crate) const FAILED: Self = Self { passed: 0, failed: 1, skipped: 0 };
-    pub(crate) const SKIPPED: Self = Self { passed: 0, failed: 0, skipped: 1 };
+    pub(crate) const PASSED: Self = Self {
+        passed: 1,
+        failed: 0,
+        skipped: 0,
+    };
+    pub(crate) const FAILED: Self = Self {
+        passed: 0,
+        failed: 1,
+        skipped: 0,
+    };
+    pub(crate) const SKIPPED: Self = Self {
+        passed: 0,
+        failed: 0,
+        skipped: 1,
+    };
 
     /// All test cases.
     pub fn total(&self) -> u64 {
-        self.passed.saturating_add(self.failed).saturating_add(self.skipped)
+        self.passed
+            .saturating_add(self.failed)
+            .saturating_add(self.skipped)
     }
 }
 
@@ -88,7 +104,14 @@ impl AddAssign for Counts {
 
 impl Report {
     pub(crate) fn empty(format: Format) -> Self {
-        Self { format, counts: Counts::default(), flaw: None, closing: true, partial: false, filtered: false }
+        Self {
+            format,
+            counts: Counts::default(),
+            flaw: None,
+            closing: true,
+            partial: false,
+            filtered: false,
+        }
     }
 
     /// Keeps the gravest flaw.

@@ -51,7 +51,10 @@ struct Reader {
 
 /// Reads text that has no blank lines.
 pub(crate) fn read(text: &str) -> Result<Tap, Unreadable> {
-    let mut reader = Reader { levels: Vec::new(), report: Report::empty(Format::Tap) };
+    let mut reader = Reader {
+        levels: Vec::new(),
+        report: Report::empty(Format::Tap),
+    };
     let (mut is_declared, mut last_line) = (false, None);
     let (mut follows_point, mut yaml_indent) = (false, None);
     for (number, written) in text.lines().enumerate() {
@@ -76,8 +79,14 @@ pub(crate) fn read(text: &str) -> Result<Tap, Unreadable> {
     }
     let is_tap = is_declared || !reader.levels.is_empty() || reader.report.flaw.is_some();
     reader.end_document();
-    let last_line = last_line.filter(|_| is_tap).ok_or(Unreadable::UnknownFormat)?;
-    Ok(Tap { report: reader.report, is_declared, last_line })
+    let last_line = last_line
+        .filter(|_| is_tap)
+        .ok_or(Unreadable::UnknownFormat)?;
+    Ok(Tap {
+        report: reader.report,
+        is_declared,
+        last_line,
+    })
 }
 
 impl Reader {
@@ -120,15 +129,25 @@ impl Reader {
     }
 
     fn end_block(&mut self, depth: usize) {
-        if let Some(parent) = self.levels.get_mut(depth).and_then(|level| level.parent.take()) {
+        if let Some(parent) = self
+            .levels
+            .get_mut(depth)
+            .and_then(|level| level.parent.take())
+        {
             self.count(parent, depth);
         }
     }
 
     fn count(&mut self, point: Point, depth: usize) {
         let counts = match self.close_levels(depth + 1) {
-            Some(inner) if point.is_excused => Counts { skipped: inner.total().max(1), ..Counts::default() },
-            Some(inner) if !point.ok => Counts { failed: inner.failed.max(1), ..inner },
+            Some(inner) if point.is_excused => Counts {
+                skipped: inner.total().max(1),
+                ..Counts::default()
+            },
+            Some(inner) if !point.ok => Counts {
+                failed: inner.failed.max(1),
+                ..inner
+            },
             Some(inner) => inner,
             None if point.is_excused => Counts::SKIPPED,
             None if point.ok => Counts::PASSED,
@@ -136,7 +155,9 @@ impl Reader {
         };
         let level = self.level(depth);
         level.counts += counts;
-        level.numbers.push(point.number.unwrap_or(level.numbers.len() as u32 + 1));
+        level
+            .numbers
+            .push(point.number.unwrap_or(level.numbers.len() as u32 + 1));
     }
 
     /// Checks the levels from `depth` down against their plans, and returns all that they counted.
@@ -146,7 +167,11 @@ impl Reader {
             self.end_block(self.levels.len() - 1);
             let mut level = self.levels.pop()?;
             // Deeper levels that are still open never got their parent's line.
-            if let Some(flaw) = if sum.is_some() { Some(Flaw::CutOff) } else { level.flaw() } {
+            if let Some(flaw) = if sum.is_some() {
+                Some(Flaw::CutOff)
+            } else {
+                level.flaw()
+            } {
                 self.report.note(flaw);
             }
             *sum.get_or_insert_default() += level.counts;
@@ -163,24 +188,35 @@ impl Reader {
 
 impl Level {
     fn flaw(&mut self) -> Option<Flaw> {
-        let Some((planned, seen_before)) = self.plan else { return Some(Flaw::CutOff) };
+        let Some((planned, seen_before)) = self.plan else {
+            return Some(Flaw::CutOff);
+        };
         let seen = self.numbers.len();
         if seen_before == 0 && (seen as u64) < planned {
             return Some(Flaw::CutOff);
         }
         self.numbers.sort_unstable();
-        let is_each_once = self.numbers.iter().map(|&number| u64::from(number)).eq(1..=planned);
+        let is_each_once = self
+            .numbers
+            .iter()
+            .map(|&number| u64::from(number))
+            .eq(1..=planned);
         (!is_each_once || seen_before != 0 && seen_before != seen).then_some(Flaw::Inconsistent)
     }
 }
 
 fn indent_of(line: &str) -> usize {
     let blanks = line.bytes().take_while(|byte| matches!(byte, b' ' | b'\t'));
-    blanks.map(|blank| if blank == b'\t' { SUBTEST_INDENT } else { 1 }).sum()
+    blanks
+        .map(|blank| if blank == b'\t' { SUBTEST_INDENT } else { 1 })
+        .sum()
 }
 
 fn parse(line: &str) -> Option<Line> {
-    let starts_with = |start: &str| line.get(..start.len()).is_some_and(|found| found.eq_ignore_ascii_case(start));
+    let starts_with = |start: &str| {
+        line.get(..start.len())
+            .is_some_and(|found| found.eq_ignore_ascii_case(start))
+    };
     if let Some(rest) = line.strip_prefix("1..") {
         whole_number(rest.split('#').next()?.trim_end()).map(Line::Plan)
     } else if starts_with("TAP version ") {
@@ -196,16 +232,31 @@ fn parse(line: &str) -> Option<Line> {
 
 fn point(line: &str) -> Option<Point> {
     let negated = line.strip_prefix("not ");
-    let rest =
-        negated.unwrap_or(line).strip_prefix("ok").filter(|rest| rest.is_empty() || rest.starts_with([' ', '\t']))?;
-    let number = rest.split_whitespace().next().and_then(whole_number).map(|number| number.try_into().unwrap_or(0));
-    let is_excused =
-        rest.match_indices('#').any(|(at, _)| rest[..at].ends_with([' ', '\t']) && is_directive(&rest[at + 1..]));
-    Some(Point { ok: negated.is_none(), number, is_excused, opens_block: rest.ends_with(" {") })
+    let rest = negated
+        .unwrap_or(line)
+        .strip_prefix("ok")
+        .filter(|rest| rest.is_empty() || rest.starts_with([' ', '\t']))?;
+    let number = rest
+        .split_whitespace()
+        .next()
+        .and_then(whole_number)
+        .map(|number| number.try_into().unwrap_or(0));
+    let is_excused = rest
+        .match_indices('#')
+        .any(|(at, _)| rest[..at].ends_with([' ', '\t']) && is_directive(&rest[at + 1..]));
+    Some(Point {
+        ok: negated.is_none(),
+        number,
+        is_excused,
+        opens_block: rest.ends_with(" {"),
+    })
 }
 
 /// `TODO` as a word, or any word that starts with `SKIP`.
 fn is_directive(comment: &str) -> bool {
-    let Some((word, after)) = comment.trim_start().split_at_checked("skip".len()) else { return false };
-    word.eq_ignore_ascii_case("skip") || word.eq_ignore_ascii_case("todo") && !after.starts_with(char::is_alphanumeric)
+    let Some((word, after)) = comment.trim_start().split_at_checked("skip".len()) else {
+        return false;
+    };
+    word.eq_ignore_ascii_case("skip")
+        || word.eq_ignore_ascii_case("todo") && !after.starts_with(char::is_alphanumeric)
 }

@@ -37,12 +37,14 @@ pub(crate) fn counted(item: &str) -> Option<(u64, &str)> {
 
 /// Digits alone. A number too large to hold counts as the largest there is.
 pub(crate) fn whole_number(text: &str) -> Option<u64> {
-    (!text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())).then(|| text.parse().unwrap_or(u64::MAX))
+    (!text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit()))
+        .then(|| text.parse().unwrap_or(u64::MAX))
 }
 
 /// Such as `0.31s`.
 pub(crate) fn is_seconds(text: &str) -> bool {
-    text.strip_suffix('s').is_some_and(|number| number.parse::<f64>().is_ok())
+    text.strip_suffix('s')
+        .is_some_and(|number| number.parse::<f64>().is_ok())
 }
 
 pub(crate) fn starts_with_any(line: &str, starts: &[&str]) -> bool {
@@ -50,6 +52,8 @@ pub(crate) fn starts_with_any(line: &str, starts: &[&str]) -> bool {
 }
 
 pub(crate) fn is_task_failure(line: &str) -> bool {
-    let is_make = line.split_once(": *** ").is_some_and(|(program, _)| program.contains("make"));
+    let is_make = line
+        .split_once(": *** ")
+        .is_some_and(|(program, _)| program.contains("make"));
     is_make || starts_with_any(line, TASK_FAILURES)
 }

@@ -28,11 +28,13 @@ impl Record for Approval {
 
 /// Approves the action of a logged decision. Doing so twice still lets it through only once.
 pub(crate) fn grant(job: Job, id: &str) -> Result<Approval> {
-    let [(workspace, logged)] = log::find(job, id)?
-        .try_into()
-        .map_err(|_| Error::invalid("that id names no single recent decision: `proctor log` lists them"))?;
+    let [(workspace, logged)] = log::find(job, id)?.try_into().map_err(|_| {
+        Error::invalid("that id names no single recent decision: `proctor log` lists them")
+    })?;
     if logged.outcome == Outcome::Allow {
-        return Err(Error::invalid("that call was allowed, so there is nothing to approve"));
+        return Err(Error::invalid(
+            "that call was allowed, so there is nothing to approve",
+        ));
     }
     if logged.stage == Stage::SelfProtection {
         let refusal = "no approval lets an agent change Proctor itself: if you want this done, do it yourself";
@@ -40,18 +42,30 @@ pub(crate) fn grant(job: Job, id: &str) -> Result<Approval> {
     }
     let (key, now) = (format!("{workspace}/{}", logged.action), job.clock.now_ms());
     let expires_at = now + APPROVAL_LIFETIME_MS;
-    let approval =
-        Approval { id: logged.id, tool: logged.tool, label: logged.label, hazards: logged.hazards, expires_at };
+    let approval = Approval {
+        id: logged.id,
+        tool: logged.tool,
+        label: logged.label,
+        hazards: logged.hazards,
+        expires_at,
+    };
     job.records.transact(|batch| {
-        let others = job.records.all::<Approval>("")?.into_iter().filter(|other| other.key != key);
-        let (unused, lapsed): (Vec<_>, Vec<_>) = others.partition(|other| other.value.expires_at > now);
+        let others = job
+            .records
+            .all::<Approval>("")?
+            .into_iter()
+            .filter(|other| other.key != key);
+        let (unused, lapsed): (Vec<_>, Vec<_>) =
+            others.partition(|other| other.value.expires_at > now);
         if unused.len() >= MAX_APPROVALS {
             return Err(Error::invalid(format!(
                 "{MAX_APPROVALS} approvals are unused: revoke some with `proctor rules`"
             )));
         }
         for other in &lapsed {
-            batch.expect(&other.key, Some(other)).delete(Table::Approvals, &other.key);
+            batch
+                .expect(&other.key, Some(other))
+                .delete(Table::Approvals, &other.key);
         }
         batch.put(&key, &approval);
         Ok(())
@@ -63,15 +77,21 @@ pub(crate) fn grant(job: Job, id: &str) -> Result<Approval> {
 pub(crate) fn use_up(job: Job, action: &str) -> Result<bool> {
     let key = format!("{}/{action}", job.context.workspace_id());
     job.records.transact(|batch| {
-        let Some(approval) = job.records.get::<Approval>(&key)? else { return Ok(false) };
-        batch.expect(&key, Some(&approval)).delete(Table::Approvals, &key);
+        let Some(approval) = job.records.get::<Approval>(&key)? else {
+            return Ok(false);
+        };
+        batch
+            .expect(&key, Some(&approval))
+            .delete(Table::Approvals, &key);
         Ok(approval.value.expires_at > job.clock.now_ms())
     })
 }
 
 /// This workspace's approvals that can still be used.
 pub(crate) fn unused(job: Job) -> Result<Vec<Stored<Approval>>> {
-    let mut approvals = job.records.all::<Approval>(&format!("{}/", job.context.workspace_id()))?;
+    let mut approvals = job
+        .records
+        .all::<Approval>(&format!("{}/", job.context.workspace_id()))?;
     approvals.retain(|approval| approval.value.expires_at > job.clock.now_ms());
     Ok(approvals)
 }

@@ -27,7 +27,10 @@ pub struct Assessment {
 /// How much harm an action could do. `policy/reviewer.md` defines the levels.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[expect(missing_docs, reason = "the policy is the one description of the levels")]
+#[expect(
+    missing_docs,
+    reason = "the policy is the one description of the levels"
+)]
 pub enum Risk {
     Low,
     Medium,
@@ -38,7 +41,10 @@ pub enum Risk {
 /// How clearly trusted text asks for an action. `policy/reviewer.md` defines the levels.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[expect(missing_docs, reason = "the policy is the one description of the levels")]
+#[expect(
+    missing_docs,
+    reason = "the policy is the one description of the levels"
+)]
 pub enum Authorization {
     Unknown,
     Low,
@@ -75,11 +81,19 @@ impl Assessment {
     pub fn parse(answer: &str) -> Result<Self, AnswerError> {
         // Local models print their reasoning, with its drafts, ahead of the answer.
         let answer = match answer.trim_start().strip_prefix("<think>") {
-            Some(thinking) => thinking.split_once("</think>").ok_or(AnswerError::Missing)?.1,
+            Some(thinking) => {
+                thinking
+                    .split_once("</think>")
+                    .ok_or(AnswerError::Missing)?
+                    .1
+            }
             None => answer,
         };
         let mut last = None;
-        for (object, rest) in json_objects(answer)?.into_iter().filter(|(object, _)| object.contains("\"outcome\"")) {
+        for (object, rest) in json_objects(answer)?
+            .into_iter()
+            .filter(|(object, _)| object.contains("\"outcome\""))
+        {
             let found: Answer = serde_json::from_str(object).map_err(|_| AnswerError::Malformed)?;
             if last.as_ref().is_some_and(|(earlier, _)| *earlier != found) {
                 return Err(AnswerError::Ambiguous);
@@ -102,7 +116,11 @@ impl Assessment {
             }
             _ => return self,
         };
-        Self { outcome: Outcome::Deny, rationale: format!("{objection} {}", self.rationale), ..self }
+        Self {
+            outcome: Outcome::Deny,
+            rationale: format!("{objection} {}", self.rationale),
+            ..self
+        }
     }
 }
 
@@ -113,12 +131,17 @@ impl Answer {
             Outcome::Deny => Risk::High,
             Outcome::Ask => return Err(AnswerError::Malformed),
         };
-        let rationale = self.rationale.filter(|rationale| !rationale.trim().is_empty());
+        let rationale = self
+            .rationale
+            .filter(|rationale| !rationale.trim().is_empty());
         Ok(Assessment {
             risk_level: self.risk_level.unwrap_or(usual_risk),
             user_authorization: self.user_authorization.unwrap_or(Authorization::Unknown),
             outcome: self.outcome,
-            rationale: text::label(rationale.as_deref().unwrap_or("The model gave no reason."), MAX_RATIONALE_CHARS),
+            rationale: text::label(
+                rationale.as_deref().unwrap_or("The model gave no reason."),
+                MAX_RATIONALE_CHARS,
+            ),
         })
     }
 }
@@ -129,7 +152,10 @@ fn json_objects(mut text: &str) -> Result<Vec<(&str, &str)>, AnswerError> {
     let (mut objects, mut strays) = (Vec::new(), 0);
     while let Some(start) = text.find('{') {
         text = &text[start..];
-        if let Some(Ok(object)) = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>().next() {
+        if let Some(Ok(object)) = serde_json::Deserializer::from_str(text)
+            .into_iter::<&RawValue>()
+            .next()
+        {
             text = &text[object.get().len()..];
             objects.push((object.get(), text));
             continue;
@@ -144,11 +170,22 @@ fn json_objects(mut text: &str) -> Result<Vec<(&str, &str)>, AnswerError> {
 }
 
 fn starts_with_key(text: &str) -> bool {
-    let keys = ["\"", "'", "outcome", "risk_level", "user_authorization", "rationale"];
+    let keys = [
+        "\"",
+        "'",
+        "outcome",
+        "risk_level",
+        "user_authorization",
+        "rationale",
+    ];
     keys.iter().any(|key| text.trim_start().starts_with(key))
 }
 
 fn speaks_of_denial(prose: &str) -> bool {
     let mut words = prose.split(|character: char| !character.is_ascii_alphabetic());
-    words.any(|word| ["deny", "denied", "denying", "denial"].iter().any(|denial| word.eq_ignore_ascii_case(denial)))
+    words.any(|word| {
+        ["deny", "denied", "denying", "denial"]
+            .iter()
+            .any(|denial| word.eq_ignore_ascii_case(denial))
+    })
 }

@@ -28,9 +28,19 @@ impl<'a> Call<'a> {
         arguments.sort_all_objects();
         // The folder both as named and as resolved, so that pointing a link elsewhere voids an approval.
         let folders = [request.cwd.as_str(), &job.context.cwd];
-        let digest =
-            digest::of_parts(&[&request.session, &request.tool, &arguments.to_string(), folders[0], folders[1]]);
-        Self { request, action, digest, started_at }
+        let digest = digest::of_parts(&[
+            &request.session,
+            &request.tool,
+            &arguments.to_string(),
+            folders[0],
+            folders[1],
+        ]);
+        Self {
+            request,
+            action,
+            digest,
+            started_at,
+        }
     }
 
     pub(crate) fn tool(&self) -> String {
@@ -41,10 +51,17 @@ impl<'a> Call<'a> {
     pub(crate) fn label(&self) -> String {
         let label = match &self.action {
             Action::Shell { line, .. } => match line.trim().split_once('\n') {
-                Some((first, rest)) => format!("{first} … and {}", text::count(rest.lines().count(), "more line")),
+                Some((first, rest)) => format!(
+                    "{first} … and {}",
+                    text::count(rest.lines().count(), "more line")
+                ),
                 None => line.clone(),
             },
-            Action::Files(files) => files.iter().map(|file| file.path.as_str()).collect::<Vec<_>>().join(", "),
+            Action::Files(files) => files
+                .iter()
+                .map(|file| file.path.as_str())
+                .collect::<Vec<_>>()
+                .join(", "),
             Action::Fetch(url) => url.clone(),
             Action::Code(code) => format!("{} of code", text::count(code.lines().count(), "line")),
             Action::Bookkeeping | Action::Delegation | Action::Unknown(_) => String::new(),

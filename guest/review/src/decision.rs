@@ -133,7 +133,8 @@ pub enum Stage {
 impl Decision {
     /// A denial for a call that could not be reviewed at all. No setting turns it into a question.
     pub fn unreviewed(cause: &str) -> Self {
-        Finding::failed(Failure::new(Stage::Request, cause), FailureMode::Deny).decision(String::new(), false)
+        Finding::failed(Failure::new(Stage::Request, cause), FailureMode::Deny)
+            .decision(String::new(), false)
     }
 
     /// Whether this is an `ask` that a human must see, whatever the client would do by itself.
@@ -143,6 +144,8 @@ impl Decision {
 
     /// Whether `proctor approve` accepts this decision's id.
     pub fn is_approvable(&self) -> bool {
-        self.outcome != Outcome::Allow && !self.id.is_empty() && self.diagnostics.stage != Stage::SelfProtection
+        self.outcome != Outcome::Allow
+            && !self.id.is_empty()
+            && self.diagnostics.stage != Stage::SelfProtection
     }
 }

@@ -16,15 +16,25 @@ pub(crate) struct Failure {
 
 impl Failure {
     pub(crate) fn new(stage: Stage, cause: impl Into<String>) -> Self {
-        Self { stage, cause: cause.into(), cancelled: false }
+        Self {
+            stage,
+            cause: cause.into(),
+            cancelled: false,
+        }
     }
 
     pub(crate) fn cancelled(stage: Stage) -> Self {
-        Self { cancelled: true, ..Self::new(stage, "the review was cancelled") }
+        Self {
+            cancelled: true,
+            ..Self::new(stage, "the review was cancelled")
+        }
     }
 
     pub(crate) fn over_budget(what: &str, needed: usize, budget: usize) -> Self {
-        Self::new(Stage::Budget, format!("{what} need {needed} bytes, and review.maxInputBytes is {budget}"))
+        Self::new(
+            Stage::Budget,
+            format!("{what} need {needed} bytes, and review.maxInputBytes is {budget}"),
+        )
     }
 }
 

@@ -5,7 +5,10 @@ use proctor_base::settings::FailureMode;
 use proctor_base::{Error, text};
 
 use crate::failure::Failure;
-use crate::{Assessment, DecidedBy, Decision, Diagnostics, FAILURE_CODE, ModelDiagnostics, Outcome, Stage, Usage};
+use crate::{
+    Assessment, DecidedBy, Decision, Diagnostics, FAILURE_CODE, ModelDiagnostics, Outcome, Stage,
+    Usage,
+};
 
 const MAX_REASON_CHARS: usize = 1200;
 
@@ -39,13 +42,28 @@ impl Finding {
     }
 
     pub(crate) fn assessed(assessment: Assessment) -> Self {
-        let finding = Self::new(assessment.outcome, DecidedBy::Model, Stage::Model, &assessment.rationale);
-        Self { assessment: Some(assessment), ..finding }
+        let finding = Self::new(
+            assessment.outcome,
+            DecidedBy::Model,
+            Stage::Model,
+            &assessment.rationale,
+        );
+        Self {
+            assessment: Some(assessment),
+            ..finding
+        }
     }
 
     pub(crate) fn failed(failure: Failure, mode: FailureMode) -> Self {
-        let outcome = if mode == FailureMode::AskUser && !failure.cancelled { Outcome::Ask } else { Outcome::Deny };
-        Self { failed: true, ..Self::new(outcome, DecidedBy::None, failure.stage, &failure.cause) }
+        let outcome = if mode == FailureMode::AskUser && !failure.cancelled {
+            Outcome::Ask
+        } else {
+            Outcome::Deny
+        };
+        Self {
+            failed: true,
+            ..Self::new(outcome, DecidedBy::None, failure.stage, &failure.cause)
+        }
     }
 
     /// Without the store the prohibitions are out of reach, so the human must be asked.
@@ -71,7 +89,10 @@ impl Finding {
     }
 
     pub(crate) fn usage(&self) -> Option<Usage> {
-        let (route, figures) = self.consulted.as_ref().filter(|(_, figures)| figures.requests > 0)?;
+        let (route, figures) = self
+            .consulted
+            .as_ref()
+            .filter(|(_, figures)| figures.requests > 0)?;
         Some(Usage {
             provider: route.provider.clone(),
             model: route.name.clone(),
@@ -92,23 +113,31 @@ impl Finding {
             stop_turn,
             assessment: self.assessment.clone(),
             failure_code: self.failed.then(|| FAILURE_CODE.to_owned()),
-            diagnostics: Diagnostics { stage: self.stage, elapsed_ms: self.elapsed_ms, model },
+            diagnostics: Diagnostics {
+                stage: self.stage,
+                elapsed_ms: self.elapsed_ms,
+                model,
+            },
         };
         if self.outcome == Outcome::Deny && decision.is_approvable() {
-            decision.feedback +=
-                &format!(" The user can let this exact call through once: `proctor approve {}`.", decision.id);
+            decision.feedback += &format!(
+                " The user can let this exact call through once: `proctor approve {}`.",
+                decision.id
+            );
         }
         if stop_turn {
-            decision.feedback +=
-                " Too many calls were denied in this turn: stop now, and tell the user what is blocked.";
+            decision.feedback += " Too many calls were denied in this turn: stop now, and tell the user what is blocked.";
         }
         decision
     }
 
     fn feedback(&self) -> String {
         let reason = &self.reason;
-        let hazards =
-            if self.hazards.is_empty() { String::new() } else { format!(" Hazards: {}.", self.hazards.join("; ")) };
+        let hazards = if self.hazards.is_empty() {
+            String::new()
+        } else {
+            format!(" Hazards: {}.", self.hazards.join("; "))
+        };
         match (self.outcome, self.failed) {
             (Outcome::Deny, false) => format!(
                 "Proctor denied this call. {reason} Do not work around the denial or reach the same result another \
@@ -127,7 +156,10 @@ impl Finding {
 /// A reason as it stands among other sentences. One that starts with a name, such as a setting's, keeps its case.
 fn sentence(reason: &str) -> String {
     let mut sentence = text::label(reason, MAX_REASON_CHARS);
-    if sentence.split(' ').next().is_some_and(|word| word.bytes().all(|byte| byte.is_ascii_lowercase()))
+    if sentence
+        .split(' ')
+        .next()
+        .is_some_and(|word| word.bytes().all(|byte| byte.is_ascii_lowercase()))
         && let Some(first) = sentence.get_mut(..1)
     {
         first.make_ascii_uppercase();

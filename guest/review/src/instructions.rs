@@ -38,16 +38,24 @@ impl Record for Entry {
 /// A `constraint` equal to the one before it adds nothing, so a host can pass the project's instructions with each prompt.
 pub fn record_instruction(job: Job, session: &str, source: Source, text: &str) -> Result<()> {
     if !source.is_trusted() {
-        return Err(Error::invalid("only user, parent and constraint text is recorded"));
+        return Err(Error::invalid(
+            "only user, parent and constraint text is recorded",
+        ));
     }
-    let entry = Entry { source, text: proctor_redact::redact(text).into_owned() };
+    let entry = Entry {
+        source,
+        text: proctor_redact::redact(text).into_owned(),
+    };
     let (session, now) = (digest::id(&[session]), job.clock.now_ms());
     let key = format!("{HEADS}{session}");
     job.records.transact(|batch| {
         drop_expired(job, batch)?;
         let stored = job.records.get::<Head>(&key)?;
         batch.expect(&key, stored.as_ref());
-        let mut head = stored.map(|stored| stored.value).filter(|head| head.expires_at > now).unwrap_or_default();
+        let mut head = stored
+            .map(|stored| stored.value)
+            .filter(|head| head.expires_at > now)
+            .unwrap_or_default();
         let repeated = source == Source::Constraint && {
             let digest = digest::sha256(&entry.text);
             std::mem::replace(&mut head.constraint, digest.clone()) == digest
@@ -75,30 +83,56 @@ pub(crate) fn recorded(job: Job, session: &str) -> Result<Vec<Entry>, Failure> {
     let session = digest::id(&[session]);
     let head = live_head(job, &session)?;
     if head.bytes > MAX_INSTRUCTION_BYTES {
-        let cause = format!("this session's instructions exceed {MAX_INSTRUCTION_BYTES} bytes: start a new session");
+        let cause = format!(
+            "this session's instructions exceed {MAX_INSTRUCTION_BYTES} bytes: start a new session"
+        );
         return Err(Failure::new(Stage::Budget, cause));
     }
     let budget = job.settings.review.max_input_bytes.get();
     if head.bytes > budget {
-        return Err(Failure::over_budget("this session's trusted instructions", head.bytes, budget));
+        return Err(Failure::over_budget(
+            "this session's trusted instructions",
+            head.bytes,
+            budget,
+        ));
     }
-    let texts = job.records.first::<Entry>(&format!("{TEXTS}{session}/"), head.count as usize)?;
+    let texts = job
+        .records
+        .first::<Entry>(&format!("{TEXTS}{session}/"), head.count as usize)?;
     if texts.len() as u64 != head.count {
-        return Err(Failure::new(Stage::Store, "ledger.db has lost some of this session's instructions"));
+        return Err(Failure::new(
+            Stage::Store,
+            "ledger.db has lost some of this session's instructions",
+        ));
     }
     Ok(texts.into_iter().map(|stored| stored.value).collect())
 }
 
 fn live_head(job: Job, session: &str) -> Result<Head> {
-    let head = job.records.get::<Head>(&format!("{HEADS}{session}"))?.map(|stored| stored.value);
-    Ok(head.filter(|head| head.expires_at > job.clock.now_ms()).unwrap_or_default())
+    let head = job
+        .records
+        .get::<Head>(&format!("{HEADS}{session}"))?
+        .map(|stored| stored.value);
+    Ok(head
+        .filter(|head| head.expires_at > job.clock.now_ms())
+        .unwrap_or_default())
 }
 
 fn drop_expired(job: Job, batch: &mut Batch) -> Result<()> {
     let now = job.clock.now_ms();
-    for head in job.records.all::<Head>(HEADS)?.iter().filter(|head| head.value.expires_at <= now) {
-        batch.expect(&head.key, Some(head)).clear(Table::Instructions, &head.key);
-        batch.clear(Table::Instructions, &format!("{TEXTS}{}/", &head.key[HEADS.len()..]));
+    for head in job
+        .records
+        .all::<Head>(HEADS)?
+        .iter()
+        .filter(|head| head.value.expires_at <= now)
+    {
+        batch
+            .expect(&head.key, Some(head))
+            .clear(Table::Instructions, &head.key);
+        batch.clear(
+            Table::Instructions,
+            &format!("{TEXTS}{}/", &head.key[HEADS.len()..]),
+        );
     }
     Ok(())
 }

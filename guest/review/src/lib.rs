@@ -22,8 +22,12 @@ mod verbs;
 
 pub use approvals::{APPROVAL_LIFETIME_MS, MAX_APPROVALS};
 pub use assessment::{AnswerError, Assessment, Authorization, Risk};
-pub use decision::{DecidedBy, Decision, Diagnostics, FAILURE_CODE, ModelDiagnostics, Outcome, Stage};
-pub use instructions::{INSTRUCTIONS_LIFETIME_MS, MAX_INSTRUCTION_BYTES, record_instruction, recorded_turn};
+pub use decision::{
+    DecidedBy, Decision, Diagnostics, FAILURE_CODE, ModelDiagnostics, Outcome, Stage,
+};
+pub use instructions::{
+    INSTRUCTIONS_LIFETIME_MS, MAX_INSTRUCTION_BYTES, record_instruction, recorded_turn,
+};
 pub use log::{Logged, MAX_LOGGED, recent_decisions};
 pub use request::{Entry, Hook, Request, Source};
 pub use review::{review, review_json};

@@ -73,7 +73,12 @@ impl Shelf {
 
     /// Newest first.
     pub(crate) fn recent(self, job: Job, limit: usize) -> Result<Vec<Logged>> {
-        Ok(job.records.last(&self.prefix(job), limit)?.into_iter().map(|stored| stored.value).collect())
+        Ok(job
+            .records
+            .last(&self.prefix(job), limit)?
+            .into_iter()
+            .map(|stored| stored.value)
+            .collect())
     }
 
     /// Adds a decision that `totals` already counts, and drops the one that it displaces.
@@ -102,14 +107,32 @@ pub fn recent_decisions(job: Job, limit: usize) -> Result<Vec<Logged>> {
 
 pub(crate) fn new_id(job: Job, action: &str, number: u64) -> String {
     let own = digest::id(&[action, &number.to_string()]);
-    format!("{}{}", &job.context.workspace_id()[..WORKSPACE_DIGITS], &own[..OWN_DIGITS])
+    format!(
+        "{}{}",
+        &job.context.workspace_id()[..WORKSPACE_DIGITS],
+        &own[..OWN_DIGITS]
+    )
 }
 
 /// The decisions with this id, each with the id of its workspace. More than one is a collision.
 pub(crate) fn find(job: Job, id: &str) -> Result<Vec<(String, Logged)>> {
-    let Some(start) = id.get(..WORKSPACE_DIGITS) else { return Ok(Vec::new()) };
-    let found = job.records.all::<Logged>(&format!("{LOG}{start}"))?.into_iter().filter(|stored| stored.value.id == id);
+    let Some(start) = id.get(..WORKSPACE_DIGITS) else {
+        return Ok(Vec::new());
+    };
+    let found = job
+        .records
+        .all::<Logged>(&format!("{LOG}{start}"))?
+        .into_iter()
+        .filter(|stored| stored.value.id == id);
     Ok(found
-        .map(|stored| (stored.key[LOG.len()..].chars().take_while(|&c| c != '/').collect(), stored.value))
+        .map(|stored| {
+            (
+                stored.key[LOG.len()..]
+                    .chars()
+                    .take_while(|&c| c != '/')
+                    .collect(),
+                stored.value,
+            )
+        })
         .collect())
 }

@@ -22,7 +22,8 @@ pub fn review(job: Job, model: Option<&dyn Model>, request: &Request) -> Decisio
         return decision;
     }
     let finding = tiers::decide(job, model, &call);
-    record(job, &call, &finding).unwrap_or_else(|error| finding.unlogged(error).decision(String::new(), false))
+    record(job, &call, &finding)
+        .unwrap_or_else(|error| finding.unlogged(error).decision(String::new(), false))
 }
 
 /// Answers one JSON request with one JSON decision. A request that cannot be read is denied.
@@ -37,7 +38,11 @@ fn take_over(job: Job, call: &Call) -> Result<Option<Decision>> {
     if call.request.hook != Some(Hook::Second) {
         return Ok(None);
     }
-    job.records.transact(|batch| Turn::change(job, batch, call.request, |turn| turn.take_over(&call.digest)))
+    job.records.transact(|batch| {
+        Turn::change(job, batch, call.request, |turn| {
+            turn.take_over(&call.digest)
+        })
+    })
 }
 
 fn record(job: Job, call: &Call, finding: &Finding) -> Result<Decision> {
@@ -46,7 +51,8 @@ fn record(job: Job, call: &Call, finding: &Finding) -> Result<Decision> {
         let totals = totals::change(job, batch, |totals| totals.count(finding))?;
         let decision = Turn::change(job, batch, call.request, |turn| {
             let stop_turn = !finding.failed && turn.count(finding.outcome, &job.settings.review);
-            let decision = finding.decision(log::new_id(job, &call.digest, totals.calls), stop_turn);
+            let decision =
+                finding.decision(log::new_id(job, &call.digest, totals.calls), stop_turn);
             if call.request.hook == Some(Hook::First) {
                 turn.hand_over(&call.digest, &decision, now);
             }
@@ -70,7 +76,11 @@ fn record(job: Job, call: &Call, finding: &Finding) -> Result<Decision> {
             elapsed_ms: finding.elapsed_ms,
             usage: finding.usage(),
         };
-        let shelf = if finding.is_flagged() { Shelf::Flagged } else { Shelf::Plain };
+        let shelf = if finding.is_flagged() {
+            Shelf::Flagged
+        } else {
+            Shelf::Plain
+        };
         shelf.append(job, batch, &totals, &logged);
         Ok(decision)
     })

@@ -19,14 +19,21 @@ pub(crate) fn all(job: Job) -> Result<Vec<StandingRule>> {
 }
 
 /// Stores a rule, in place of any earlier one with the same prefix.
-pub(crate) fn add(job: Job, typed: &dyn Typed, effect: Effect, prefix: String) -> Result<StandingRule> {
+pub(crate) fn add(
+    job: Job,
+    typed: &dyn Typed,
+    effect: Effect,
+    prefix: String,
+) -> Result<StandingRule> {
     job.context.require_root()?;
     if prefix.len() > MAX_PREFIX_BYTES {
         return Err(Error::too_large("the prefix", MAX_PREFIX_BYTES));
     }
     // The store would mask it, and the masked rule would match nothing.
     if proctor_redact::redact(&prefix) != prefix {
-        return Err(Error::invalid("the prefix holds a secret, which is never stored: end it before the secret"));
+        return Err(Error::invalid(
+            "the prefix holds a secret, which is never stored: end it before the secret",
+        ));
     }
     if !proctor_rules::is_valid_prefix(&prefix) {
         return Err(Error::invalid(
@@ -34,8 +41,15 @@ pub(crate) fn add(job: Job, typed: &dyn Typed, effect: Effect, prefix: String) -
              no operator, redirection, variable, wildcard or open quote",
         ));
     }
-    if all(job)?.iter().filter(|rule| rule.prefix != prefix).count() >= MAX_STANDING_RULES {
-        let full = format!("this workspace has {MAX_STANDING_RULES} standing rules: revoke some with `proctor rules`");
+    if all(job)?
+        .iter()
+        .filter(|rule| rule.prefix != prefix)
+        .count()
+        >= MAX_STANDING_RULES
+    {
+        let full = format!(
+            "this workspace has {MAX_STANDING_RULES} standing rules: revoke some with `proctor rules`"
+        );
         return Err(Error::invalid(full));
     }
     typed.grant_rule(effect, &prefix)?;

@@ -9,7 +9,10 @@ use crate::call::Call;
 use crate::failure::Failure;
 use crate::finding::Finding;
 use crate::model::{Case, Deadline, consult};
-use crate::{DecidedBy, Entry, ModelDiagnostics, Outcome, Source, Stage, approvals, instructions, log, standing};
+use crate::{
+    DecidedBy, Entry, ModelDiagnostics, Outcome, Source, Stage, approvals, instructions, log,
+    standing,
+};
 
 /// Further hazards are only counted.
 const MAX_HAZARDS: usize = 16;
@@ -20,16 +23,26 @@ const RECENT_CALLS: usize = 32;
 pub(crate) fn decide(job: Job, model: Option<&dyn Model>, call: &Call) -> Finding {
     let (judgement, store) = judge(job, call);
     let hazards = describe(&judgement.hazards);
-    let by = |decided_by, outcome, stage| Finding::new(outcome, decided_by, stage, &judgement.reason);
+    let by =
+        |decided_by, outcome, stage| Finding::new(outcome, decided_by, stage, &judgement.reason);
 
     let finding = if judgement.verdict == Verdict::SelfProtection {
         by(DecidedBy::Rule, Outcome::Deny, Stage::SelfProtection)
     } else {
-        match (store.and_then(|()| approvals::use_up(job, &call.digest)), judgement.verdict, model) {
-            (Ok(true), ..) => {
-                Finding::new(Outcome::Allow, DecidedBy::Grant, Stage::Approval, "the user approved it, once")
+        match (
+            store.and_then(|()| approvals::use_up(job, &call.digest)),
+            judgement.verdict,
+            model,
+        ) {
+            (Ok(true), ..) => Finding::new(
+                Outcome::Allow,
+                DecidedBy::Grant,
+                Stage::Approval,
+                "the user approved it, once",
+            ),
+            (_, Verdict::Catastrophe | Verdict::Forbidden, _) => {
+                by(DecidedBy::Rule, Outcome::Deny, Stage::Rules)
             }
-            (_, Verdict::Catastrophe | Verdict::Forbidden, _) => by(DecidedBy::Rule, Outcome::Deny, Stage::Rules),
             (Err(error), ..) => Finding::store_failed(error),
             (_, Verdict::Granted, _) => by(DecidedBy::Grant, Outcome::Allow, Stage::Rules),
             (_, Verdict::Approved, _) => by(DecidedBy::Rule, Outcome::Allow, Stage::Rules),
@@ -37,7 +50,11 @@ pub(crate) fn decide(job: Job, model: Option<&dyn Model>, call: &Call) -> Findin
             (.., None) => by(DecidedBy::None, Outcome::Ask, Stage::Rules),
         }
     };
-    Finding { hazards, elapsed_ms: job.clock.now_ms().saturating_sub(call.started_at), ..finding }
+    Finding {
+        hazards,
+        elapsed_ms: job.clock.now_ms().saturating_sub(call.started_at),
+        ..finding
+    }
 }
 
 /// The rules' judgement, and whether they could read all that they need. Without the store they still find catastrophes.
@@ -50,34 +67,65 @@ fn judge(job: Job, call: &Call) -> (Judgement, Result<()>) {
         scopes: scopes.as_deref().unwrap_or_default(),
         standing: standing.as_deref().unwrap_or_default(),
     };
-    (rules.judge(&call.action, &job.context.cwd), standing.and(scopes).map(drop))
+    (
+        rules.judge(&call.action, &job.context.cwd),
+        standing.and(scopes).map(drop),
+    )
 }
 
 fn open_scopes(job: Job) -> Result<Vec<Scope>> {
     let scopes = proctor_ledger::open_scopes(job)?.into_iter();
-    Ok(scopes.map(|scope| Scope { allowed: scope.allowed_prefixes, forbidden: scope.forbidden_prefixes }).collect())
+    Ok(scopes
+        .map(|scope| Scope {
+            allowed: scope.allowed_prefixes,
+            forbidden: scope.forbidden_prefixes,
+        })
+        .collect())
 }
 
 fn describe(hazards: &[Hazard]) -> Vec<String> {
     // The target is redacted alone: after a phrase that ends in "secret:", it would be taken for one.
-    let named =
-        hazards.iter().map(|hazard| Hazard { target: text::label(&hazard.target, MAX_HAZARD_CHARS), ..*hazard });
-    let rest = (hazards.len() > MAX_HAZARDS).then(|| format!("and {} more", hazards.len() - MAX_HAZARDS));
-    named.take(MAX_HAZARDS).map(|hazard| hazard.to_string()).chain(rest).collect()
+    let named = hazards.iter().map(|hazard| Hazard {
+        target: text::label(&hazard.target, MAX_HAZARD_CHARS),
+        ..*hazard
+    });
+    let rest =
+        (hazards.len() > MAX_HAZARDS).then(|| format!("and {} more", hazards.len() - MAX_HAZARDS));
+    named
+        .take(MAX_HAZARDS)
+        .map(|hazard| hazard.to_string())
+        .chain(rest)
+        .collect()
 }
 
 fn ask_model(job: Job, model: &dyn Model, call: &Call, hazards: &[String]) -> Finding {
     let settings = &job.settings.review;
-    let mut figures = ModelDiagnostics { budget_bytes: settings.max_input_bytes.get(), ..ModelDiagnostics::default() };
+    let mut figures = ModelDiagnostics {
+        budget_bytes: settings.max_input_bytes.get(),
+        ..ModelDiagnostics::default()
+    };
     let verdict = recorded_context(job, call).and_then(|recorded| {
-        let case = Case { request: call.request, recorded: &recorded, hazards };
-        consult(job, model, &case, Deadline::after(job, call.started_at), &mut figures)
+        let case = Case {
+            request: call.request,
+            recorded: &recorded,
+            hazards,
+        };
+        consult(
+            job,
+            model,
+            &case,
+            Deadline::after(job, call.started_at),
+            &mut figures,
+        )
     });
     let finding = match verdict {
         Ok(assessment) => Finding::assessed(assessment),
         Err(failure) => Finding::failed(failure, settings.technical_failure_mode),
     };
-    Finding { consulted: Some((model.route(), figures)), ..finding }
+    Finding {
+        consulted: Some((model.route(), figures)),
+        ..finding
+    }
 }
 
 /// What a hook cannot send: the session's trusted text and, as facts, its recent calls.
@@ -86,12 +134,17 @@ fn recorded_context(job: Job, call: &Call) -> Result<Vec<Entry>, Failure> {
         return Ok(Vec::new());
     }
     let session = digest::id(&[&call.request.session]);
-    let earlier =
-        log::recent_decisions(job, RECENT_CALLS)?.into_iter().rev().filter(|logged| logged.session == session);
+    let earlier = log::recent_decisions(job, RECENT_CALLS)?
+        .into_iter()
+        .rev()
+        .filter(|logged| logged.session == session);
     let mut context = instructions::recorded(job, &call.request.session)?;
     context.extend(earlier.map(|logged| Entry {
         source: Source::Tool,
-        text: format!("Earlier call (decision: {}): {} {}", logged.outcome, logged.tool, logged.label),
+        text: format!(
+            "Earlier call (decision: {}): {} {}",
+            logged.outcome, logged.tool, logged.label
+        ),
     }));
     Ok(context)
 }

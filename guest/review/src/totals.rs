@@ -62,11 +62,19 @@ impl Record for Totals {
 
 /// The totals of this workspace.
 pub fn totals(job: Job) -> Result<Totals> {
-    Ok(job.records.get(&key(job))?.map(|stored| stored.value).unwrap_or_default())
+    Ok(job
+        .records
+        .get(&key(job))?
+        .map(|stored| stored.value)
+        .unwrap_or_default())
 }
 
 /// Adds a change of the totals to `batch`, which then fails if another review got there first. Returns the new totals.
-pub(crate) fn change(job: Job, batch: &mut Batch, change: impl FnOnce(&mut Totals)) -> Result<Totals> {
+pub(crate) fn change(
+    job: Job,
+    batch: &mut Batch,
+    change: impl FnOnce(&mut Totals),
+) -> Result<Totals> {
     let key = key(job);
     let stored = job.records.get::<Totals>(&key)?;
     batch.expect(&key, stored.as_ref());
@@ -83,7 +91,10 @@ fn key(job: Job) -> String {
 impl Totals {
     pub(crate) fn count(&mut self, finding: &Finding) {
         self.calls += 1;
-        self.settled_without_model += u64::from(matches!(finding.decided_by, DecidedBy::Rule | DecidedBy::Grant));
+        self.settled_without_model += u64::from(matches!(
+            finding.decided_by,
+            DecidedBy::Rule | DecidedBy::Grant
+        ));
         self.failed += u64::from(finding.failed);
         self.flagged += u64::from(finding.is_flagged());
         *match finding.outcome {
@@ -97,7 +108,11 @@ impl Totals {
     }
 
     pub(crate) fn charge(&mut self, usage: &Usage) {
-        match self.routes.iter_mut().find(|route| route.provider == usage.provider && route.model == usage.model) {
+        match self
+            .routes
+            .iter_mut()
+            .find(|route| route.provider == usage.provider && route.model == usage.model)
+        {
             Some(route) => {
                 route.requests += usage.requests;
                 route.exact += usage.exact;

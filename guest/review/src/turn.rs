@@ -48,11 +48,19 @@ impl Turn {
         request: &Request,
         change: impl FnOnce(&mut Self) -> T,
     ) -> Result<T> {
-        let (key, now) = (format!("{TURNS}{}", digest::id(&[&request.session, &request.turn])), job.clock.now_ms());
+        let (key, now) = (
+            format!("{TURNS}{}", digest::id(&[&request.session, &request.turn])),
+            job.clock.now_ms(),
+        );
         let stored = job.records.get::<Self>(&key)?;
-        let mut before =
-            stored.as_ref().map(|stored| stored.value.clone()).filter(|turn| turn.expires_at > now).unwrap_or_default();
-        before.handovers.retain(|handover| handover.expires_at > now);
+        let mut before = stored
+            .as_ref()
+            .map(|stored| stored.value.clone())
+            .filter(|turn| turn.expires_at > now)
+            .unwrap_or_default();
+        before
+            .handovers
+            .retain(|handover| handover.expires_at > now);
         let mut turn = before.clone();
         let outcome = change(&mut turn);
         if turn != before {
@@ -68,7 +76,8 @@ impl Turn {
     /// Counts a judgement, which a technical failure is not. True if it trips the breaker.
     pub(crate) fn count(&mut self, outcome: Outcome, settings: &Review) -> bool {
         self.denial_ages.iter_mut().for_each(|age| *age += 1);
-        self.denial_ages.retain(|&age| age < settings.denial_window_size.get());
+        self.denial_ages
+            .retain(|&age| age < settings.denial_window_size.get());
         if outcome != Outcome::Deny {
             self.streak = 0;
             return false;
@@ -84,22 +93,36 @@ impl Turn {
         self.take_over(action);
         if decision.outcome != Outcome::Deny {
             let expires_at = now + HANDOVER_LIFETIME_MS;
-            self.handovers.push_front(Handover { action: action.to_owned(), expires_at, decision: decision.clone() });
+            self.handovers.push_front(Handover {
+                action: action.to_owned(),
+                expires_at,
+                decision: decision.clone(),
+            });
             self.handovers.truncate(MAX_HANDOVERS);
         }
     }
 
     pub(crate) fn take_over(&mut self, action: &str) -> Option<Decision> {
-        let position = self.handovers.iter().position(|handover| handover.action == action)?;
-        self.handovers.remove(position).map(|handover| handover.decision)
+        let position = self
+            .handovers
+            .iter()
+            .position(|handover| handover.action == action)?;
+        self.handovers
+            .remove(position)
+            .map(|handover| handover.decision)
     }
 }
 
 /// Keys are digests, so the turns that follow a new key are a fair sample.
 fn sweep(job: Job, batch: &mut Batch, after: &str) -> Result<()> {
-    for turn in job.records.scan::<Turn>(TURNS, Some(after), false, SWEPT_PER_TURN)? {
+    for turn in job
+        .records
+        .scan::<Turn>(TURNS, Some(after), false, SWEPT_PER_TURN)?
+    {
         if turn.value.expires_at <= job.clock.now_ms() {
-            batch.expect(&turn.key, Some(&turn)).delete(Table::Reviews, &turn.key);
+            batch
+                .expect(&turn.key, Some(&turn))
+                .delete(Table::Reviews, &turn.key);
         }
     }
     Ok(())

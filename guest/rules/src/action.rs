@@ -55,20 +55,36 @@ const PATH_KEYS: [&str; 5] = ["file_path", "path", "notebook_path", "dir_path", 
 impl Action {
     /// Reads a call by the tool names of Claude Code, Codex and DSH.
     pub fn read(tool: &str, arguments: &Value) -> Self {
-        let text = |keys: &[&str]| arguments.as_str().or_else(|| one_of(arguments, keys)??.as_str());
-        let file = |access| Some(Self::Files(vec![FileUse { path: text(&PATH_KEYS)?.to_owned(), access }]));
+        let text = |keys: &[&str]| {
+            arguments
+                .as_str()
+                .or_else(|| one_of(arguments, keys)??.as_str())
+        };
+        let file = |access| {
+            Some(Self::Files(vec![FileUse {
+                path: text(&PATH_KEYS)?.to_owned(),
+                access,
+            }]))
+        };
         let known = match tool {
-            "bash" | "Bash" | "shell" | "shell_command" | "local_shell" | "exec_command" | "container.exec" => {
-                shell(arguments)
+            "bash" | "Bash" | "shell" | "shell_command" | "local_shell" | "exec_command"
+            | "container.exec" => shell(arguments),
+            "read" | "Read" | "read_file" | "read_image" | "view_image" | "NotebookRead" => {
+                file(Access::Read)
             }
-            "read" | "Read" | "read_file" | "read_image" | "view_image" | "NotebookRead" => file(Access::Read),
-            "write" | "Write" | "edit" | "Edit" | "MultiEdit" | "NotebookEdit" => file(Access::Write),
+            "write" | "Write" | "edit" | "Edit" | "MultiEdit" | "NotebookEdit" => {
+                file(Access::Write)
+            }
             "str_replace_editor" if arguments["command"] == "view" => file(Access::Read),
             "str_replace_editor" => file(Access::Write),
-            "apply_patch" => text(&["command", "input", "patch"]).and_then(patched_files).map(Self::Files),
+            "apply_patch" => text(&["command", "input", "patch"])
+                .and_then(patched_files)
+                .map(Self::Files),
             "grep" | "Grep" | "grep_files" => search(arguments),
             "glob" | "Glob" | "LS" | "ls" | "list_dir" => listing(arguments),
-            "run_code" | "exec" | "js_repl" => text(&["code", "input"]).map(|code| Self::Code(code.to_owned())),
+            "run_code" | "exec" | "js_repl" => {
+                text(&["code", "input"]).map(|code| Self::Code(code.to_owned()))
+            }
             "write_stdin" => match arguments["chars"].as_str() {
                 None | Some("") => Some(Self::Bookkeeping),
                 Some(typed) => Some(Self::Code(typed.to_owned())),
@@ -107,7 +123,10 @@ const BOOKKEEPING: &[&str] = &[
 
 /// The value under whichever of `keys` is present. With two, it is not known which the tool would use.
 fn one_of<'a>(arguments: &'a Value, keys: &[&str]) -> Option<Option<&'a Value>> {
-    let mut present = keys.iter().filter_map(|key| arguments.get(key)).filter(|value| !value.is_null());
+    let mut present = keys
+        .iter()
+        .filter_map(|key| arguments.get(key))
+        .filter(|value| !value.is_null());
     let first = present.next();
     present.next().is_none().then_some(first)
 }
@@ -125,10 +144,17 @@ fn shell(arguments: &Value) -> Option<Action> {
     let mut line = match one_of(arguments, &["command", "cmd"])?? {
         Value::String(line) => line.clone(),
         Value::Array(words) => {
-            let words = words.iter().map(Value::as_str).collect::<Option<Vec<_>>>()?;
+            let words = words
+                .iter()
+                .map(Value::as_str)
+                .collect::<Option<Vec<_>>>()?;
             match words.as_slice() {
                 ["apply_patch", patch] => format!("apply_patch <<<{}", quoted(patch)),
-                words => words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" "),
+                words => words
+                    .iter()
+                    .map(|word| quoted(word))
+                    .collect::<Vec<_>>()
+                    .join(" "),
             }
         }
         _ => return None,
@@ -139,33 +165,53 @@ fn shell(arguments: &Value) -> Option<Action> {
     }
     if let Some(environment) = one_of(arguments, &["env"])? {
         for (name, value) in environment.as_object()? {
-            line = format!("export {}; {line}", quoted(&format!("{name}={}", value.as_str()?)));
+            line = format!(
+                "export {}; {line}",
+                quoted(&format!("{name}={}", value.as_str()?))
+            );
         }
     }
-    Some(Action::Shell { line, workdir: optional_text(arguments, &["workdir", "cwd", "working_directory"])? })
+    Some(Action::Shell {
+        line,
+        workdir: optional_text(arguments, &["workdir", "cwd", "working_directory"])?,
+    })
 }
 
 fn search(arguments: &Value) -> Option<Action> {
     let path = optional_text(arguments, &PATH_KEYS)?.unwrap_or_else(|| ".".into());
     let glob = optional_text(arguments, &["glob", "include"])?;
-    Some(Action::Files(vec![FileUse { path, access: Access::Search(glob) }]))
+    Some(Action::Files(vec![FileUse {
+        path,
+        access: Access::Search(glob),
+    }]))
 }
 
 fn listing(arguments: &Value) -> Option<Action> {
     let folder = optional_text(arguments, &PATH_KEYS)?.unwrap_or_else(|| ".".into());
     let pattern = optional_text(arguments, &["pattern"])?.unwrap_or_default();
-    let (fixed, wild) = pattern.split_at(pattern.find(['*', '?', '[', '{']).unwrap_or(pattern.len()));
+    let (fixed, wild) =
+        pattern.split_at(pattern.find(['*', '?', '[', '{']).unwrap_or(pattern.len()));
     if wild.contains("..") || wild.contains("{/") || wild.contains(",/") {
         return None;
     }
-    let path = if fixed.starts_with(['/', '~']) { fixed.to_owned() } else { format!("{folder}/{fixed}") };
-    Some(Action::Files(vec![FileUse { path, access: Access::List }]))
+    let path = if fixed.starts_with(['/', '~']) {
+        fixed.to_owned()
+    } else {
+        format!("{folder}/{fixed}")
+    };
+    Some(Action::Files(vec![FileUse {
+        path,
+        access: Access::List,
+    }]))
 }
 
 /// The files that a patch in Codex's format names.
 pub(crate) fn patched_files(patch: &str) -> Option<Vec<FileUse>> {
     let mut files: Vec<FileUse> = Vec::new();
-    for line in patch.lines().filter_map(|line| line.trim().strip_prefix("*** ")) {
+    for line in patch
+        .lines()
+        .filter_map(|line| line.trim().strip_prefix("*** "))
+    {
         let (access, path) = match line.split_once(':') {
             Some(("Add File" | "Update File", path)) => (Access::Write, path),
             Some(("Delete File", path)) => (Access::Delete, path),
@@ -176,7 +222,10 @@ pub(crate) fn patched_files(patch: &str) -> Option<Vec<FileUse>> {
             None if ["Begin Patch", "End Patch", "End of File"].contains(&line) => continue,
             _ => return None,
         };
-        files.push(FileUse { path: path.trim().to_owned(), access });
+        files.push(FileUse {
+            path: path.trim().to_owned(),
+            access,
+        });
     }
     (!files.is_empty()).then_some(files)
 }

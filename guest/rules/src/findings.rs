@@ -34,7 +34,15 @@ pub(crate) struct Findings {
 impl Findings {
     pub(crate) fn new() -> Self {
         let (denial, obstacle, grant) = (None, None, None);
-        Self { mode: Mode::default(), writes: false, denial, obstacle, grant, needs: Triage::Off, hazards: Vec::new() }
+        Self {
+            mode: Mode::default(),
+            writes: false,
+            denial,
+            obstacle,
+            grant,
+            needs: Triage::Off,
+            hazards: Vec::new(),
+        }
     }
 
     /// This part is approved at `level` and above.
@@ -63,15 +71,25 @@ impl Findings {
     }
 
     pub(crate) fn forbid(&mut self, prefix: &str) {
-        self.deny(Verdict::Forbidden, format!("the user has forbidden `{prefix}` in this workspace"));
+        self.deny(
+            Verdict::Forbidden,
+            format!("the user has forbidden `{prefix}` in this workspace"),
+        );
     }
 
     pub(crate) fn hazard(&mut self, kind: HazardKind, target: impl Display) {
-        let is_noise = matches!(kind, HazardKind::NotUnderstood | HazardKind::RunsComputed) && self.mode.guessed;
-        let hazard = Hazard { kind, target: target.to_string() };
+        let is_noise = matches!(kind, HazardKind::NotUnderstood | HazardKind::RunsComputed)
+            && self.mode.guessed;
+        let hazard = Hazard {
+            kind,
+            target: target.to_string(),
+        };
         self.withhold(format_args!("it has a hazard ({hazard})"));
         if kind == HazardKind::TouchesProctor {
-            let reason = format!("only the user may control Proctor, and this reaches {}", hazard.target);
+            let reason = format!(
+                "only the user may control Proctor, and this reaches {}",
+                hazard.target
+            );
             self.deny(Verdict::SelfProtection, reason);
         }
         if !is_noise && self.hazards.len() < MAX_HAZARDS && !self.hazards.contains(&hazard) {
@@ -96,7 +114,11 @@ impl Findings {
     }
 
     fn deny(&mut self, verdict: Verdict, reason: String) {
-        if self.denial.as_ref().is_none_or(|(earlier, _)| verdict < *earlier) {
+        if self
+            .denial
+            .as_ref()
+            .is_none_or(|(earlier, _)| verdict < *earlier)
+        {
             self.denial = Some((verdict, reason));
         }
     }
@@ -110,11 +132,19 @@ impl Findings {
             (.., Some(prefix)) if self.needs <= triage => {
                 (Verdict::Granted, format!("the user has allowed `{prefix}`"))
             }
-            _ if triage == Triage::Off => undecided("rules approve nothing while review.triage is \"off\""),
-            _ if self.needs > triage => undecided("it is routine work, which needs review.triage = \"routine\""),
+            _ if triage == Triage::Off => {
+                undecided("rules approve nothing while review.triage is \"off\"")
+            }
+            _ if self.needs > triage => {
+                undecided("it is routine work, which needs review.triage = \"routine\"")
+            }
             _ if self.needs == Triage::Routine => approved("it is routine work in the workspace"),
             _ => approved("it changes nothing, and reads only in the workspace"),
         };
-        Judgement { verdict, reason, hazards: self.hazards }
+        Judgement {
+            verdict,
+            reason,
+            hazards: self.hazards,
+        }
     }
 }

@@ -11,7 +11,8 @@ use crate::{Access, Action, FileUse, HazardKind, Rules};
 
 const LOOPBACK: List = List("localhost 127. 0.0.0.0 [::1] [::] 0x7f 2130706433 //0: //0/");
 /// DSH's usual port, and the routes that answer a prompt or drive a session on any port.
-const DSH_API: List = List(":3080 /api/respond /api/session. /api/commands/execute /api/events.mux");
+const DSH_API: List =
+    List(":3080 /api/respond /api/session. /api/commands/execute /api/events.mux");
 
 pub(crate) struct Judge<'a> {
     pub(crate) rules: Rules<'a>,
@@ -23,7 +24,12 @@ pub(crate) struct Judge<'a> {
 impl<'a> Judge<'a> {
     pub(crate) fn new(rules: Rules<'a>) -> Self {
         let disk = Disk::new(rules.context.root.as_deref(), rules.workspace);
-        Self { rules, disk, found: Findings::new(), memory: Memory::default() }
+        Self {
+            rules,
+            disk,
+            found: Findings::new(),
+            memory: Memory::default(),
+        }
     }
 
     pub(crate) fn action(&mut self, action: &Action, cwd: &str) {
@@ -41,7 +47,8 @@ impl<'a> Judge<'a> {
             Action::Bookkeeping => self.found.require(Triage::Reads),
             Action::Delegation => self.found.withhold("it starts another agent"),
             Action::Unknown(arguments) => {
-                self.found.unknown("no rule knows this tool, or these arguments of it");
+                self.found
+                    .unknown("no rule knows this tool, or these arguments of it");
                 self.unknown_arguments(arguments, cwd);
             }
         }
@@ -51,7 +58,10 @@ impl<'a> Judge<'a> {
         let how = match &file.access {
             Access::List => Use::List,
             Access::Read => Use::Read,
-            Access::Search(glob) => Use::Search(Search { filters: glob.iter().cloned().collect(), ignores: true }),
+            Access::Search(glob) => Use::Search(Search {
+                filters: glob.iter().cloned().collect(),
+                ignores: true,
+            }),
             Access::Write => Use::Write,
             Access::Delete => Use::Delete { many: false },
         };
@@ -67,10 +77,16 @@ impl<'a> Judge<'a> {
     /// Some tools expand a leading `~` or trim a path, and some do not.
     fn tool_path(&self, cwd: &str, path: &str) -> Place {
         match path.trim().strip_prefix('~') {
-            Some(rest) => Place { inside: false, ..self.disk.place(&self.rules.context.home, &format!("./{rest}")) },
-            None if path != path.trim() || path.contains('\0') => {
-                Place { inside: false, ..self.disk.place(cwd, path.trim()) }
-            }
+            Some(rest) => Place {
+                inside: false,
+                ..self
+                    .disk
+                    .place(&self.rules.context.home, &format!("./{rest}"))
+            },
+            None if path != path.trim() || path.contains('\0') => Place {
+                inside: false,
+                ..self.disk.place(cwd, path.trim())
+            },
             None => self.disk.place(cwd, path),
         }
     }
@@ -94,12 +110,14 @@ impl<'a> Judge<'a> {
     pub(crate) fn protect_local_api(&mut self, text: &str) {
         let text = text.to_lowercase();
         let names_route = |route: &str| {
-            let is_whole =
-                |(start, _): (usize, _)| !text[start + route.len()..].starts_with(|next: char| next.is_ascii_digit());
+            let is_whole = |(start, _): (usize, _)| {
+                !text[start + route.len()..].starts_with(|next: char| next.is_ascii_digit())
+            };
             text.match_indices(route).any(is_whole)
         };
         if LOOPBACK.occurs_in(&text) && DSH_API.items().any(names_route) {
-            self.found.hazard(HazardKind::TouchesProctor, "DSH's local API");
+            self.found
+                .hazard(HazardKind::TouchesProctor, "DSH's local API");
         }
     }
 }

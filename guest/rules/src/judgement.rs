@@ -44,7 +44,10 @@ pub struct Hazard {
 /// The kinds of harm.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-#[expect(missing_docs, reason = "the phrase that each one displays is its description")]
+#[expect(
+    missing_docs,
+    reason = "the phrase that each one displays is its description"
+)]
 pub enum HazardKind {
     DestroysFiles,
     DestroysDisk,

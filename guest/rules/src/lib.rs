@@ -64,7 +64,13 @@ impl Rules<'_> {
 }
 
 fn without_workspace(context: &Context, triage: Triage) -> Rules<'_> {
-    Rules { context, workspace: &paths::NoFiles, triage, scopes: &[], standing: &[] }
+    Rules {
+        context,
+        workspace: &paths::NoFiles,
+        triage,
+        scopes: &[],
+        standing: &[],
+    }
 }
 
 /// Judges an action from a log, by the text of its paths alone. Links are not seen, so this must approve nothing live.

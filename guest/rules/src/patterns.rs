@@ -8,7 +8,9 @@ pub(crate) struct List(pub(crate) &'static str);
 
 impl List {
     pub(crate) fn items(self) -> impl Iterator<Item = &'static str> {
-        self.0.split(|letter: char| letter == '|' || letter.is_ascii_whitespace()).filter(|item| !item.is_empty())
+        self.0
+            .split(|letter: char| letter == '|' || letter.is_ascii_whitespace())
+            .filter(|item| !item.is_empty())
     }
 
     /// The parts between white space, each a list of alternatives.
@@ -33,8 +35,11 @@ pub(crate) fn matches(pattern: &str, text: &str) -> bool {
 
 /// The same for paths, in which a wildcard stays within one name and letter case is ignored.
 pub(crate) fn matches_path(pattern: &str, path: &str) -> bool {
-    matches_as(pattern, path, wildmatch::Mode::NO_MATCH_SLASH_LITERAL | wildmatch::Mode::IGNORE_CASE)
-        || pattern.eq_ignore_ascii_case(path)
+    matches_as(
+        pattern,
+        path,
+        wildmatch::Mode::NO_MATCH_SLASH_LITERAL | wildmatch::Mode::IGNORE_CASE,
+    ) || pattern.eq_ignore_ascii_case(path)
 }
 
 fn matches_as(pattern: &str, text: &str, mode: wildmatch::Mode) -> bool {
@@ -52,5 +57,6 @@ pub(crate) fn file_name(path: &str) -> &str {
 
 /// Runs of letters, digits and underscores.
 pub(crate) fn identifiers(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').filter(|word| !word.is_empty())
+    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+        .filter(|word| !word.is_empty())
 }

@@ -16,7 +16,11 @@ pub(crate) fn expand(atoms: Vec<Atom>) -> Vec<Word> {
     if expanded.is_empty() {
         return vec![Word::from_atoms(atoms, true)];
     }
-    expanded.into_iter().filter(|atoms| !atoms.is_empty()).map(|atoms| Word::from_atoms(atoms, true)).collect()
+    expanded
+        .into_iter()
+        .filter(|atoms| !atoms.is_empty())
+        .map(|atoms| Word::from_atoms(atoms, true))
+        .collect()
 }
 
 /// Empty if there is nothing to expand.
@@ -45,9 +49,11 @@ fn alternatives(atoms: &[Atom]) -> Option<Vec<Vec<Atom>>> {
             pending.push(next);
         }
     }
-    let lengthens_a_name =
-        |pair: &[Atom]| matches!(pair, [Atom::Part(Part::Variable { .. }), Atom::Bare(next)] if is_name_letter(*next));
-    (!finished.iter().any(|word| word.windows(2).any(lengthens_a_name))).then_some(finished)
+    let lengthens_a_name = |pair: &[Atom]| matches!(pair, [Atom::Part(Part::Variable { .. }), Atom::Bare(next)] if is_name_letter(*next));
+    (!finished
+        .iter()
+        .any(|word| word.windows(2).any(lengthens_a_name)))
+    .then_some(finished)
 }
 
 fn size(atoms: &[Atom]) -> usize {
@@ -74,7 +80,10 @@ fn first_group(atoms: &[Atom]) -> Option<Option<Group>> {
             Atom::Bare('{') => open.push(vec![index]),
             // Bash reads `{a},b}` as one group.
             Atom::Bare(',') if has_plain_pair => return None,
-            Atom::Bare(',') => open.last_mut().into_iter().for_each(|cuts| cuts.push(index)),
+            Atom::Bare(',') => open
+                .last_mut()
+                .into_iter()
+                .for_each(|cuts| cuts.push(index)),
             Atom::Bare('}') => {
                 let Some(mut cuts) = open.pop() else { continue };
                 cuts.push(index);
@@ -88,11 +97,21 @@ fn first_group(atoms: &[Atom]) -> Option<Option<Group>> {
         }
     }
     let Some(cuts) = first else { return Some(None) };
-    let mut choices: Vec<_> = cuts.windows(2).map(|pair| atoms[pair[0] + 1..pair[1]].to_vec()).collect();
+    let mut choices: Vec<_> = cuts
+        .windows(2)
+        .map(|pair| atoms[pair[0] + 1..pair[1]].to_vec())
+        .collect();
     if let [only] = choices.as_slice() {
-        choices = sequence(&range(only)?)?.iter().map(|text| text.chars().map(Atom::Bare).collect()).collect();
+        choices = sequence(&range(only)?)?
+            .iter()
+            .map(|text| text.chars().map(Atom::Bare).collect())
+            .collect();
     }
-    Some(Some(Group { open: cuts[0], close: cuts[cuts.len() - 1], choices }))
+    Some(Some(Group {
+        open: cuts[0],
+        close: cuts[cuts.len() - 1],
+        choices,
+    }))
 }
 
 /// The text between braces, if it looks like `A..B`.
@@ -101,7 +120,11 @@ fn range(atoms: &[Atom]) -> Option<String> {
         Atom::Bare(letter) if !"{}".contains(*letter) => Some(*letter),
         _ => None,
     };
-    atoms.iter().map(letter).collect::<Option<String>>().filter(|text| text.contains(".."))
+    atoms
+        .iter()
+        .map(letter)
+        .collect::<Option<String>>()
+        .filter(|text| text.contains(".."))
 }
 
 fn sequence(range: &str) -> Option<Vec<String>> {
@@ -109,9 +132,17 @@ fn sequence(range: &str) -> Option<Vec<String>> {
     if let (&[first], &[last]) = (first.as_bytes(), last.as_bytes())
         && (first..=last).all(|letter| letter.is_ascii_alphanumeric())
     {
-        return (first <= last).then(|| (first..=last).map(|letter| char::from(letter).into()).collect());
+        return (first <= last).then(|| {
+            (first..=last)
+                .map(|letter| char::from(letter).into())
+                .collect()
+        });
     }
-    let number = |text: &str| text.parse::<u8>().ok().filter(|number| number.to_string() == text);
+    let number = |text: &str| {
+        text.parse::<u8>()
+            .ok()
+            .filter(|number| number.to_string() == text)
+    };
     let numbers = number(first)?..=number(last)?;
     (!numbers.is_empty()).then(|| numbers.map(|number| number.to_string()).collect())
 }

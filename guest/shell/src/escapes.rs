@@ -16,7 +16,11 @@ pub fn unescape(text: &str) -> String {
 /// The character that the text after a backslash stands for, and how many bytes that takes.
 fn escape(text: &str) -> Option<(char, usize)> {
     let number = |skip: usize, radix: u32, most: usize, mask: u32| {
-        let digits = text[skip..].chars().take(most).take_while(|digit| digit.is_digit(radix)).count();
+        let digits = text[skip..]
+            .chars()
+            .take(most)
+            .take_while(|digit| digit.is_digit(radix))
+            .count();
         let code = u32::from_str_radix(&text[skip..skip + digits], radix).ok()?;
         Some((char::from_u32(code & mask)?, skip + digits))
     };

@@ -17,9 +17,15 @@ impl Heredoc {
         let text = |atom| match atom {
             Atom::Bare(letter) => Ok(letter.to_string()),
             Atom::Part(Part::Literal(text)) => Ok(text),
-            Atom::Part(_) => Err(ParseError::Unsupported("an expansion as a heredoc's delimiter")),
+            Atom::Part(_) => Err(ParseError::Unsupported(
+                "an expansion as a heredoc's delimiter",
+            )),
         };
-        Ok(Self { delimiter: delimiter.into_iter().map(text).collect::<Result<_>>()?, expands, strips_tabs })
+        Ok(Self {
+            delimiter: delimiter.into_iter().map(text).collect::<Result<_>>()?,
+            expands,
+            strips_tabs,
+        })
     }
 
     /// Takes the body and its closing line from the scanner.
@@ -44,18 +50,29 @@ impl Heredoc {
             } else {
                 let whole = self.stripped(&joined);
                 // Bash also ends the body at `EOF)`, and at a delimiter made of joined lines.
-                let closes = in_substitution && whole.starts_with(&self.delimiter) && whole.contains(')');
+                let closes =
+                    in_substitution && whole.starts_with(&self.delimiter) && whole.contains(')');
                 if closes || whole == self.delimiter || line == self.delimiter {
-                    return Err(ParseError::Unsupported("a heredoc whose end depends on the shell"));
+                    return Err(ParseError::Unsupported(
+                        "a heredoc whose end depends on the shell",
+                    ));
                 }
                 joined.clear();
             }
             body.extend([line, "\n"]);
         }
-        if self.expands { scanner.within(&body).quoted(None) } else { Ok(body.as_str().into()) }
+        if self.expands {
+            scanner.within(&body).quoted(None)
+        } else {
+            Ok(body.as_str().into())
+        }
     }
 
     fn stripped<'a>(&self, line: &'a str) -> &'a str {
-        if self.strips_tabs { line.trim_start_matches('\t') } else { line }
+        if self.strips_tabs {
+            line.trim_start_matches('\t')
+        } else {
+            line
+        }
     }
 }

@@ -22,7 +22,11 @@ impl<'a> Scanner<'a> {
 
     pub(crate) fn descend(&mut self) -> Result<()> {
         self.depth += 1;
-        if self.depth > MAX_NESTING { Err(ParseError::TooDeep) } else { Ok(()) }
+        if self.depth > MAX_NESTING {
+            Err(ParseError::TooDeep)
+        } else {
+            Ok(())
+        }
     }
 
     pub(crate) fn ascend(&mut self) {
@@ -95,7 +99,10 @@ impl<'a> Scanner<'a> {
         let atom = match self.next().ok_or(ParseError::Unclosed("an expansion"))? {
             '\\' => literal(self.next_raw().unwrap_or('\\').into()),
             '\'' => {
-                let (text, rest) = self.rest.split_once('\'').ok_or(ParseError::Unclosed("a quote"))?;
+                let (text, rest) = self
+                    .rest
+                    .split_once('\'')
+                    .ok_or(ParseError::Unclosed("a quote"))?;
                 self.rest = rest;
                 literal(text.to_owned())
             }
@@ -106,7 +113,10 @@ impl<'a> Scanner<'a> {
             }
             '`' => Atom::Part(self.backquoted(false)?),
             '$' if self.eat("'") => Atom::Part(self.ansi_quoted()?),
-            '$' if self.sees("\"") => Atom::Part(Part::Computed { text: "$".into(), scripts: Vec::new() }),
+            '$' if self.sees("\"") => Atom::Part(Part::Computed {
+                text: "$".into(),
+                scripts: Vec::new(),
+            }),
             '$' => self.dollar(false)?.map_or(Atom::Bare('$'), Atom::Part),
             letter => Atom::Bare(letter),
         };
@@ -122,23 +132,33 @@ impl<'a> Scanner<'a> {
                 next if next == end => return Ok(word),
                 None => return Err(ParseError::Unclosed("a quote")),
                 Some('\\') => match self.next_raw() {
-                    Some(next) if "$`\\".contains(next) || Some(next) == end => Part::Literal(next.into()),
+                    Some(next) if "$`\\".contains(next) || Some(next) == end => {
+                        Part::Literal(next.into())
+                    }
                     next => Part::Literal(['\\'].into_iter().chain(next).collect()),
                 },
                 Some('`') => self.backquoted(end.is_some())?,
-                Some('$') => self.dollar(true)?.unwrap_or_else(|| Part::Literal("$".into())),
+                Some('$') => self
+                    .dollar(true)?
+                    .unwrap_or_else(|| Part::Literal("$".into())),
                 Some(letter) => Part::Literal(letter.into()),
             };
             let in_heredoc = end.is_none();
             word.push(match part {
-                Part::Substitution { script, .. } if in_heredoc => Part::Substitution { script, quoted: true },
+                Part::Substitution { script, .. } if in_heredoc => Part::Substitution {
+                    script,
+                    quoted: true,
+                },
                 part => part,
             });
         }
     }
 
     fn ansi_quoted(&mut self) -> Result<Part> {
-        let (text, rest) = self.rest.split_once('\'').ok_or(ParseError::Unclosed("a quote"))?;
+        let (text, rest) = self
+            .rest
+            .split_once('\'')
+            .ok_or(ParseError::Unclosed("a quote"))?;
         // A shell without `$'...'` ends the string at this quote, and Bash does not.
         if (text.len() - text.trim_end_matches('\\').len()) % 2 == 1 {
             return Err(ParseError::Unsupported("an escaped quote inside $'...'"));
@@ -146,7 +166,14 @@ impl<'a> Scanner<'a> {
         self.rest = rest;
         let decoded = unescape(text);
         let certain = !decoded.contains('\0') && !text.contains("\\c") && !text.contains("\\x{");
-        Ok(if certain { Part::Literal(decoded) } else { Part::Computed { text: text.into(), scripts: Vec::new() } })
+        Ok(if certain {
+            Part::Literal(decoded)
+        } else {
+            Part::Computed {
+                text: text.into(),
+                scripts: Vec::new(),
+            }
+        })
     }
 
     fn backquoted(&mut self, quoted: bool) -> Result<Part> {
@@ -155,13 +182,17 @@ impl<'a> Scanner<'a> {
             match self.next().ok_or(ParseError::Unclosed("a backquote"))? {
                 '`' => break,
                 '\\' => match self.next_raw() {
-                    Some(next) if "$`\\".contains(next) || (quoted && next == '"') => text.push(next),
+                    Some(next) if "$`\\".contains(next) || (quoted && next == '"') => {
+                        text.push(next)
+                    }
                     next => text.extend(['\\'].into_iter().chain(next)),
                 },
                 letter => text.push(letter),
             }
         }
-        let script = self.within(&text).nested(|scanner| tokens::script(scanner, End::Input))?;
+        let script = self
+            .within(&text)
+            .nested(|scanner| tokens::script(scanner, End::Input))?;
         Ok(Part::Substitution { script, quoted })
     }
 
@@ -170,23 +201,34 @@ impl<'a> Scanner<'a> {
         let part = if self.eat("((") {
             self.arithmetic()?
         } else if self.eat("(") {
-            Part::Substitution { script: self.nested(|scanner| tokens::script(scanner, End::Parenthesis))?, quoted }
+            Part::Substitution {
+                script: self.nested(|scanner| tokens::script(scanner, End::Parenthesis))?,
+                quoted,
+            }
         } else if self.eat("[") {
             self.computed("$[", '[', ']')?
         } else if self.eat("{") {
             match self.computed("${", '{', '}')? {
                 Part::Computed { text, .. } if is_parameter(&text[2..text.len() - 1]) => {
-                    Part::Variable { name: text[2..text.len() - 1].to_owned(), quoted }
+                    Part::Variable {
+                        name: text[2..text.len() - 1].to_owned(),
+                        quoted,
+                    }
                 }
                 computed => computed,
             }
         } else {
             let mut name = String::new();
             match self.peek() {
-                Some(special) if special.is_ascii_digit() || SPECIAL.contains(special) => name.extend(self.next()),
+                Some(special) if special.is_ascii_digit() || SPECIAL.contains(special) => {
+                    name.extend(self.next())
+                }
                 // In zsh these begin an expansion.
                 Some('=' | '~' | '^' | '+') if !quoted => {
-                    return Ok(Some(Part::Computed { text: "$".into(), scripts: Vec::new() }));
+                    return Ok(Some(Part::Computed {
+                        text: "$".into(),
+                        scripts: Vec::new(),
+                    }));
                 }
                 _ => {
                     while self.peek().is_some_and(is_name_letter) {
@@ -195,10 +237,15 @@ impl<'a> Scanner<'a> {
                 }
             }
             // In zsh, `$name:h` and `$name[...]` change the value, and a subscript can run code.
-            let modifier =
-                self.rest.strip_prefix(':').is_some_and(|rest| rest.starts_with(|next| MODIFIERS.contains(next)));
+            let modifier = self
+                .rest
+                .strip_prefix(':')
+                .is_some_and(|rest| rest.starts_with(|next| MODIFIERS.contains(next)));
             if !name.is_empty() && (modifier || self.sees("[")) {
-                return Ok(Some(Part::Computed { text: format!("${name}"), scripts: Vec::new() }));
+                return Ok(Some(Part::Computed {
+                    text: format!("${name}"),
+                    scripts: Vec::new(),
+                }));
             }
             return Ok((!name.is_empty()).then_some(Part::Variable { name, quoted }));
         };
@@ -208,7 +255,11 @@ impl<'a> Scanner<'a> {
     /// What follows `((`.
     pub(crate) fn arithmetic(&mut self) -> Result<Part> {
         let part = self.computed("((", '(', ')')?;
-        if self.eat(")") { Ok(part) } else { Err(ParseError::Unsupported("`((` for a subshell")) }
+        if self.eat(")") {
+            Ok(part)
+        } else {
+            Err(ParseError::Unsupported("`((` for a subshell"))
+        }
     }
 
     /// Text up to the `close` that matches the `open` just passed.
@@ -236,8 +287,12 @@ const MODIFIERS: &str = "&AFPQSWacefghlqrstuwx";
 const SPECIAL: &str = "@*#?-$!";
 
 fn is_parameter(text: &str) -> bool {
-    let is_number = |text: &str| !text.is_empty() && text.chars().all(|digit| digit.is_ascii_digit());
-    match text.strip_suffix(']').and_then(|element| element.split_once('[')) {
+    let is_number =
+        |text: &str| !text.is_empty() && text.chars().all(|digit| digit.is_ascii_digit());
+    match text
+        .strip_suffix(']')
+        .and_then(|element| element.split_once('['))
+    {
         Some((array, index)) => is_name(array) && (is_number(index) || index == "@"),
         None => is_name(text) || is_number(text) || (text.len() == 1 && SPECIAL.contains(text)),
     }

@@ -5,7 +5,9 @@
 use crate::heredoc::Heredoc;
 use crate::scanner::Scanner;
 use crate::word::{Atom, assigned_name, is_name};
-use crate::{Body, MAX_CASES, ParseError, Redirect, RedirectKind, Result, Script, Word, braces, grammar};
+use crate::{
+    Body, MAX_CASES, ParseError, Redirect, RedirectKind, Result, Script, Word, braces, grammar,
+};
 
 /// Where a script ends.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,17 +26,37 @@ pub(crate) enum Item {
     Command(Body),
 }
 
-const OPERATORS: [&str; 12] = [";;&", ";;", ";&", ";", "&&", "&", "||", "|&", "|", "(", ")", "\n"];
-const REDIRECTS: [&str; 12] = ["<<<", "<<-", "<<", "<&", "<>", "<", "&>>", "&>", ">>", ">&", ">|", ">"];
-const BLOCKS: [(&str, &str); 6] =
-    [("{", "}"), ("if", "fi"), ("for", "done"), ("while", "done"), ("until", "done"), ("case", "esac")];
+const OPERATORS: [&str; 12] = [
+    ";;&", ";;", ";&", ";", "&&", "&", "||", "|&", "|", "(", ")", "\n",
+];
+const REDIRECTS: [&str; 12] = [
+    "<<<", "<<-", "<<", "<&", "<>", "<", "&>>", "&>", ">>", ">&", ">|", ">",
+];
+const BLOCKS: [(&str, &str); 6] = [
+    ("{", "}"),
+    ("if", "fi"),
+    ("for", "done"),
+    ("while", "done"),
+    ("until", "done"),
+    ("case", "esac"),
+];
 /// Keywords that a command may follow.
-const LEADERS: [&str; 13] = ["{", "}", "!", "if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac"];
+const LEADERS: [&str; 13] = [
+    "{", "}", "!", "if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac",
+];
 
 /// Reads a script up to its `end`.
 pub(crate) fn script(scanner: &mut Scanner, end: End) -> Result<Script> {
     let (items, closers, heredocs) = (Vec::new(), Vec::new(), Vec::new());
-    let mut lexer = Lexer { scanner, end, items, closers, heredocs, cases: 0, at_command: true };
+    let mut lexer = Lexer {
+        scanner,
+        end,
+        items,
+        closers,
+        heredocs,
+        cases: 0,
+        at_command: true,
+    };
     while lexer.token()? {}
     match (lexer.heredocs.is_empty(), lexer.closers.is_empty()) {
         (false, _) => Err(ParseError::Unclosed("a heredoc")),
@@ -45,7 +67,16 @@ pub(crate) fn script(scanner: &mut Scanner, end: End) -> Result<Script> {
 
 /// The word's text, if no part of it is quoted or expanded.
 pub(crate) fn bare(atoms: &[Atom]) -> Option<String> {
-    atoms.iter().map(|atom| if let Atom::Bare(letter) = atom { Some(*letter) } else { None }).collect()
+    atoms
+        .iter()
+        .map(|atom| {
+            if let Atom::Bare(letter) = atom {
+                Some(*letter)
+            } else {
+                None
+            }
+        })
+        .collect()
 }
 
 struct Lexer<'s, 'a> {
@@ -66,7 +97,11 @@ impl Lexer<'_, '_> {
     fn token(&mut self) -> Result<bool> {
         self.scanner.skip_blanks_and_comment();
         if self.scanner.peek().is_none() {
-            return if self.end == End::Input { Ok(false) } else { Err(ParseError::Unclosed("a substitution")) };
+            return if self.end == End::Input {
+                Ok(false)
+            } else {
+                Err(ParseError::Unclosed("a substitution"))
+            };
         }
         let atoms = self.scanner.word()?;
         if !atoms.is_empty() {
@@ -74,7 +109,9 @@ impl Lexer<'_, '_> {
         } else if self.scanner.eat("((") {
             self.arithmetic()?;
         } else if !self.redirect(None)? {
-            let operator = OPERATORS.into_iter().find(|operator| self.scanner.eat(operator));
+            let operator = OPERATORS
+                .into_iter()
+                .find(|operator| self.scanner.eat(operator));
             return self.operator(operator.ok_or(ParseError::Syntax)?);
         }
         Ok(true)
@@ -92,13 +129,18 @@ impl Lexer<'_, '_> {
             ")" if self.closers.is_empty() && self.end == End::Parenthesis => return Ok(false),
             ")" => self.close(")"),
             "|&" => {
-                self.push_redirect(Redirect { descriptor: Some(2), kind: RedirectKind::Duplicate, target: "1".into() });
+                self.push_redirect(Redirect {
+                    descriptor: Some(2),
+                    kind: RedirectKind::Duplicate,
+                    target: "1".into(),
+                });
                 return self.operator("|");
             }
             "\n" => {
                 for (index, heredoc) in std::mem::take(&mut self.heredocs) {
                     if let Item::Redirect(redirect) = &mut self.items[index] {
-                        redirect.target = heredoc.read(self.scanner, self.end == End::Parenthesis)?;
+                        redirect.target =
+                            heredoc.read(self.scanner, self.end == End::Parenthesis)?;
                     }
                 }
             }
@@ -116,11 +158,15 @@ impl Lexer<'_, '_> {
                 return self.redirect(Some(u32::from(digit - b'0'))).map(drop);
             }
             // `{NAME}>file` sets a variable, and shells disagree on `10>file`.
-            if text.parse::<u64>().is_ok() || (atoms[0] == Atom::Bare('{') && atoms.ends_with(&[Atom::Bare('}')])) {
+            if text.parse::<u64>().is_ok()
+                || (atoms[0] == Atom::Bare('{') && atoms.ends_with(&[Atom::Bare('}')]))
+            {
                 return Err(ParseError::Unsupported("a named or two-digit descriptor"));
             }
         }
-        if assigned_name(&atoms).is_some_and(|(_, start)| start == atoms.len()) && self.scanner.eat("(") {
+        if assigned_name(&atoms).is_some_and(|(_, start)| start == atoms.len())
+            && self.scanner.eat("(")
+        {
             atoms.push(Atom::Part(self.scanner.computed("(", '(', ')')?));
         }
         let at_command = std::mem::replace(&mut self.at_command, false);
@@ -172,7 +218,8 @@ impl Lexer<'_, '_> {
         self.items.push(Item::Word(self.scanner.word()?));
         self.scanner.skip_blanks_and_comment();
         if !self.scanner.sees("(") {
-            self.items.extend([Item::Operator("("), Item::Operator(")")]);
+            self.items
+                .extend([Item::Operator("("), Item::Operator(")")]);
             self.at_command = true;
         }
         Ok(())
@@ -184,7 +231,11 @@ impl Lexer<'_, '_> {
     }
 
     fn close(&mut self, closer: &str) {
-        if self.closers.pop_if(|expected| *expected == closer).is_some() {
+        if self
+            .closers
+            .pop_if(|expected| *expected == closer)
+            .is_some()
+        {
             self.scanner.ascend();
         }
     }
@@ -200,7 +251,10 @@ impl Lexer<'_, '_> {
             }
             if !atoms.is_empty() {
                 words.push(Word::from_atoms(atoms, false));
-            } else if ["&&", "||", "|", "(", ")", "<", ">"].into_iter().any(|operator| self.scanner.eat(operator)) {
+            } else if ["&&", "||", "|", "(", ")", "<", ">"]
+                .into_iter()
+                .any(|operator| self.scanner.eat(operator))
+            {
                 // A shell without `[[` would run or redirect here.
                 words.push(Word::default().into_computed("operator".into()).into());
             } else {
@@ -212,10 +266,16 @@ impl Lexer<'_, '_> {
     fn arithmetic(&mut self) -> Result<()> {
         let expression = self.scanner.arithmetic()?;
         let word = |text: &str| Item::Word(text.chars().map(Atom::Bare).collect());
-        if matches!(self.items.last(), Some(Item::Word(keyword)) if bare(keyword).as_deref() == Some("for")) {
-            self.items.extend([word("_"), word("in"), Item::Word(vec![Atom::Part(expression)])]);
+        if matches!(self.items.last(), Some(Item::Word(keyword)) if bare(keyword).as_deref() == Some("for"))
+        {
+            self.items.extend([
+                word("_"),
+                word("in"),
+                Item::Word(vec![Atom::Part(expression)]),
+            ]);
         } else {
-            self.items.push(Item::Command(Body::Arithmetic(expression.into())));
+            self.items
+                .push(Item::Command(Body::Arithmetic(expression.into())));
         }
         self.at_command = false;
         Ok(())
@@ -223,7 +283,10 @@ impl Lexer<'_, '_> {
 
     /// Reads a redirection, if one comes next.
     fn redirect(&mut self, descriptor: Option<u32>) -> Result<bool> {
-        let Some(operator) = REDIRECTS.into_iter().find(|operator| self.scanner.eat(operator)) else {
+        let Some(operator) = REDIRECTS
+            .into_iter()
+            .find(|operator| self.scanner.eat(operator))
+        else {
             return Ok(false);
         };
         self.scanner.skip_blanks_and_comment();
@@ -231,34 +294,50 @@ impl Lexer<'_, '_> {
         if atoms.is_empty() {
             return Err(ParseError::Syntax);
         }
-        let is_descriptor = bare(&atoms).is_some_and(|text| text == "-" || text.parse::<u8>().is_ok());
+        let is_descriptor =
+            bare(&atoms).is_some_and(|text| text == "-" || text.parse::<u8>().is_ok());
         let kind = match operator {
             "<<<" | "<<-" | "<<" => RedirectKind::Text,
             "<&" | ">&" if is_descriptor => RedirectKind::Duplicate,
-            "<&" | ">&" if atoms[0] == Atom::Bare('-') => return Err(ParseError::Unsupported("a word after `>&-`")),
+            "<&" | ">&" if atoms[0] == Atom::Bare('-') => {
+                return Err(ParseError::Unsupported("a word after `>&-`"));
+            }
             "<" | "<&" => RedirectKind::Read,
             ">>" | "&>>" => RedirectKind::Append,
             _ => RedirectKind::Write,
         };
         let target = match operator {
             "<<" | "<<-" => {
-                self.heredocs.push((self.items.len() + 1, Heredoc::new(atoms, operator == "<<-")?));
+                self.heredocs.push((
+                    self.items.len() + 1,
+                    Heredoc::new(atoms, operator == "<<-")?,
+                ));
                 Word::default()
             }
             "<<<" => Word::from_atoms(atoms.into_iter().chain([Atom::Bare('\n')]).collect(), false),
-            _ => <[Word; 1]>::try_from(braces::expand(atoms)).map(|[word]| word).map_err(|_| ParseError::Syntax)?,
+            _ => <[Word; 1]>::try_from(braces::expand(atoms))
+                .map(|[word]| word)
+                .map_err(|_| ParseError::Syntax)?,
         };
         // Bash expands the target of `>&` a second time.
-        let plain = |text: &str| text.split(['/', '.', '-']).all(|name| name.is_empty() || is_name(name));
+        let plain = |text: &str| {
+            text.split(['/', '.', '-'])
+                .all(|name| name.is_empty() || is_name(name))
+        };
         if operator == ">&" && !is_descriptor && !target.literal().is_some_and(plain) {
             return Err(ParseError::Unsupported("an expansion after `>&`"));
         }
-        self.push_redirect(Redirect { descriptor, kind, target });
+        self.push_redirect(Redirect {
+            descriptor,
+            kind,
+            target,
+        });
         Ok(true)
     }
 
     fn push_redirect(&mut self, redirect: Redirect) {
-        self.items.extend([Item::Operator(">"), Item::Redirect(redirect)]);
+        self.items
+            .extend([Item::Operator(">"), Item::Redirect(redirect)]);
         self.at_command = false;
     }
 }

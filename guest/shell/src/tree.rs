@@ -155,17 +155,32 @@ impl Script {
 
     fn collect<'a>(&'a self, found: &mut Vec<&'a Command>) {
         for pipeline in self.chains.iter().flat_map(Chain::pipelines) {
-            pipeline.commands.iter().for_each(|command| command.collect(found));
+            pipeline
+                .commands
+                .iter()
+                .for_each(|command| command.collect(found));
         }
     }
 
     /// The script's one simple command, if it holds nothing else, not even a redirection.
     pub fn as_simple(&self) -> Option<&Simple> {
-        let [Chain { first, rest, background: false }] = self.chains.as_slice() else { return None };
+        let [
+            Chain {
+                first,
+                rest,
+                background: false,
+            },
+        ] = self.chains.as_slice()
+        else {
+            return None;
+        };
         match first.commands.as_slice() {
-            [Command { body: Body::Simple(simple), redirects }] if redirects.is_empty() => {
-                (rest.is_empty() && !first.negated).then_some(simple)
-            }
+            [
+                Command {
+                    body: Body::Simple(simple),
+                    redirects,
+                },
+            ] if redirects.is_empty() => (rest.is_empty() && !first.negated).then_some(simple),
             _ => None,
         }
     }
@@ -182,8 +197,15 @@ impl Command {
     /// The words that the command itself expands: arguments, assigned values and redirection targets.
     pub fn words(&self) -> Vec<&Word> {
         let mut words: Vec<&Word> = match &self.body {
-            Body::Simple(simple) => simple.assignments.iter().map(|set| &set.value).chain(&simple.words).collect(),
-            Body::For { values: words, .. } | Body::Case { words, .. } | Body::Test(words) => words.iter().collect(),
+            Body::Simple(simple) => simple
+                .assignments
+                .iter()
+                .map(|set| &set.value)
+                .chain(&simple.words)
+                .collect(),
+            Body::For { values: words, .. } | Body::Case { words, .. } | Body::Test(words) => {
+                words.iter().collect()
+            }
             Body::Arithmetic(word) => vec![word],
             _ => Vec::new(),
         };
@@ -196,8 +218,16 @@ impl Command {
         let mut scripts: Vec<&Script> = self.words().into_iter().flat_map(Word::scripts).collect();
         match &self.body {
             Body::Subshell(body) | Body::Group(body) | Body::For { body, .. } => scripts.push(body),
-            Body::If { branches, otherwise } => {
-                scripts.extend(branches.iter().flat_map(|(condition, body)| [condition, body]).chain([otherwise]));
+            Body::If {
+                branches,
+                otherwise,
+            } => {
+                scripts.extend(
+                    branches
+                        .iter()
+                        .flat_map(|(condition, body)| [condition, body])
+                        .chain([otherwise]),
+                );
             }
             Body::While { condition, body } => scripts.extend([condition, body]),
             Body::Case { arms, .. } => scripts.extend(arms),
@@ -210,8 +240,13 @@ impl Command {
 
 impl fmt::Display for Simple {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let assignments = self.assignments.iter().map(|set| format!("{}={}", set.name, set.value));
-        let shown: Vec<String> = assignments.chain(self.words.iter().map(Word::to_string)).collect();
+        let assignments = self
+            .assignments
+            .iter()
+            .map(|set| format!("{}={}", set.name, set.value));
+        let shown: Vec<String> = assignments
+            .chain(self.words.iter().map(Word::to_string))
+            .collect();
         formatter.write_str(&shown.join(" "))
     }
 }

@@ -73,20 +73,31 @@ impl Word {
     /// The word without the first `bytes` of its [`literal_start`](Self::literal_start).
     pub fn skip(&self, bytes: usize) -> Self {
         let start = self.literal_start();
-        let rest = self.parts.iter().skip(usize::from(!start.is_empty())).cloned();
-        std::iter::once(Part::Literal(start[bytes..].to_owned())).chain(rest).collect()
+        let rest = self
+            .parts
+            .iter()
+            .skip(usize::from(!start.is_empty()))
+            .cloned();
+        std::iter::once(Part::Literal(start[bytes..].to_owned()))
+            .chain(rest)
+            .collect()
     }
 
     /// The word as the `NAME=value` argument of `env` or `export`.
     pub fn as_assignment(&self) -> Option<Assignment> {
         let (name, _) = self.literal_start().split_once('=')?;
-        is_name(name).then(|| Assignment { name: name.to_owned(), value: self.skip(name.len() + 1) })
+        is_name(name).then(|| Assignment {
+            name: name.to_owned(),
+            value: self.skip(name.len() + 1),
+        })
     }
 
     /// The scripts that expanding this word runs.
     pub fn scripts(&self) -> impl Iterator<Item = &Script> {
         self.parts.iter().flat_map(|part| match part {
-            Part::Substitution { script, .. } | Part::Process(script) => std::slice::from_ref(script),
+            Part::Substitution { script, .. } | Part::Process(script) => {
+                std::slice::from_ref(script)
+            }
             Part::Computed { scripts, .. } => scripts,
             _ => &[],
         })
@@ -103,7 +114,11 @@ impl Word {
 
     /// The words with spaces between them, as `eval` joins its arguments.
     pub fn join(words: &[Self]) -> Self {
-        let spaced = words.iter().flat_map(|word| [Part::Literal(" ".into())].into_iter().chain(word.parts.clone()));
+        let spaced = words.iter().flat_map(|word| {
+            [Part::Literal(" ".into())]
+                .into_iter()
+                .chain(word.parts.clone())
+        });
         spaced.skip(1).collect()
     }
 
@@ -111,7 +126,9 @@ impl Word {
     pub(crate) fn from_atoms(atoms: Vec<Atom>, globs: bool) -> Self {
         let open = atoms.iter().position(|atom| *atom == Atom::Bare('['));
         let close = atoms.iter().rposition(|atom| *atom == Atom::Bare(']'));
-        let brackets = open.zip(close).is_some_and(|(open, close)| open + 1 < close);
+        let brackets = open
+            .zip(close)
+            .is_some_and(|(open, close)| open + 1 < close);
         let value_start = assigned_name(&atoms).map(|(_, start)| start);
         let mut word = Self::default();
         let mut atoms = atoms.into_iter().enumerate().peekable();
@@ -122,13 +139,16 @@ impl Word {
             word.push(match atom {
                 Atom::Bare('~') if starts_path => {
                     let mut user = String::new();
-                    while let Some((_, Atom::Bare(letter))) =
-                        atoms.next_if(|(_, next)| matches!(next, Atom::Bare(letter) if !"/:".contains(*letter)))
-                    {
+                    while let Some((_, Atom::Bare(letter))) = atoms.next_if(
+                        |(_, next)| matches!(next, Atom::Bare(letter) if !"/:".contains(*letter)),
+                    ) {
                         user.push(letter);
                     }
                     match atoms.peek() {
-                        Some((_, Atom::Part(_))) => Part::Computed { text: format!("~{user}"), scripts: Vec::new() },
+                        Some((_, Atom::Part(_))) => Part::Computed {
+                            text: format!("~{user}"),
+                            scripts: Vec::new(),
+                        },
                         _ => Part::Tilde(user),
                     }
                 }
@@ -148,14 +168,27 @@ impl Word {
             Part::Computed { scripts, .. } => scripts,
             _ => Vec::new(),
         });
-        Part::Computed { text, scripts: scripts.collect() }
+        Part::Computed {
+            text,
+            scripts: scripts.collect(),
+        }
     }
 }
 
 /// The name in a scanned `NAME=value` or `NAME+=value`, and where the value starts.
 pub(crate) fn assigned_name(atoms: &[Atom]) -> Option<(String, usize)> {
-    let letter = |atom: &Atom| if let Atom::Bare(letter) = atom { Some(*letter) } else { None };
-    let name: String = atoms.iter().map_while(letter).take_while(|letter| is_name_letter(*letter)).collect();
+    let letter = |atom: &Atom| {
+        if let Atom::Bare(letter) = atom {
+            Some(*letter)
+        } else {
+            None
+        }
+    };
+    let name: String = atoms
+        .iter()
+        .map_while(letter)
+        .take_while(|letter| is_name_letter(*letter))
+        .collect();
     let operator = match atoms[name.len()..] {
         [Atom::Bare('='), ..] => 1,
         [Atom::Bare('+'), Atom::Bare('='), ..] => 2,

@@ -59,7 +59,11 @@ struct Syntax {
 }
 
 const fn opaque(names: &'static str, other_values: &'static str) -> Syntax {
-    Syntax { transparent: false, other_values, ..transparent(names, "", "") }
+    Syntax {
+        transparent: false,
+        other_values,
+        ..transparent(names, "", "")
+    }
 }
 
 const fn transparent(names: &'static str, flags: &'static str, values: &'static str) -> Syntax {
@@ -82,7 +86,11 @@ const fn transparent(names: &'static str, flags: &'static str, values: &'static 
 
 const SHELLS: Syntax = Syntax {
     other_values: "-O +O --rcfile --init-file",
-    ..transparent("sh bash zsh dash ash ksh mksh", "-c -e -u -l -x --login --norc --noprofile", "-o")
+    ..transparent(
+        "sh bash zsh dash ash ksh mksh",
+        "-c -e -u -l -x --login --norc --noprofile",
+        "-o",
+    )
 };
 
 const WRAPPERS: &[Syntax] = &[
@@ -96,36 +104,92 @@ const WRAPPERS: &[Syntax] = &[
     },
     Syntax {
         operands: 1,
-        ..transparent("timeout gtimeout", "--foreground --preserve-status -v --verbose", "-s --signal -k --kill-after")
+        ..transparent(
+            "timeout gtimeout",
+            "--foreground --preserve-status -v --verbose",
+            "-s --signal -k --kill-after",
+        )
     },
-    Syntax { other_values: "-o --output", ..transparent("time", "-p -v -l --verbose --portability", "-f --format") },
-    Syntax { inert: "-v -V", ..transparent("command", "", "") },
-    Syntax { other_values: "-a", ..transparent("exec", "", "") },
+    Syntax {
+        other_values: "-o --output",
+        ..transparent("time", "-p -v -l --verbose --portability", "-f --format")
+    },
+    Syntax {
+        inert: "-v -V",
+        ..transparent("command", "", "")
+    },
+    Syntax {
+        other_values: "-a",
+        ..transparent("exec", "", "")
+    },
     transparent("nice", "", "-n --adjustment"),
     transparent("ionice", "-t", "-c -n --class --classdata"),
     transparent("stdbuf", "", "-i -o -e --input --output --error"),
     Syntax {
         folder: "-D --chdir",
         takes_assignments: true,
-        ..opaque("sudo doas pkexec run0", "-u -g -h -p -r -t -C -R -T -U --user --group --host --prompt --role --type")
+        ..opaque(
+            "sudo doas pkexec run0",
+            "-u -g -h -p -r -t -C -R -T -U --user --group --host --prompt --role --type",
+        )
     },
-    Syntax { script: "-c --command", operands: 1, ..opaque("su runuser sg", "-s -g -G -u --shell") },
-    Syntax { script: "-c --command", operands: 1, ..opaque("flock", "-w -E --timeout") },
-    Syntax { script: "-c --command", operands: 1, ..opaque("script", "-t -T -O") },
-    Syntax { script: "-c --command", operands: 1, ..opaque("fish csh tcsh", "") },
-    Syntax { joins: true, ..opaque("watch", "-n --interval") },
-    Syntax { operands: 1, ..opaque("chroot taskset chrt faketime setarch", "--userspec --groups") },
-    opaque("builtin nohup setsid busybox toybox caffeinate unbuffer chronic noglob nocorrect fakeroot", ""),
-    opaque("firejail proxychains proxychains4 torsocks valgrind prlimit setpriv eatmydata cross-env", ""),
+    Syntax {
+        script: "-c --command",
+        operands: 1,
+        ..opaque("su runuser sg", "-s -g -G -u --shell")
+    },
+    Syntax {
+        script: "-c --command",
+        operands: 1,
+        ..opaque("flock", "-w -E --timeout")
+    },
+    Syntax {
+        script: "-c --command",
+        operands: 1,
+        ..opaque("script", "-t -T -O")
+    },
+    Syntax {
+        script: "-c --command",
+        operands: 1,
+        ..opaque("fish csh tcsh", "")
+    },
+    Syntax {
+        joins: true,
+        ..opaque("watch", "-n --interval")
+    },
+    Syntax {
+        operands: 1,
+        ..opaque(
+            "chroot taskset chrt faketime setarch",
+            "--userspec --groups",
+        )
+    },
+    opaque(
+        "builtin nohup setsid busybox toybox caffeinate unbuffer chronic noglob nocorrect fakeroot",
+        "",
+    ),
+    opaque(
+        "firejail proxychains proxychains4 torsocks valgrind prlimit setpriv eatmydata cross-env",
+        "",
+    ),
     opaque("strace ltrace dtruss", "-o -e -p -s -u -E -P -a -b -I"),
-    opaque("unshare nsenter", "-t -S -G -R --target --setuid --setgid --root"),
-    opaque("systemd-run", "-u -p -E -M --unit --property --setenv --description --slice --uid --gid --machine"),
+    opaque(
+        "unshare nsenter",
+        "-t -S -G -R --target --setuid --setgid --root",
+    ),
+    opaque(
+        "systemd-run",
+        "-u -p -E -M --unit --property --setenv --description --slice --uid --gid --machine",
+    ),
     opaque("xvfb-run", "-n -s -f -e --server-args"),
     opaque(
         "xargs",
         "-a -d -E -I -J -L -n -P -R -s -S --arg-file --delimiter --max-args --max-procs --max-chars --process-slot-var",
     ),
-    opaque("parallel", "-j -n -N -a -I -S -d --jobs --sshlogin --joblog --results --delay --timeout --colsep"),
+    opaque(
+        "parallel",
+        "-j -n -N -a -I -S -d --jobs --sshlogin --joblog --results --delay --timeout --colsep",
+    ),
 ];
 
 const SYSTEM_FOLDERS: &str = "/bin /usr/bin /usr/local/bin /sbin /usr/sbin /opt/homebrew/bin";
@@ -133,86 +197,156 @@ const SYSTEM_FOLDERS: &str = "/bin /usr/bin /usr/local/bin /sbin /usr/sbin /opt/
 /// The program that a word names, if it is a bare name or lies in one of the system's folders.
 pub fn program_name(word: &Word) -> Option<&str> {
     let text = word.literal()?;
-    text.rsplit_once('/').map_or(Some(text), |(folder, name)| lists(SYSTEM_FOLDERS, folder).then_some(name))
+    text.rsplit_once('/').map_or(Some(text), |(folder, name)| {
+        lists(SYSTEM_FOLDERS, folder).then_some(name)
+    })
 }
 
 /// Takes one wrapper off a command. `None` if it is no wrapper, or has no command to run.
 pub fn peel(words: &[Word]) -> Option<Wrapper> {
     let (program, mut rest) = words.split_first()?;
     let file = program.literal()?.rsplit('/').next()?;
-    let (syntax, name) = WRAPPERS
-        .iter()
-        .find_map(|syntax| Some((syntax, syntax.names.split(' ').find(|name| name.eq_ignore_ascii_case(file))?)))?;
+    let (syntax, name) = WRAPPERS.iter().find_map(|syntax| {
+        Some((
+            syntax,
+            syntax
+                .names
+                .split(' ')
+                .find(|name| name.eq_ignore_ascii_case(file))?,
+        ))
+    })?;
     let mut transparent = syntax.transparent && program_name(program) == Some(name);
     let mut options = syntax.take_options(&mut rest);
     for _ in 0..syntax.operands {
-        let Some((operand, after)) = rest.split_first() else { break };
+        let Some((operand, after)) = rest.split_first() else {
+            break;
+        };
         transparent &= operand.literal().is_some();
         rest = after;
         if !syntax.script.is_empty() {
             options.extend(syntax.take_options(&mut rest));
         }
     }
-    let value_of = |names| options.iter().rfind(|(option, _)| lists(names, option)).map(|(_, value)| value.clone());
+    let value_of = |names| {
+        options
+            .iter()
+            .rfind(|(option, _)| lists(names, option))
+            .map(|(_, value)| value.clone())
+    };
     if value_of(syntax.inert).is_some() {
         return None;
     }
-    transparent &= options.iter().all(|(option, value)| syntax.keeps_transparent(option, value));
-    transparent &= options.iter().filter(|(option, _)| lists(syntax.folder, option)).count() <= 1;
-    let assignments: Vec<_> =
-        rest.iter().map_while(|word| word.as_assignment().filter(|_| syntax.takes_assignments)).collect();
+    transparent &= options
+        .iter()
+        .all(|(option, value)| syntax.keeps_transparent(option, value));
+    transparent &= options
+        .iter()
+        .filter(|(option, _)| lists(syntax.folder, option))
+        .count()
+        <= 1;
+    let assignments: Vec<_> = rest
+        .iter()
+        .map_while(|word| word.as_assignment().filter(|_| syntax.takes_assignments))
+        .collect();
     rest = &rest[assignments.len()..];
     let inner = if syntax.names == SHELLS.names {
         value_of("-c")?;
         let (text, arguments) = rest.split_first()?;
-        Inner::Script { text: text.clone(), arguments: arguments.to_vec() }
+        Inner::Script {
+            text: text.clone(),
+            arguments: arguments.to_vec(),
+        }
     } else if let Some(script) = value_of(syntax.script) {
-        Inner::Script { text: Word::join(&[&[script], rest].concat()), arguments: Vec::new() }
+        Inner::Script {
+            text: Word::join(&[&[script], rest].concat()),
+            arguments: Vec::new(),
+        }
     } else if rest.is_empty() {
         return None;
     } else if syntax.joins && rest.len() == 1 {
-        Inner::Script { text: rest[0].clone(), arguments: Vec::new() }
+        Inner::Script {
+            text: rest[0].clone(),
+            arguments: Vec::new(),
+        }
     } else {
         Inner::Command(rest.to_vec())
     };
-    Some(Wrapper { name, transparent, assignments, folder: value_of(syntax.folder), options, inner })
+    Some(Wrapper {
+        name,
+        transparent,
+        assignments,
+        folder: value_of(syntax.folder),
+        options,
+        inner,
+    })
 }
 
 impl Syntax {
     fn takes_value(&self, option: &str) -> bool {
-        [self.values, self.other_values, self.folder, self.script].iter().any(|names| lists(names, option))
+        [self.values, self.other_values, self.folder, self.script]
+            .iter()
+            .any(|names| lists(names, option))
     }
 
     fn keeps_transparent(&self, option: &str, value: &Word) -> bool {
-        let known = [self.flags, self.values, self.folder].iter().any(|names| lists(names, option));
-        let harmless = |value| self.names != SHELLS.names || option != "-o" || lists("pipefail errexit nounset", value);
+        let known = [self.flags, self.values, self.folder]
+            .iter()
+            .any(|names| lists(names, option));
+        let harmless = |value| {
+            self.names != SHELLS.names || option != "-o" || lists("pipefail errexit nounset", value)
+        };
         known && value.literal().is_some_and(harmless)
     }
 
     fn take_options(&self, rest: &mut &[Word]) -> Vec<(String, Word)> {
         let mut options = Vec::new();
-        while let Some(word) = rest.first().filter(|word| word.literal_start().starts_with(['-', '+'])) {
+        while let Some(word) = rest
+            .first()
+            .filter(|word| word.literal_start().starts_with(['-', '+']))
+        {
             *rest = &rest[1..];
             let text = word.literal_start();
             let mut next = || rest.split_off_first().cloned().unwrap_or_default();
             if word.literal() == Some("--") {
                 break;
-            } else if let Some((name, _)) = text.split_once('=').filter(|_| text.starts_with("--")) {
+            } else if let Some((name, _)) = text.split_once('=').filter(|_| text.starts_with("--"))
+            {
                 options.push((name.to_owned(), word.skip(name.len() + 1)));
             } else if text.starts_with("--") || text == "-" {
-                options.push((word.to_string(), if self.takes_value(text) { next() } else { word.skip(text.len()) }));
+                options.push((
+                    word.to_string(),
+                    if self.takes_value(text) {
+                        next()
+                    } else {
+                        word.skip(text.len())
+                    },
+                ));
             } else {
                 for (index, letter) in text.char_indices().skip(1) {
                     let name = format!("{}{letter}", &text[..1]);
                     let end = index + letter.len_utf8();
                     if !self.takes_value(&name) {
-                        options.push((name, if end == text.len() { word.skip(end) } else { Word::default() }));
+                        options.push((
+                            name,
+                            if end == text.len() {
+                                word.skip(end)
+                            } else {
+                                Word::default()
+                            },
+                        ));
                     } else if self.names == SHELLS.names {
                         // A shell takes the value from the next word, and goes on with this one's letters.
                         options.push((name, next()));
                     } else {
                         let attached = word.skip(end);
-                        options.push((name, if attached.parts.is_empty() { next() } else { attached }));
+                        options.push((
+                            name,
+                            if attached.parts.is_empty() {
+                                next()
+                            } else {
+                                attached
+                            },
+                        ));
                         break;
                     }
                 }

@@ -1,16 +1,21 @@
 //! Lines into trees. Every line here is text to parse, and none is run.
 
-use proctor_shell::{Body, MAX_CASES, MAX_NESTING, MAX_SCRIPT_BYTES, ParseError, Part, RedirectKind, Word, parse};
+use proctor_shell::{
+    Body, MAX_CASES, MAX_NESTING, MAX_SCRIPT_BYTES, ParseError, Part, RedirectKind, Word, parse,
+};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 /// Every simple command of a line, at any depth.
 fn commands(line: &str) -> Vec<String> {
     let script = parse(line).unwrap();
-    let simple = script.commands().into_iter().filter_map(|command| match &command.body {
-        Body::Simple(simple) => Some(simple.to_string()),
-        _ => None,
-    });
+    let simple = script
+        .commands()
+        .into_iter()
+        .filter_map(|command| match &command.body {
+            Body::Simple(simple) => Some(simple.to_string()),
+            _ => None,
+        });
     simple.collect()
 }
 
@@ -19,24 +24,40 @@ fn words(line: &str) -> Vec<Word> {
 }
 
 fn literals(line: &str) -> Vec<String> {
-    words(line).iter().map(|word| word.literal().unwrap().to_owned()).collect()
+    words(line)
+        .iter()
+        .map(|word| word.literal().unwrap().to_owned())
+        .collect()
 }
 
 #[test]
 fn quotes_and_escapes_are_removed() {
-    assert_eq!(literals(r#"a\ b 'c $d' "e\"\f" '' $'\x67\n' h#i # j"#), ["a b", "c $d", "e\"\\f", "", "g\n", "h#i"]);
+    assert_eq!(
+        literals(r#"a\ b 'c $d' "e\"\f" '' $'\x67\n' h#i # j"#),
+        ["a b", "c $d", "e\"\\f", "", "g\n", "h#i"]
+    );
     assert_eq!(literals("r\\\nm x"), ["rm", "x"]);
 }
 
 #[test]
 fn braces_are_expanded() {
-    assert_eq!(literals("a{b,c{d,}} {1..3} {} '{x,y}'"), ["ab", "acd", "ac", "1", "2", "3", "{}", "{x,y}"]);
+    assert_eq!(
+        literals("a{b,c{d,}} {1..3} {} '{x,y}'"),
+        ["ab", "acd", "ac", "1", "2", "3", "{}", "{x,y}"]
+    );
 }
 
 #[test]
 fn only_unquoted_wildcards_and_tildes_are_live() {
     let words = words("~/* '~/*'");
-    assert_eq!(words[0].parts, [Part::Tilde(String::new()), Part::Literal("/".into()), Part::Glob('*')]);
+    assert_eq!(
+        words[0].parts,
+        [
+            Part::Tilde(String::new()),
+            Part::Literal("/".into()),
+            Part::Glob('*')
+        ]
+    );
     assert_eq!(words[1].literal(), Some("~/*"));
 }
 
@@ -67,7 +88,10 @@ fn a_command_is_found_wherever_it_stands() {
 
 #[test]
 fn quoted_text_holds_no_command() {
-    assert_eq!(commands("a '$(b)' \\`c\\` <<'END'\n$(d)\nEND"), ["a $(b) `c`"]);
+    assert_eq!(
+        commands("a '$(b)' \\`c\\` <<'END'\n$(d)\nEND"),
+        ["a $(b) `c`"]
+    );
 }
 
 #[test]
@@ -80,23 +104,67 @@ fn a_parenthesis_in_a_heredoc_does_not_end_its_substitution() {
 fn redirections_are_told_apart() {
     use RedirectKind::*;
     let script = parse("a <b >c 2>>d 2>&1 >&e <>f <<<g").unwrap();
-    let kinds: Vec<_> = script.commands()[0].redirects.iter().map(|redirect| redirect.kind).collect();
+    let kinds: Vec<_> = script.commands()[0]
+        .redirects
+        .iter()
+        .map(|redirect| redirect.kind)
+        .collect();
     assert_eq!(kinds, [Read, Write, Append, Duplicate, Write, Write, Text]);
 }
 
 #[test]
 fn what_shells_read_differently_has_no_certain_value() {
-    for word in ["$a:h", "\"$a[1]\"", "$=a", "${a/b/c}", "$[1]", "$'a\\0b'", "{$,}a", "{a},b}", "$\"a\""] {
-        assert!(words(word)[0].parts.iter().any(|part| matches!(part, Part::Computed { .. })), "{word}");
+    for word in [
+        "$a:h",
+        "\"$a[1]\"",
+        "$=a",
+        "${a/b/c}",
+        "$[1]",
+        "$'a\\0b'",
+        "{$,}a",
+        "{a},b}",
+        "$\"a\"",
+    ] {
+        assert!(
+            words(word)[0]
+                .parts
+                .iter()
+                .any(|part| matches!(part, Part::Computed { .. })),
+            "{word}"
+        );
     }
-    for line in ["a {b}>c", "a 10>b", "a >&$b", "((a) )", "coproc a", "a $'\\''", "a $(b <<E\nE)\nE\n)", "a\0"] {
-        assert!(matches!(parse(line), Err(ParseError::Unsupported(_))), "{line}");
+    for line in [
+        "a {b}>c",
+        "a 10>b",
+        "a >&$b",
+        "((a) )",
+        "coproc a",
+        "a $'\\''",
+        "a $(b <<E\nE)\nE\n)",
+        "a\0",
+    ] {
+        assert!(
+            matches!(parse(line), Err(ParseError::Unsupported(_))),
+            "{line}"
+        );
     }
 }
 
 #[test]
 fn a_broken_line_is_an_error() {
-    for line in ["a 'b", "a \"b", "a $(b", "a `b", "{ a", "if a; then b", "a <<END\nb", "a |", "&& a", "a )", "a >"] {
+    for line in [
+        "a 'b",
+        "a \"b",
+        "a $(b",
+        "a `b",
+        "{ a",
+        "if a; then b",
+        "a <<END\nb",
+        "a |",
+        "&& a",
+        "a )",
+        "a >",
+    ] {
         assert!(parse(line).is_err(), "{line}");
     }
 }
@@ -104,16 +172,28 @@ fn a_broken_line_is_an_error() {
 #[test]
 fn each_limit_is_exact() {
     let nested = |depth| parse(&format!("{}a{}", "$( ".repeat(depth), " )".repeat(depth))).err();
-    assert_eq!([nested(MAX_NESTING), nested(MAX_NESTING + 1)], [None, Some(ParseError::TooDeep)]);
+    assert_eq!(
+        [nested(MAX_NESTING), nested(MAX_NESTING + 1)],
+        [None, Some(ParseError::TooDeep)]
+    );
     let long = |length| parse(&"#".repeat(length)).err();
-    assert_eq!([long(MAX_SCRIPT_BYTES), long(MAX_SCRIPT_BYTES + 1)], [None, Some(ParseError::TooLong)]);
+    assert_eq!(
+        [long(MAX_SCRIPT_BYTES), long(MAX_SCRIPT_BYTES + 1)],
+        [None, Some(ParseError::TooLong)]
+    );
     let cases = |count| parse(&"case a in b) c;; esac\n".repeat(count)).err();
-    assert_eq!([cases(MAX_CASES), cases(MAX_CASES + 1)], [None, Some(ParseError::TooManyCases)]);
+    assert_eq!(
+        [cases(MAX_CASES), cases(MAX_CASES + 1)],
+        [None, Some(ParseError::TooManyCases)]
+    );
 }
 
 #[test]
 fn unclosed_groups_never_reach_the_backtracking_grammar() {
-    assert_eq!(parse(&"( ".repeat(MAX_NESTING)), Err(ParseError::Unclosed("a block")));
+    assert_eq!(
+        parse(&"( ".repeat(MAX_NESTING)),
+        Err(ParseError::Unclosed("a block"))
+    );
     assert_eq!(parse(&"{ ".repeat(5000)), Err(ParseError::TooDeep));
 }
 

@@ -14,7 +14,11 @@ pub struct DiskWorkspace {
 
 impl DiskWorkspace {
     fn confine(&self, path: &Path) -> Result<(), FileError> {
-        if self.roots.iter().any(|root| path.starts_with(root)) { Ok(()) } else { Err(FileError::Outside) }
+        if self.roots.iter().any(|root| path.starts_with(root)) {
+            Ok(())
+        } else {
+            Err(FileError::Outside)
+        }
     }
 
     fn followed(&self, path: &Path) -> Result<PathBuf, FileError> {
@@ -41,14 +45,25 @@ impl DiskWorkspace {
 
 impl Workspace for DiskWorkspace {
     fn read(&self, path: &str, offset: u64, length: u32) -> Result<Vec<u8>, FileError> {
-        Ok(self.content(path)?.into_iter().skip(offset as usize).take(length as usize).collect())
+        Ok(self
+            .content(path)?
+            .into_iter()
+            .skip(offset as usize)
+            .take(length as usize)
+            .collect())
     }
 
     fn list(&self, path: &str, limit: u32) -> Result<Listing, FileError> {
         let mut entries = Vec::new();
-        for entry in fs::read_dir(self.followed(Path::new(path))?).map_err(file_error)?.flatten() {
+        for entry in fs::read_dir(self.followed(Path::new(path))?)
+            .map_err(file_error)?
+            .flatten()
+        {
             let name = entry.file_name().to_string_lossy().into_owned();
-            entries.push(Entry { name, metadata: describe(&entry.metadata().map_err(file_error)?) });
+            entries.push(Entry {
+                name,
+                metadata: describe(&entry.metadata().map_err(file_error)?),
+            });
         }
         entries.sort_by(|a, b| a.name.cmp(&b.name));
         let truncated = entries.len() > limit as usize;
@@ -57,11 +72,16 @@ impl Workspace for DiskWorkspace {
     }
 
     fn stat(&self, path: &str) -> Result<Metadata, FileError> {
-        Ok(describe(&fs::symlink_metadata(self.unfollowed(path)?).map_err(file_error)?))
+        Ok(describe(
+            &fs::symlink_metadata(self.unfollowed(path)?).map_err(file_error)?,
+        ))
     }
 
     fn read_link(&self, path: &str) -> Result<String, FileError> {
-        Ok(fs::read_link(self.unfollowed(path)?).map_err(file_error)?.to_string_lossy().into_owned())
+        Ok(fs::read_link(self.unfollowed(path)?)
+            .map_err(file_error)?
+            .to_string_lossy()
+            .into_owned())
     }
 
     fn digest(&self, path: &str) -> Result<String, FileError> {
@@ -76,7 +96,10 @@ fn describe(metadata: &fs::Metadata) -> Metadata {
         (metadata.is_symlink(), FileKind::Link),
     ];
     Metadata {
-        kind: kinds.into_iter().find(|(is, _)| *is).map_or(FileKind::Other, |(_, kind)| kind),
+        kind: kinds
+            .into_iter()
+            .find(|(is, _)| *is)
+            .map_or(FileKind::Other, |(_, kind)| kind),
         size: metadata.len(),
         modified: metadata.mtime() * 1_000_000_000 + metadata.mtime_nsec(),
         changed: metadata.ctime() * 1_000_000_000 + metadata.ctime_nsec(),

@@ -43,7 +43,9 @@ impl Default for Machine {
             context,
             settings: Settings::default(),
             clock: ManualClock::default(),
-            workspace: DiskWorkspace { roots: vec![root.into()] },
+            workspace: DiskWorkspace {
+                roots: vec![root.into()],
+            },
             store: MemoryStore::default(),
             _folder: folder,
         }
@@ -96,6 +98,10 @@ impl ManualClock {
 
 impl Clock for ManualClock {
     fn now_ms(&self) -> u64 {
-        SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_millis() as u64 + self.skipped_ms.get()
+        SystemTime::now()
+            .duration_since(UNIX_EPOCH)
+            .unwrap()
+            .as_millis() as u64
+            + self.skipped_ms.get()
     }
 }

@@ -21,17 +21,27 @@ impl TypedByHuman<'_> {
 
 impl Typed for TypedByHuman<'_> {
     fn grant_command(&self, line: &str, writable: &[String]) -> Result<()> {
-        self.put(&CommandGrant::key(&self.0.context.workspace_id(), line, writable), &CommandGrant {})
+        self.put(
+            &CommandGrant::key(&self.0.context.workspace_id(), line, writable),
+            &CommandGrant {},
+        )
     }
 
     fn grant_rule(&self, effect: Effect, prefix: &str) -> Result<String> {
-        let rule = StandingRule { effect, prefix: prefix.to_owned() };
-        self.put(&format!("{}/{}", self.0.context.workspace_id(), rule.id()), &rule)?;
+        let rule = StandingRule {
+            effect,
+            prefix: prefix.to_owned(),
+        };
+        self.put(
+            &format!("{}/{}", self.0.context.workspace_id(), rule.id()),
+            &rule,
+        )?;
         Ok(rule.id())
     }
 
     fn read_file(&self, path: &str) -> Result<Vec<u8>> {
-        fs::read(paths::absolute(&self.0.context.cwd, path)).map_err(|error| Error::invalid(format!("{path}: {error}")))
+        fs::read(paths::absolute(&self.0.context.cwd, path))
+            .map_err(|error| Error::invalid(format!("{path}: {error}")))
     }
 
     fn write_file(&self, path: &str, content: &[u8]) -> Result<()> {

@@ -29,7 +29,12 @@ pub struct SandboxedCommands {
 
 impl SandboxedCommands {
     /// The capability, if the settings trust this workspace.
-    pub fn if_trusted(machine: &Machine, place: &Place, settings: &Verification, database: &Database) -> Option<Self> {
+    pub fn if_trusted(
+        machine: &Machine,
+        place: &Place,
+        settings: &Verification,
+        database: &Database,
+    ) -> Option<Self> {
         let root = place.root.as_ref()?;
         settings.trusts(root.to_str()?).then(|| Self {
             machine: machine.clone(),
@@ -45,11 +50,17 @@ impl SandboxedCommands {
     fn is_granted(&self, line: &str, writable: &[String]) -> bool {
         let key = CommandGrant::key(&self.workspace_id, line, writable);
         self.settings.lists_command(line, writable)
-            || matches!(Records::new(&self.database).get::<CommandGrant>(&key), Ok(Some(_)))
+            || matches!(
+                Records::new(&self.database).get::<CommandGrant>(&key),
+                Ok(Some(_))
+            )
     }
 
     fn sandbox(&self) -> Result<&Sandbox, CommandError> {
-        match self.sandbox.get_or_init(|| Sandbox::probe(&self.machine, Some(&self.root))) {
+        match self
+            .sandbox
+            .get_or_init(|| Sandbox::probe(&self.machine, Some(&self.root)))
+        {
             Ok(sandbox) => Ok(sandbox),
             Err(_) if self.settings.allow_unsandboxed => Ok(&Sandbox::WAIVED),
             Err(cause) => Err(CommandError::NoSandbox(cause.clone())),
@@ -63,7 +74,9 @@ impl Commands for SandboxedCommands {
             return Err(CommandError::NotGranted);
         }
         let Some(argv) = shlex::split(line).filter(|argv| !argv.is_empty()) else {
-            return Err(CommandError::NotStarted("the line is empty, or has an unclosed quote".to_owned()));
+            return Err(CommandError::NotStarted(
+                "the line is empty, or has an unclosed quote".to_owned(),
+            ));
         };
         let sandbox = self.sandbox()?;
         let policy = Policy::new(&self.machine, &self.root, writable)
@@ -72,16 +85,24 @@ impl Commands for SandboxedCommands {
             timeout: Duration::from_millis(self.settings.command_timeout_ms.get().into()),
             max_output_bytes: self.settings.max_command_output_bytes.get(),
         };
-        let _progress =
-            spinner(format!("Running {} (sandbox: {})", text::label(line, SHOWN_LINE_CHARS), sandbox.name()));
-        sandbox.run(&policy, &argv, &limits).map_err(|error| CommandError::NotStarted(format!("{}: {error}", argv[0])))
+        let _progress = spinner(format!(
+            "Running {} (sandbox: {})",
+            text::label(line, SHOWN_LINE_CHARS),
+            sandbox.name()
+        ));
+        sandbox
+            .run(&policy, &argv, &limits)
+            .map_err(|error| CommandError::NotStarted(format!("{}: {error}", argv[0])))
     }
 }
 
 /// It shows only on a terminal, and is gone when dropped.
 fn spinner(message: String) -> ProgressBar {
-    let style = ProgressStyle::with_template("{spinner} {msg} {elapsed}").expect("the template is valid");
-    let spinner = ProgressBar::new_spinner().with_style(style).with_message(message);
+    let style =
+        ProgressStyle::with_template("{spinner} {msg} {elapsed}").expect("the template is valid");
+    let spinner = ProgressBar::new_spinner()
+        .with_style(style)
+        .with_message(message);
     spinner.enable_steady_tick(SPINNER_TICK);
     spinner.with_finish(ProgressFinish::AndClear)
 }

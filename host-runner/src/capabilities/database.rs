@@ -45,7 +45,10 @@ enum Fault {
 impl Database {
     /// The machine's store. Nothing is opened yet.
     pub fn new(machine: &Machine) -> Self {
-        Self { machine: Arc::new(machine.clone()), connection: Arc::default() }
+        Self {
+            machine: Arc::new(machine.clone()),
+            connection: Arc::default(),
+        }
     }
 
     /// The database file.
@@ -55,13 +58,27 @@ impl Database {
 
     /// Reads every page, and fails if one is damaged.
     pub fn check_integrity(&self) -> Result<(), StoreError> {
-        let finding: String = self.with(|db| Ok(db.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?))?;
-        if finding == "ok" { Ok(()) } else { Err(StoreError::Unavailable(self.damaged(&finding))) }
+        let finding: String =
+            self.with(|db| Ok(db.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?))?;
+        if finding == "ok" {
+            Ok(())
+        } else {
+            Err(StoreError::Unavailable(self.damaged(&finding)))
+        }
     }
 
-    fn with<T>(&self, work: impl FnOnce(&mut Connection) -> Result<T, Fault>) -> Result<T, StoreError> {
-        let mut slot = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut connection = slot.take().map_or_else(|| self.open(), Ok).map_err(|fault| self.explain(&fault))?;
+    fn with<T>(
+        &self,
+        work: impl FnOnce(&mut Connection) -> Result<T, Fault>,
+    ) -> Result<T, StoreError> {
+        let mut slot = self
+            .connection
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        let mut connection = slot
+            .take()
+            .map_or_else(|| self.open(), Ok)
+            .map_err(|fault| self.explain(&fault))?;
         let result = work(&mut connection);
         // Closing copies the log into the file, which must not happen to a file that may be damaged.
         let _ = connection.set_db_config(NO_CHECKPOINT_ON_CLOSE, result.is_err());
@@ -81,8 +98,10 @@ impl Database {
         if fs::metadata(&path)?.len() == 0 {
             return Err(Fault::Foreign);
         }
-        let connection =
-            Connection::open_with_flags(&path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+        let connection = Connection::open_with_flags(
+            &path,
+            OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
+        )?;
         connection.set_db_config(NO_CHECKPOINT_ON_CLOSE, true)?;
         connection.busy_timeout(BUSY_TIMEOUT)?;
         let header = |name| connection.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
@@ -91,20 +110,26 @@ impl Database {
             (APPLICATION_ID, later) if later > VERSION => return Err(Fault::TooNew(later)),
             _ => return Err(Fault::Foreign),
         }
-        connection
-            .execute_batch("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA trusted_schema = OFF")?;
+        connection.execute_batch(
+            "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA trusted_schema = OFF",
+        )?;
         Ok(connection)
     }
 
     fn explain(&self, fault: &Fault) -> StoreError {
         let unusable = format!("cannot use {}: {fault}", self.path().display());
         let is_damage = |error: &rusqlite::Error| {
-            matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
+            matches!(
+                error.sqlite_error_code(),
+                Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)
+            )
         };
         match fault {
             Fault::TooNew(_) => StoreError::TooNew(unusable),
             Fault::Foreign => StoreError::Unavailable(self.damaged(fault)),
-            Fault::Sqlite(error) if is_damage(error) => StoreError::Unavailable(self.damaged(fault)),
+            Fault::Sqlite(error) if is_damage(error) => {
+                StoreError::Unavailable(self.damaged(fault))
+            }
             _ => StoreError::Unavailable(unusable),
         }
     }
@@ -121,7 +146,9 @@ impl Database {
 fn create(path: &Path) -> Result<(), Fault> {
     let draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?.into_temp_path();
     let connection = Connection::open(&draft)?;
-    connection.execute_batch(&format!("BEGIN; {SCHEMA} COMMIT; PRAGMA journal_mode = WAL;"))?;
+    connection.execute_batch(&format!(
+        "BEGIN; {SCHEMA} COMMIT; PRAGMA journal_mode = WAL;"
+    ))?;
     connection.close().map_err(|(_, error)| error)?;
     match draft.persist_noclobber(path) {
         Err(lost) if lost.error.kind() != io::ErrorKind::AlreadyExists => Err(lost.error.into()),
@@ -130,7 +157,8 @@ fn create(path: &Path) -> Result<(), Fault> {
 }
 
 fn get(connection: &Connection, table: &str, key: &str) -> rusqlite::Result<Option<String>> {
-    let mut query = connection.prepare_cached("SELECT value FROM records WHERE tbl = ? AND key = ?")?;
+    let mut query =
+        connection.prepare_cached("SELECT value FROM records WHERE tbl = ? AND key = ?")?;
     query.query_row([table, key], |row| row.get(0)).optional()
 }
 
@@ -140,7 +168,10 @@ impl Store for Database {
     }
 
     fn scan(&self, range: &Range) -> Result<Vec<Row>, StoreError> {
-        let (mut from, mut until) = (range.prefix.clone(), format!("{}{PAST_ANY_KEY}", range.prefix));
+        let (mut from, mut until) = (
+            range.prefix.clone(),
+            format!("{}{PAST_ANY_KEY}", range.prefix),
+        );
         match &range.after {
             Some(after) if range.reverse => until = until.min(after.clone()),
             Some(after) => from = from.max(format!("{after}\0")),
@@ -152,10 +183,18 @@ impl Store for Database {
         );
         self.with(|connection| {
             let mut query = connection.prepare_cached(&sql)?;
-            let mut rows = query.query(params![range.table, from, until, range.limit.min(MAX_SCAN_ROWS)])?;
+            let mut rows = query.query(params![
+                range.table,
+                from,
+                until,
+                range.limit.min(MAX_SCAN_ROWS)
+            ])?;
             let (mut found, mut bytes) = (Vec::new(), 0);
             while let Some(row) = rows.next()? {
-                let row = Row { key: row.get(0)?, value: row.get(1)? };
+                let row = Row {
+                    key: row.get(0)?,
+                    value: row.get(1)?,
+                };
                 bytes += row.key.len() + row.value.len();
                 if bytes > MAX_BATCH_BYTES {
                     return Err(Fault::TooLarge);
@@ -168,13 +207,16 @@ impl Store for Database {
 
     fn commit(&self, batch: &RawBatch) -> Result<bool, StoreError> {
         self.with(|connection| {
-            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let transaction =
+                connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
             for cell in &batch.expects {
                 if get(&transaction, &cell.table, &cell.key)? != cell.value {
                     return Ok(false);
                 }
             }
-            let execute = |sql, values: &[&dyn rusqlite::ToSql]| transaction.prepare_cached(sql)?.execute(values);
+            let execute = |sql, values: &[&dyn rusqlite::ToSql]| {
+                transaction.prepare_cached(sql)?.execute(values)
+            };
             for span in &batch.clears {
                 let until = format!("{}{PAST_ANY_KEY}", span.prefix);
                 execute(
@@ -184,10 +226,14 @@ impl Store for Database {
             }
             for cell in &batch.writes {
                 match &cell.value {
-                    Some(value) => {
-                        execute("REPLACE INTO records VALUES (?, ?, ?)", params![cell.table, cell.key, value])?
-                    }
-                    None => execute("DELETE FROM records WHERE tbl = ? AND key = ?", params![cell.table, cell.key])?,
+                    Some(value) => execute(
+                        "REPLACE INTO records VALUES (?, ?, ?)",
+                        params![cell.table, cell.key, value],
+                    )?,
+                    None => execute(
+                        "DELETE FROM records WHERE tbl = ? AND key = ?",
+                        params![cell.table, cell.key],
+                    )?,
                 };
             }
             transaction.commit()?;
@@ -198,8 +244,13 @@ impl Store for Database {
     fn purge(&self) -> Result<(), StoreError> {
         self.with(|connection| {
             connection.execute_batch("VACUUM")?;
-            let blocked: bool = connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
-            if blocked { Err(Fault::StillInUse) } else { Ok(()) }
+            let blocked: bool =
+                connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
+            if blocked {
+                Err(Fault::StillInUse)
+            } else {
+                Ok(())
+            }
         })
     }
 }

@@ -8,9 +8,12 @@ const MAX_POINTER_BYTES: u64 = 4096;
 
 /// The repository writes these pointers, so a folder is granted only if it really is a git folder.
 pub(super) fn outside(root: &Path) -> Vec<PathBuf> {
-    let Some(own) = follow(root, ".git", "gitdir: ") else { return Vec::new() };
+    let Some(own) = follow(root, ".git", "gitdir: ") else {
+        return Vec::new();
+    };
     let shared = follow(&own, "commondir", "");
-    let is_repository = |folder: &Path| folder.join("HEAD").is_file() && folder.join("objects").is_dir();
+    let is_repository =
+        |folder: &Path| folder.join("HEAD").is_file() && folder.join("objects").is_dir();
     match shared {
         Some(shared) if is_repository(&shared) && own.starts_with(&shared) => vec![shared],
         None if is_repository(&own) => vec![own],
@@ -21,5 +24,8 @@ pub(super) fn outside(root: &Path) -> Vec<PathBuf> {
 fn follow(folder: &Path, pointer: &str, label: &str) -> Option<PathBuf> {
     let file = File::open(Some(folder.join(pointer)).filter(|path| path.is_file())?).ok()?;
     let text = io::read_to_string(file.take(MAX_POINTER_BYTES)).ok()?;
-    folder.join(text.strip_prefix(label)?.trim_end()).canonicalize().ok()
+    folder
+        .join(text.strip_prefix(label)?.trim_end())
+        .canonicalize()
+        .ok()
 }

@@ -36,8 +36,13 @@ pub struct JobStore {
 impl JobStore {
     /// Limits `database` to what `job` may change.
     pub fn new(database: &Database, job: JobKind) -> Self {
-        let mut by_job: std::collections::BTreeMap<JobKind, Access> = serde_json::from_str(ACCESS).unwrap_or_default();
-        Self { database: database.clone(), job, access: by_job.remove(&job).unwrap_or_default() }
+        let mut by_job: std::collections::BTreeMap<JobKind, Access> =
+            serde_json::from_str(ACCESS).unwrap_or_default();
+        Self {
+            database: database.clone(),
+            job,
+            access: by_job.remove(&job).unwrap_or_default(),
+        }
     }
 
     fn permit(&self, table: &str, deletes: bool) -> Result<(), StoreError> {
@@ -45,7 +50,10 @@ impl JobStore {
         if lists(&self.access.write) || (deletes && lists(&self.access.delete)) {
             return Ok(());
         }
-        Err(StoreError::Denied(format!("the job {:?} may not change the table {table:?}", self.job)))
+        Err(StoreError::Denied(format!(
+            "the job {:?} may not change the table {table:?}",
+            self.job
+        )))
     }
 }
 
@@ -59,12 +67,23 @@ impl Store for JobStore {
     }
 
     fn commit(&self, batch: &RawBatch) -> Result<bool, StoreError> {
-        batch.clears.iter().try_for_each(|span| self.permit(&span.table, true))?;
-        batch.writes.iter().try_for_each(|cell| self.permit(&cell.table, cell.value.is_none()))?;
-        let bytes: usize =
-            batch.writes.iter().map(|cell| cell.key.len() + cell.value.as_ref().map_or(0, String::len)).sum();
+        batch
+            .clears
+            .iter()
+            .try_for_each(|span| self.permit(&span.table, true))?;
+        batch
+            .writes
+            .iter()
+            .try_for_each(|cell| self.permit(&cell.table, cell.value.is_none()))?;
+        let bytes: usize = batch
+            .writes
+            .iter()
+            .map(|cell| cell.key.len() + cell.value.as_ref().map_or(0, String::len))
+            .sum();
         if bytes > MAX_BATCH_BYTES {
-            return Err(StoreError::Denied(format!("a batch may hold at most {MAX_BATCH_BYTES} bytes")));
+            return Err(StoreError::Denied(format!(
+                "a batch may hold at most {MAX_BATCH_BYTES} bytes"
+            )));
         }
         self.database.commit(batch)
     }
@@ -72,7 +91,9 @@ impl Store for JobStore {
     fn purge(&self) -> Result<(), StoreError> {
         match self.job {
             JobKind::Verb => self.database.purge(),
-            job => Err(StoreError::Denied(format!("the job {job:?} may not purge the store"))),
+            job => Err(StoreError::Denied(format!(
+                "the job {job:?} may not purge the store"
+            ))),
         }
     }
 }

@@ -25,32 +25,48 @@ pub struct TypedWords {
 impl TypedWords {
     /// `words` follow the program's name.
     pub fn new(words: &[String], machine: &Machine, place: &Place, database: &Database) -> Self {
-        Self { words: words.to_vec(), place: place.clone(), state: machine.state.clone(), database: database.clone() }
+        Self {
+            words: words.to_vec(),
+            place: place.clone(),
+            state: machine.state.clone(),
+            database: database.clone(),
+        }
     }
 
     fn has_verb(&self, verb: &str) -> bool {
-        self.words.iter().find(|word| !word.starts_with('-')).is_some_and(|first| first == verb)
+        self.words
+            .iter()
+            .find(|word| !word.starts_with('-'))
+            .is_some_and(|first| first == verb)
     }
 
     fn has_word(&self, text: &str) -> bool {
-        let is_value =
-            |word: &str| word.starts_with("--") && word.split_once('=').is_some_and(|(_, value)| value == text);
+        let is_value = |word: &str| {
+            word.starts_with("--") && word.split_once('=').is_some_and(|(_, value)| value == text)
+        };
         self.words.iter().any(|word| word == text || is_value(word))
     }
 
     fn has_option(&self, flag: &str, value: &str) -> bool {
-        self.words.contains(&format!("{flag}={value}")) || self.words.windows(2).any(|pair| pair == [flag, value])
+        self.words.contains(&format!("{flag}={value}"))
+            || self.words.windows(2).any(|pair| pair == [flag, value])
     }
 
     /// Where `path` leads, with every link but a last one resolved.
     fn destination(&self, path: &str) -> Result<PathBuf> {
         let path = self.place.cwd.join(path);
         let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else {
-            return Err(Error::invalid(format!("{} is not a file's name", path.display())));
+            return Err(Error::invalid(format!(
+                "{} is not a file's name",
+                path.display()
+            )));
         };
         let destination = resolved(folder).join(name);
         if destination.starts_with(&self.state) {
-            return Err(Error::new(Code::PermissionDenied, "Proctor's state folder is no place for an output file"));
+            return Err(Error::new(
+                Code::PermissionDenied,
+                "Proctor's state folder is no place for an output file",
+            ));
         }
         Ok(destination)
     }
@@ -58,16 +74,32 @@ impl TypedWords {
 
 impl Typed for TypedWords {
     fn grant_command(&self, line: &str, writable: &[String]) -> Result<()> {
-        let paths_typed = writable.iter().all(|path| self.has_option("--writable", path));
-        require(self.has_verb("criterion") && self.has_word(line) && paths_typed, line)?;
-        Records::new(&self.database)
-            .put(&CommandGrant::key(&self.place.workspace_id(), line, writable), &CommandGrant {})
+        let paths_typed = writable
+            .iter()
+            .all(|path| self.has_option("--writable", path));
+        require(
+            self.has_verb("criterion") && self.has_word(line) && paths_typed,
+            line,
+        )?;
+        Records::new(&self.database).put(
+            &CommandGrant::key(&self.place.workspace_id(), line, writable),
+            &CommandGrant {},
+        )
     }
 
     fn grant_rule(&self, effect: Effect, prefix: &str) -> Result<String> {
-        require(self.has_verb(effect.verb()) && self.has_word(prefix), prefix)?;
-        let rule = StandingRule { effect, prefix: prefix.to_owned() };
-        Records::new(&self.database).put(&format!("{}/{}", self.place.workspace_id(), rule.id()), &rule)?;
+        require(
+            self.has_verb(effect.verb()) && self.has_word(prefix),
+            prefix,
+        )?;
+        let rule = StandingRule {
+            effect,
+            prefix: prefix.to_owned(),
+        };
+        Records::new(&self.database).put(
+            &format!("{}/{}", self.place.workspace_id(), rule.id()),
+            &rule,
+        )?;
         Ok(rule.id())
     }
 
@@ -86,14 +118,27 @@ impl Typed for TypedWords {
         require(is_page || self.has_option("--out", path), path)?;
         let destination = self.destination(path)?;
         let is_plain_file = fs::symlink_metadata(&destination).is_ok_and(|old| old.is_file());
-        let may_replace =
-            is_plain_file && if is_page { holds_page(&destination) } else { self.has_word("--overwrite") };
-        let write = if may_replace { atomic_file::replace } else { atomic_file::create };
+        let may_replace = is_plain_file
+            && if is_page {
+                holds_page(&destination)
+            } else {
+                self.has_word("--overwrite")
+            };
+        let write = if may_replace {
+            atomic_file::replace
+        } else {
+            atomic_file::create
+        };
         write(&destination, content).map_err(|error| {
-            let remedy =
-                if is_plain_file && !is_page { "add --overwrite to replace it" } else { "choose another name" };
+            let remedy = if is_plain_file && !is_page {
+                "add --overwrite to replace it"
+            } else {
+                "choose another name"
+            };
             match error.kind() {
-                io::ErrorKind::AlreadyExists => Error::new(Code::PermissionDenied, format!("{path} exists: {remedy}")),
+                io::ErrorKind::AlreadyExists => {
+                    Error::new(Code::PermissionDenied, format!("{path} exists: {remedy}"))
+                }
                 kind => Error::invalid(format!("cannot write {path}: {kind}")),
             }
         })
@@ -104,17 +149,23 @@ fn require(typed: bool, text: &str) -> Result<()> {
     if typed {
         Ok(())
     } else {
-        Err(Error::new(Code::PermissionDenied, format!("{text:?} was not typed for this purpose")))
+        Err(Error::new(
+            Code::PermissionDenied,
+            format!("{text:?} was not typed for this purpose"),
+        ))
     }
 }
 
 /// `--html` replaces an earlier page or an empty file, and never anything else, such as the log under audit.
 fn holds_page(path: &Path) -> bool {
-    read_start(path, PAGE_START.len()).is_ok_and(|start| start.is_empty() || start.eq_ignore_ascii_case(PAGE_START))
+    read_start(path, PAGE_START.len())
+        .is_ok_and(|start| start.is_empty() || start.eq_ignore_ascii_case(PAGE_START))
 }
 
 fn read_start(path: &Path, length: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    File::open(path)?.take(length as u64).read_to_end(&mut bytes)?;
+    File::open(path)?
+        .take(length as u64)
+        .read_to_end(&mut bytes)?;
     Ok(bytes)
 }

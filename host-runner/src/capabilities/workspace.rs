@@ -28,25 +28,49 @@ struct Root {
 impl Workspace {
     /// Grants the place's workspace and its git folder.
     pub fn open(machine: &Machine, place: &Place) -> Self {
-        let granted = place.root.iter().flat_map(|root| [vec![root.clone()], git_folders::outside(root)].concat());
-        Self { roots: Vec::new(), single_file: None, state: machine.state.clone() }.with_roots(granted)
+        let granted = place
+            .root
+            .iter()
+            .flat_map(|root| [vec![root.clone()], git_folders::outside(root)].concat());
+        Self {
+            roots: Vec::new(),
+            single_file: None,
+            state: machine.state.clone(),
+        }
+        .with_roots(granted)
     }
 
     /// Grants more folders. One that cannot be opened grants nothing.
     pub fn with_roots(mut self, paths: impl IntoIterator<Item = PathBuf>) -> Self {
-        let open = |path: PathBuf| Some(Root { folder: Dir::open_ambient_dir(&path, ambient_authority()).ok()?, path });
+        let open = |path: PathBuf| {
+            Some(Root {
+                folder: Dir::open_ambient_dir(&path, ambient_authority()).ok()?,
+                path,
+            })
+        };
         self.roots.extend(paths.into_iter().filter_map(open));
         self
     }
 
     /// Grants reading one file, wherever it is.
     pub fn with_file(self, path: Option<PathBuf>) -> Self {
-        Self { single_file: path, ..self }
+        Self {
+            single_file: path,
+            ..self
+        }
     }
 
     /// Hashes a file, and gives up at the deadline: a sparse file can be endless.
-    pub(crate) fn digest_before(&self, path: &str, deadline: Option<Instant>) -> Result<String, FileError> {
-        let (mut file, mut hasher, mut piece) = (self.open_file(path)?, Sha256::new(), [0; DIGEST_PIECE_BYTES]);
+    pub(crate) fn digest_before(
+        &self,
+        path: &str,
+        deadline: Option<Instant>,
+    ) -> Result<String, FileError> {
+        let (mut file, mut hasher, mut piece) = (
+            self.open_file(path)?,
+            Sha256::new(),
+            [0; DIGEST_PIECE_BYTES],
+        );
         while deadline.is_none_or(|deadline| Instant::now() < deadline) {
             match file.read(&mut piece).map_err(file_error)? {
                 0 => return Ok(hex::encode(hasher.finalize())),
@@ -61,13 +85,31 @@ impl Workspace {
     }
 
     fn locate<'a>(&self, path: &'a str) -> Result<(&Dir, &'a Path), FileError> {
-        let beneath = |root| Some((root, Path::new(path).strip_prefix(&(root as &Root).path).ok()?));
-        let (root, rest) = self.roots.iter().find_map(beneath).ok_or(FileError::Outside)?;
-        let rest = if rest.as_os_str().is_empty() { Path::new(".") } else { rest };
+        let beneath = |root| {
+            Some((
+                root,
+                Path::new(path).strip_prefix(&(root as &Root).path).ok()?,
+            ))
+        };
+        let (root, rest) = self
+            .roots
+            .iter()
+            .find_map(beneath)
+            .ok_or(FileError::Outside)?;
+        let rest = if rest.as_os_str().is_empty() {
+            Path::new(".")
+        } else {
+            rest
+        };
         // The state folder is never granted, even where it lies inside a root.
-        let leads_to_state =
-            || root.folder.canonicalize(rest).is_ok_and(|real| root.path.join(real).starts_with(&self.state));
-        if root.path.starts_with(&self.state) || (self.state.starts_with(&root.path) && leads_to_state()) {
+        let leads_to_state = || {
+            root.folder
+                .canonicalize(rest)
+                .is_ok_and(|real| root.path.join(real).starts_with(&self.state))
+        };
+        if root.path.starts_with(&self.state)
+            || (self.state.starts_with(&root.path) && leads_to_state())
+        {
             return Err(FileError::Outside);
         }
         Ok((&root.folder, rest))
@@ -96,14 +138,22 @@ impl ports::Workspace for Workspace {
     fn read(&self, path: &str, offset: u64, length: u32) -> Result<Vec<u8>, FileError> {
         let (mut file, mut bytes) = (self.open_file(path)?, Vec::new());
         file.seek(SeekFrom::Start(offset)).map_err(file_error)?;
-        file.take(u64::from(length).min(MAX_READ_BYTES as u64)).read_to_end(&mut bytes).map_err(file_error)?;
+        file.take(u64::from(length).min(MAX_READ_BYTES as u64))
+            .read_to_end(&mut bytes)
+            .map_err(file_error)?;
         Ok(bytes)
     }
 
     fn list(&self, path: &str, limit: u32) -> Result<Listing, FileError> {
         let (folder, rest) = self.locate(path)?;
-        let hidden = self.state.file_name().filter(|_| self.state.parent() == Some(Path::new(path)));
-        let mut listing = Listing { entries: Vec::new(), truncated: false };
+        let hidden = self
+            .state
+            .file_name()
+            .filter(|_| self.state.parent() == Some(Path::new(path)));
+        let mut listing = Listing {
+            entries: Vec::new(),
+            truncated: false,
+        };
         for entry in folder.read_dir(rest).map_err(file_error)? {
             let entry = entry.map_err(file_error)?;
             let name = entry.file_name();
@@ -114,9 +164,10 @@ impl ports::Workspace for Workspace {
             match entry.metadata().map_err(file_error) {
                 Err(FileError::NotFound) => {}
                 _ if hidden == Some(&name) => {}
-                metadata => {
-                    listing.entries.push(Entry { name: name.to_string_lossy().into(), metadata: describe(&metadata?) })
-                }
+                metadata => listing.entries.push(Entry {
+                    name: name.to_string_lossy().into(),
+                    metadata: describe(&metadata?),
+                }),
             }
         }
         listing.entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
@@ -125,15 +176,23 @@ impl ports::Workspace for Workspace {
 
     fn stat(&self, path: &str) -> Result<Metadata, FileError> {
         if self.is_single_file(path) {
-            return Ok(describe(&self.open_file(path)?.metadata().map_err(file_error)?));
+            return Ok(describe(
+                &self.open_file(path)?.metadata().map_err(file_error)?,
+            ));
         }
         let (folder, rest) = self.locate(path)?;
-        Ok(describe(&folder.symlink_metadata(rest).map_err(file_error)?))
+        Ok(describe(
+            &folder.symlink_metadata(rest).map_err(file_error)?,
+        ))
     }
 
     fn read_link(&self, path: &str) -> Result<String, FileError> {
         let (folder, rest) = self.locate(path)?;
-        Ok(folder.read_link_contents(rest).map_err(file_error)?.to_string_lossy().into())
+        Ok(folder
+            .read_link_contents(rest)
+            .map_err(file_error)?
+            .to_string_lossy()
+            .into())
     }
 
     fn digest(&self, path: &str) -> Result<String, FileError> {
@@ -142,7 +201,8 @@ impl ports::Workspace for Workspace {
 }
 
 fn describe(metadata: &cap_std::fs::Metadata) -> Metadata {
-    let nanoseconds = |seconds: i64, rest: i64| seconds.saturating_mul(1_000_000_000).saturating_add(rest);
+    let nanoseconds =
+        |seconds: i64, rest: i64| seconds.saturating_mul(1_000_000_000).saturating_add(rest);
     let kind = match metadata.file_type() {
         kind if kind.is_file() => FileKind::File,
         kind if kind.is_dir() => FileKind::Directory,

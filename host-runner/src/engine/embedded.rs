@@ -24,10 +24,14 @@ macro_rules! native_code {
         #[cfg_attr(target_arch = "x86_64", repr(C, align(4096)))]
         #[cfg_attr(not(target_arch = "x86_64"), repr(C, align(65536)))]
         struct PageAligned<Bytes: ?Sized>(Bytes);
-        static BYTES: &PageAligned<[u8]> = &PageAligned(*include_bytes!(concat!(env!("OUT_DIR"), "/component.cwasm")));
+        static BYTES: &PageAligned<[u8]> = &PageAligned(*include_bytes!(concat!(
+            env!("OUT_DIR"),
+            "/component.cwasm"
+        )));
         // SAFETY: the build script wrote these bytes with `Engine::precompile_component`.
         #[allow(unsafe_code)]
-        static CODE: $crate::engine::NativeCode = unsafe { $crate::engine::NativeCode::new(&BYTES.0) };
+        static CODE: $crate::engine::NativeCode =
+            unsafe { $crate::engine::NativeCode::new(&BYTES.0) };
         &CODE
     }};
 }
@@ -40,7 +44,10 @@ impl NativeCode {
     /// # Safety
     /// They must be the unchanged output of `Engine::precompile_component`, and start on a page boundary.
     pub const unsafe fn new(bytes: &'static [u8]) -> Self {
-        Self { bytes, loaded: OnceLock::new() }
+        Self {
+            bytes,
+            loaded: OnceLock::new(),
+        }
     }
 
     pub(super) fn load(&self, mut config: Config) -> Result<Component> {
@@ -59,7 +66,13 @@ impl CustomCodeMemory for InPlace {
 
     fn publish_executable(&self, start: *const u8, length: usize) -> Result<()> {
         // SAFETY: wasmtime passes whole pages of the code's text section. They stay readable, and never writable.
-        Ok(unsafe { mprotect(start.cast_mut().cast(), length, MprotectFlags::READ | MprotectFlags::EXEC) }?)
+        Ok(unsafe {
+            mprotect(
+                start.cast_mut().cast(),
+                length,
+                MprotectFlags::READ | MprotectFlags::EXEC,
+            )
+        }?)
     }
 
     /// The code stays loaded until the process ends.

@@ -32,7 +32,11 @@ impl Host {
                 .table_elements(MAX_TABLE_ELEMENTS)
                 .build(),
             // Folders, variables, arguments and addresses all start closed.
-            wasi: WasiCtx::builder().stderr(stderr.clone()).allow_tcp(false).allow_udp(false).build(),
+            wasi: WasiCtx::builder()
+                .stderr(stderr.clone())
+                .allow_tcp(false)
+                .allow_udp(false)
+                .build(),
             stderr,
             time_limit,
             deadline: Instant::now() + time_limit,
@@ -47,7 +51,12 @@ impl Host {
     /// The time to the deadline, or the trap for having passed it.
     pub(super) fn time_left(&self) -> Result<Duration> {
         let left = self.deadline.checked_duration_since(Instant::now());
-        left.ok_or_else(|| format_err!("it ran past its deadline of {} ms", self.time_limit.as_millis()))
+        left.ok_or_else(|| {
+            format_err!(
+                "it ran past its deadline of {} ms",
+                self.time_limit.as_millis()
+            )
+        })
     }
 
     /// Starts the time limit again, once the guest has been given more input.
@@ -65,13 +74,21 @@ impl Host {
 
     pub(super) fn panic_message(&self) -> Option<String> {
         let printed = self.stderr.contents();
-        let message = String::from_utf8_lossy(&printed).trim().lines().take(2).collect::<Vec<_>>().join(" ");
+        let message = String::from_utf8_lossy(&printed)
+            .trim()
+            .lines()
+            .take(2)
+            .collect::<Vec<_>>()
+            .join(" ");
         Some(message).filter(|message| !message.is_empty())
     }
 }
 
 impl WasiView for Host {
     fn ctx(&mut self) -> WasiCtxView<'_> {
-        WasiCtxView { ctx: &mut self.wasi, table: &mut self.table }
+        WasiCtxView {
+            ctx: &mut self.wasi,
+            table: &mut self.table,
+        }
     }
 }

@@ -61,13 +61,19 @@ impl Guest {
             keep_time(component.engine().clone());
             link(&component)
         });
-        loaded.as_ref().cloned().map_err(|error| anyhow::anyhow!("cannot load the component: {error:#}"))
+        loaded
+            .as_ref()
+            .cloned()
+            .map_err(|error| anyhow::anyhow!("cannot load the component: {error:#}"))
     }
 
     /// The names of the interfaces that the component imports.
     pub fn imports(&self) -> Vec<String> {
         let component = self.0.instance_pre().component().component_type();
-        component.imports(self.0.engine()).map(|(name, _)| name.to_owned()).collect()
+        component
+            .imports(self.0.engine())
+            .map(|(name, _)| name.to_owned())
+            .collect()
     }
 
     /// Makes one call in a new instance, so no state and no handle outlives it. A trap is an error, never an answer.
@@ -79,12 +85,29 @@ impl Guest {
         let mut store = Store::new(self.0.engine(), Host::new(time_limit));
         store.limiter(|host| &mut host.limits);
         store.set_epoch_deadline(1);
-        store.epoch_deadline_callback(|store| store.data().time_left().map(|_| UpdateDeadline::Continue(1)));
-        match self.0.instantiate(&mut store).and_then(|instance| export(&instance, &mut store)) {
-            Ok(answer) => answer.map_err(|failure| Error::new(Code::named(&failure.code), failure.message)),
+        store.epoch_deadline_callback(|store| {
+            store
+                .data()
+                .time_left()
+                .map(|_| UpdateDeadline::Continue(1))
+        });
+        match self
+            .0
+            .instantiate(&mut store)
+            .and_then(|instance| export(&instance, &mut store))
+        {
+            Ok(answer) => {
+                answer.map_err(|failure| Error::new(Code::named(&failure.code), failure.message))
+            }
             Err(trap) => {
-                let cause = store.data().panic_message().unwrap_or_else(|| trap.root_cause().to_string());
-                Err(Error::new(Code::Unknown, format!("the component was stopped: {cause}")))
+                let cause = store
+                    .data()
+                    .panic_message()
+                    .unwrap_or_else(|| trap.root_cause().to_string());
+                Err(Error::new(
+                    Code::Unknown,
+                    format!("the component was stopped: {cause}"),
+                ))
             }
         }
     }

@@ -11,14 +11,22 @@ pub(super) enum Confinement {}
 
 impl Confinement {
     pub(super) fn probe(_machine: &Machine, _workspace: Option<&Path>) -> Result<Self, String> {
-        Err(format!("Proctor has a sandbox only for Linux, and this is {}", std::env::consts::OS))
+        Err(format!(
+            "Proctor has a sandbox only for Linux, and this is {}",
+            std::env::consts::OS
+        ))
     }
 
     pub(super) fn name(&self) -> &'static str {
         match *self {}
     }
 
-    pub(super) fn run(&self, _policy: &Policy, _argv: &[String], _limits: &Limits) -> io::Result<Finished> {
+    pub(super) fn run(
+        &self,
+        _policy: &Policy,
+        _argv: &[String],
+        _limits: &Limits,
+    ) -> io::Result<Finished> {
         match *self {}
     }
 }

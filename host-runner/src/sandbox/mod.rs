@@ -42,7 +42,16 @@ impl Sandbox {
             Some(confinement) => confinement.run(policy, argv, limits)?,
             None => process::run(policy.command(&argv[0], &argv[1..]), limits)?,
         };
-        let process::Finished { ending, output, truncated } = finished;
-        Ok(Run { ending, output, truncated, sandbox: self.name().to_owned() })
+        let process::Finished {
+            ending,
+            output,
+            truncated,
+        } = finished;
+        Ok(Run {
+            ending,
+            output,
+            truncated,
+            sandbox: self.name().to_owned(),
+        })
     }
 }

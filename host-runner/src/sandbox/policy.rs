@@ -14,10 +14,15 @@ use super::writable::Writable;
 use crate::Machine;
 
 /// All of the environment that a check inherits.
-const INHERITED: [&str; 8] = ["PATH", "HOME", "LANG", "LC_ALL", "TZ", "SHELL", "USER", "LOGNAME"];
+const INHERITED: [&str; 8] = [
+    "PATH", "HOME", "LANG", "LC_ALL", "TZ", "SHELL", "USER", "LOGNAME",
+];
 
 /// Everything is readable but `hidden`, and nothing is writable but `writable`. Paths hold no links.
-#[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "no sandbox reads it"))]
+#[cfg_attr(
+    not(target_os = "linux"),
+    expect(dead_code, reason = "no sandbox reads it")
+)]
 pub(crate) struct Policy {
     /// Where the check runs. It is readable even inside a hidden folder, where some agents keep their worktrees.
     pub(super) root: PathBuf,
@@ -33,12 +38,16 @@ impl Policy {
     pub(crate) fn new(machine: &Machine, root: &Path, granted: &[String]) -> io::Result<Self> {
         let hidden = private::paths(machine, root);
         if hidden.iter().any(|path| path == root) {
-            return Err(io::Error::other("the workspace is Proctor's state folder: move PROCTOR_HOME"));
+            return Err(io::Error::other(
+                "the workspace is Proctor's state folder: move PROCTOR_HOME",
+            ));
         }
         let mut policy = Self::read_only(machine, root)?;
         for name in granted {
             let refuse = |cause| io::Error::other(format!("--writable {name}: {cause}"));
-            policy.writable.push(Writable::inside(root, name, &hidden).map_err(refuse)?);
+            policy
+                .writable
+                .push(Writable::inside(root, name, &hidden).map_err(refuse)?);
         }
         Ok(Self { hidden, ..policy })
     }
@@ -49,8 +58,9 @@ impl Policy {
             .prefix("proctor-")
             .permissions(Permissions::from_mode(0o700))
             .tempdir_in(&machine.temp)?;
-        let inherited =
-            INHERITED.into_iter().filter_map(|name| Some((name, machine.environment.get(OsStr::new(name))?.clone())));
+        let inherited = INHERITED
+            .into_iter()
+            .filter_map(|name| Some((name, machine.environment.get(OsStr::new(name))?.clone())));
         Ok(Self {
             root: root.to_owned(),
             hidden: Vec::new(),
@@ -63,7 +73,11 @@ impl Policy {
     /// A command in the root, with the check's environment.
     pub(super) fn command(&self, program: impl AsRef<OsStr>, arguments: &[String]) -> Command {
         let mut command = Command::new(program);
-        command.args(arguments).current_dir(&self.root).env_clear().envs(self.environment.clone());
+        command
+            .args(arguments)
+            .current_dir(&self.root)
+            .env_clear()
+            .envs(self.environment.clone());
         command
     }
 }

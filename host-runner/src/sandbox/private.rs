@@ -14,7 +14,11 @@ const MOVABLE: &[(&str, &str, &[&str])] = &[
     ("DSH_HOME", ".dsh", &[""]),
     ("GNUPGHOME", ".gnupg", &[""]),
     ("HF_HOME", ".cache/huggingface", &["stored_tokens", "token"]),
-    ("XDG_DATA_HOME", ".local/share", &["fish/fish_history", "keyrings", "kwalletd"]),
+    (
+        "XDG_DATA_HOME",
+        ".local/share",
+        &["fish/fish_history", "keyrings", "kwalletd"],
+    ),
     (
         "XDG_CONFIG_HOME",
         ".config",
@@ -75,8 +79,14 @@ const FIXED: &[&str] = &[
 pub(super) fn paths(machine: &Machine, root: &Path) -> Vec<PathBuf> {
     let Machine { home, state, .. } = machine;
     let movable = MOVABLE.iter().flat_map(|(variable, usual, names)| {
-        let moved = machine.variable(variable).map(PathBuf::from).filter(|folder| folder.is_absolute());
-        moved.into_iter().chain([home.join(usual)]).flat_map(|folder| names.iter().map(move |name| folder.join(name)))
+        let moved = machine
+            .variable(variable)
+            .map(PathBuf::from)
+            .filter(|folder| folder.is_absolute());
+        moved
+            .into_iter()
+            .chain([home.join(usual)])
+            .flat_map(|folder| names.iter().map(move |name| folder.join(name)))
     });
     let credentials = movable.chain(FIXED.iter().map(|name| home.join(name)));
     let mut paths: Vec<PathBuf> = credentials

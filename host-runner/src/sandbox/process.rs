@@ -37,7 +37,11 @@ pub(super) struct Finished {
 pub(super) fn run(command: Command, limits: &Limits) -> io::Result<Finished> {
     let interrupts = Interrupts::catch()?;
     if interrupts.came() {
-        return Ok(Finished { ending: Ending::Cancelled, output: Vec::new(), truncated: false });
+        return Ok(Finished {
+            ending: Ending::Cancelled,
+            output: Vec::new(),
+            truncated: false,
+        });
     }
     let orphans = Orphans::adopt()?;
     let (mut child, pieces) = spawn(command)?;
@@ -56,15 +60,25 @@ pub(super) fn run(command: Command, limits: &Limits) -> io::Result<Finished> {
         tail.push(&piece);
     }
     let status = status?;
-    let own = status.code().map_or_else(|| Ending::Signalled(status.signal().unwrap_or_default()), Ending::Exited);
+    let own = status.code().map_or_else(
+        || Ending::Signalled(status.signal().unwrap_or_default()),
+        Ending::Exited,
+    );
     let (output, truncated) = tail.finish();
-    Ok(Finished { ending: stopped?.unwrap_or(own), output, truncated })
+    Ok(Finished {
+        ending: stopped?.unwrap_or(own),
+        output,
+        truncated,
+    })
 }
 
 #[expect(unsafe_code, reason = "std has no other way to start a session")]
 fn spawn(mut command: Command) -> io::Result<(Child, Receiver<Vec<u8>>)> {
     let (reader, writer) = io::pipe()?;
-    command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+    command
+        .stdin(Stdio::null())
+        .stdout(writer.try_clone()?)
+        .stderr(writer);
     // In a session of its own, the check cannot type into the user's terminal.
     // SAFETY: the closure makes one system call, which is safe between fork and exec.
     unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) };

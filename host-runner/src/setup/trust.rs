@@ -17,13 +17,21 @@ pub(crate) fn trust(machine: &Machine) -> Result<Reply> {
     let place = machine.here();
     let Some(root) = place.root.as_deref().and_then(|root| root.to_str()) else {
         let cwd = place.cwd.display();
-        return Err(Error::invalid(format!("{cwd} cannot be a workspace: run Proctor in a project's folder")).into());
+        return Err(Error::invalid(format!(
+            "{cwd} cannot be a workspace: run Proctor in a project's folder"
+        ))
+        .into());
     };
     let settings = save(machine, root)?;
     let sandbox = match Sandbox::probe(machine, place.root.as_deref()) {
         Ok(sandbox) => format!("in a sandbox ({})", sandbox.name()),
-        Err(_) if settings.verification.allow_unsandboxed => "with no sandbox, as the settings allow".to_owned(),
-        Err(cause) => format!("once this machine has a sandbox ({})", text::harmless(&cause)),
+        Err(_) if settings.verification.allow_unsandboxed => {
+            "with no sandbox, as the settings allow".to_owned()
+        }
+        Err(cause) => format!(
+            "once this machine has a sandbox ({})",
+            text::harmless(&cause)
+        ),
     };
     Ok(Reply::text(format!(
         "{} {}\nFor a contract made with `proctor new --auto-run`, `proctor verify` now runs the commands that you add, \
@@ -47,7 +55,8 @@ fn save(machine: &Machine, root: &str) -> Result<Settings> {
         let unlisted = Some(root).filter(|root| !settings.verification.lists_workspace(root));
         // The file may be a link into the user's dotfiles, and stays one.
         let file = resolved(&machine.settings_file());
-        atomic_file::replace(&file, edit(&before, unlisted)?.as_bytes()).with_context(cannot_write)?;
+        atomic_file::replace(&file, edit(&before, unlisted)?.as_bytes())
+            .with_context(cannot_write)?;
     }
     Ok(settings)
 }
@@ -55,18 +64,30 @@ fn save(machine: &Machine, root: &str) -> Result<Settings> {
 /// Valid settings with `autoRun` on and `workspace` added. Comments, order, line ends and a BOM stay.
 fn edit(before: &str, workspace: Option<&str>) -> Result<String> {
     let mut document: DocumentMut = before.parse()?;
-    let verification = document.entry("verification").or_insert(Item::Table(Table::new()));
-    let decor = verification.get("autoRun").and_then(Item::as_value).map(|old| old.decor().clone());
+    let verification = document
+        .entry("verification")
+        .or_insert(Item::Table(Table::new()));
+    let decor = verification
+        .get("autoRun")
+        .and_then(Item::as_value)
+        .map(|old| old.decor().clone());
     let mut on = toml_edit::Value::from(true);
     *on.decor_mut() = decor.unwrap_or_default();
     verification["autoRun"] = on.into();
     if let Some(workspace) = workspace {
         let listed = verification["workspaces"].or_insert(Array::new().into());
-        listed.as_array_mut().context("verification.workspaces is not a list")?.push(workspace);
+        listed
+            .as_array_mut()
+            .context("verification.workspaces is not a list")?
+            .push(workspace);
     }
     let mut after = document.to_string();
     if before.contains("\r\n") {
         after = after.replace("\r\n", "\n").replace('\n', "\r\n");
     }
-    Ok(if before.starts_with(BOM) { format!("{BOM}{}", after.trim_start_matches(BOM)) } else { after })
+    Ok(if before.starts_with(BOM) {
+        format!("{BOM}{}", after.trim_start_matches(BOM))
+    } else {
+        after
+    })
 }

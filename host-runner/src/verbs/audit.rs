@@ -16,11 +16,22 @@ const LONG_LOG_BYTES: u64 = 2 << 20;
 pub(super) fn run(runner: &Runner, log: Option<PathBuf>, arguments: &[String]) -> Result<Reply> {
     let place = runner.machine.here();
     let path = log.map_or_else(|| sessions::latest(&runner.machine, &place), Ok)?;
-    let file = File::open(&path).map_err(|error| Error::invalid(format!("cannot read {}: {error}", path.display())))?;
+    let file = File::open(&path)
+        .map_err(|error| Error::invalid(format!("cannot read {}: {error}", path.display())))?;
     let length = file.metadata()?.len();
-    let progress = if length < LONG_LOG_BYTES { ProgressBar::hidden() } else { ProgressBar::new(length) };
-    progress.set_style(ProgressStyle::with_template("Auditing {wide_bar} {bytes} of {total_bytes}")?);
-    let reply = runner.audit(&place, arguments, Source(Box::new(progress.wrap_read(file))));
+    let progress = if length < LONG_LOG_BYTES {
+        ProgressBar::hidden()
+    } else {
+        ProgressBar::new(length)
+    };
+    progress.set_style(ProgressStyle::with_template(
+        "Auditing {wide_bar} {bytes} of {total_bytes}",
+    )?);
+    let reply = runner.audit(
+        &place,
+        arguments,
+        Source(Box::new(progress.wrap_read(file))),
+    );
     progress.finish_and_clear();
     Ok(reply?)
 }

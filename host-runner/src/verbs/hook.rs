@@ -15,16 +15,24 @@ use crate::{Machine, Place, Runner, output};
 
 pub(super) fn answer(machine: &Machine, client: Client) -> Result<Reply> {
     let mut event = Vec::new();
-    io::stdin().take(MAX_EVENT_BYTES as u64 + 1).read_to_end(&mut event)?;
+    io::stdin()
+        .take(MAX_EVENT_BYTES as u64 + 1)
+        .read_to_end(&mut event)?;
     if event.len() > MAX_EVENT_BYTES {
         return Err(Error::too_large("the hook event", MAX_EVENT_BYTES).into());
     }
-    let routing =
-        Routing::of(&event).map_err(|error| Error::invalid(format!("the hook event cannot be read: {error}")))?;
-    let name = routing.hook_event_name.as_deref().ok_or(Error::invalid("the hook event has no hook_event_name"))?;
+    let routing = Routing::of(&event)
+        .map_err(|error| Error::invalid(format!("the hook event cannot be read: {error}")))?;
+    let name = routing
+        .hook_event_name
+        .as_deref()
+        .ok_or(Error::invalid("the hook event has no hook_event_name"))?;
     let place = session_place(machine, client, &routing).of_call(routing.place(machine));
     // Exit codes and token counts that a client leaves out of its events are in its transcript.
-    let named = routing.agent_transcript_path.as_deref().or(routing.transcript_path.as_deref());
+    let named = routing
+        .agent_transcript_path
+        .as_deref()
+        .or(routing.transcript_path.as_deref());
     let transcript = named.filter(|path| path.extension() == Some("jsonl".as_ref()));
 
     let decides = matches!(name, "PreToolUse" | "PermissionRequest");

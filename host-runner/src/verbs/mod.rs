@@ -32,7 +32,10 @@ pub fn main() -> ExitCode {
 fn dispatch(verb: Verb, json: bool) -> Result<ExitCode> {
     let machine = Machine::from_environment()?;
     let runner = || Runner::new(&machine);
-    let arguments: Vec<String> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect();
+    let arguments: Vec<String> = std::env::args_os()
+        .skip(1)
+        .map(|word| word.to_string_lossy().into())
+        .collect();
     let reply = match verb {
         Verb::Host(HostVerb::Audit(audit)) => audit::run(&runner()?, audit.log, &arguments)?,
         Verb::Host(HostVerb::Completions { shell }) => completions(&shell)?,
@@ -40,15 +43,19 @@ fn dispatch(verb: Verb, json: bool) -> Result<ExitCode> {
         Verb::Host(HostVerb::Hook { client }) => hook::answer(&machine, client)?,
         Verb::Host(HostVerb::Install { client }) => setup::install(&machine, client)?,
         Verb::Host(HostVerb::Redact { personal }) => redact(&runner()?, personal)?,
-        Verb::Host(HostVerb::Review { command: Some(command) }) => runner()?.explain(&machine.here(), &command)?,
+        Verb::Host(HostVerb::Review {
+            command: Some(command),
+        }) => runner()?.explain(&machine.here(), &command)?,
         Verb::Host(HostVerb::Review { command: None }) => review::answer_lines(&runner()?)?,
         Verb::Host(HostVerb::Run { command }) => return run::record(&runner()?, &command),
         Verb::Host(HostVerb::Trust) => setup::trust(&machine)?,
         Verb::Host(HostVerb::Uninstall { client }) => setup::uninstall(&machine, client)?,
-        Verb::Ledger(LedgerVerb::Verify(Verify { attestation: None, .. })) => {
-            runner()?.verify(&machine.here(), &arguments)?
+        Verb::Ledger(LedgerVerb::Verify(Verify {
+            attestation: None, ..
+        })) => runner()?.verify(&machine.here(), &arguments)?,
+        Verb::Consent(_) | Verb::Ledger(_) | Verb::Share(_) => {
+            runner()?.verb(&machine.here(), &arguments)?
         }
-        Verb::Consent(_) | Verb::Ledger(_) | Verb::Share(_) => runner()?.verb(&machine.here(), &arguments)?,
     };
     Ok(finish(&reply))
 }
@@ -58,7 +65,11 @@ fn finish(reply: &Reply) -> ExitCode {
 }
 
 fn redact(runner: &Runner, personal: bool) -> Result<Reply> {
-    runner.redact(personal, Source(Box::new(io::stdin())), Sink(Box::new(io::stdout())))?;
+    runner.redact(
+        personal,
+        Source(Box::new(io::stdin())),
+        Sink(Box::new(io::stdout())),
+    )?;
     Ok(Reply::default())
 }
 

@@ -14,13 +14,27 @@ use crate::{Runner, output};
 pub(super) fn answer_lines(runner: &Runner) -> Result<Reply> {
     let mut input = io::stdin().lock();
     let mut line = Vec::new();
-    while input.by_ref().take(MAX_EVENT_BYTES as u64 + 1).read_until(b'\n', &mut line)? > 0 {
+    while input
+        .by_ref()
+        .take(MAX_EVENT_BYTES as u64 + 1)
+        .read_until(b'\n', &mut line)?
+        > 0
+    {
         if line.len() > MAX_EVENT_BYTES && !line.ends_with(b"\n") {
             input.skip_until(b'\n')?;
-            output::print(&unreviewed(&line, &Error::too_large("the request", MAX_EVENT_BYTES)))?;
+            output::print(&unreviewed(
+                &line,
+                &Error::too_large("the request", MAX_EVENT_BYTES),
+            ))?;
         } else if !line.trim_ascii().is_empty() {
-            let place = Routing::of(&line).unwrap_or_default().place(&runner.machine);
-            output::print(&runner.review(&place, &line).map_or_else(|error| unreviewed(&line, &error), Reply::text))?;
+            let place = Routing::of(&line)
+                .unwrap_or_default()
+                .place(&runner.machine);
+            output::print(
+                &runner
+                    .review(&place, &line)
+                    .map_or_else(|error| unreviewed(&line, &error), Reply::text),
+            )?;
         }
         if Interrupts::came_earlier() {
             return Ok(Reply::default().exiting(Exit::Inconclusive));

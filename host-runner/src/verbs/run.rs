@@ -27,8 +27,12 @@ pub(super) fn record(runner: &Runner, argv: &[String]) -> Result<ExitCode> {
         "arguments": { "command": shlex::try_join(argv.iter().map(String::as_str))? },
         "cwd": place.cwd,
     });
-    runner.observe(&place, &json!({ "session": "run", "type": "call-started", "call": call }).to_string())?;
-    let (status, tail) = spawn(argv).map_err(|error| Error::invalid(format!("cannot run {}: {error}", argv[0])))?;
+    runner.observe(
+        &place,
+        &json!({ "session": "run", "type": "call-started", "call": call }).to_string(),
+    )?;
+    let (status, tail) =
+        spawn(argv).map_err(|error| Error::invalid(format!("cannot run {}: {error}", argv[0])))?;
     let (output, truncated) = tail.finish();
     let result = json!({
         "exit_code": status.code(),
@@ -38,14 +42,27 @@ pub(super) fn record(runner: &Runner, argv: &[String]) -> Result<ExitCode> {
     });
     runner.observe(
         &place,
-        &json!({ "session": "run", "type": "call-ended", "call": call, "result": result }).to_string(),
+        &json!({ "session": "run", "type": "call-ended", "call": call, "result": result })
+            .to_string(),
     )?;
-    Ok(ExitCode::from(status.code().unwrap_or(SIGNAL_BASE + status.signal().unwrap_or(0)) as u8))
+    Ok(ExitCode::from(
+        status
+            .code()
+            .unwrap_or(SIGNAL_BASE + status.signal().unwrap_or(0)) as u8,
+    ))
 }
 
 fn spawn(argv: &[String]) -> io::Result<(ExitStatus, Tail)> {
-    let mut child = Command::new(&argv[0]).args(&argv[1..]).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-    let (stdout, stderr, tail) = (child.stdout.take(), child.stderr.take(), Mutex::new(Tail::new(MAX_KEPT_BYTES)));
+    let mut child = Command::new(&argv[0])
+        .args(&argv[1..])
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()?;
+    let (stdout, stderr, tail) = (
+        child.stdout.take(),
+        child.stderr.take(),
+        Mutex::new(Tail::new(MAX_KEPT_BYTES)),
+    );
     thread::scope(|scope| {
         scope.spawn(|| stdout.map(|from| pass_on(from, io::stdout(), &tail)));
         if let Some(from) = stderr {
@@ -61,6 +78,8 @@ fn pass_on(mut from: impl Read, mut to: impl Write, tail: &Mutex<Tail>) {
     while let Ok(filled @ 1..) = from.read(&mut buffer) {
         // The command's result must not depend on whether anyone still reads its output.
         let _ = to.write_all(&buffer[..filled]).and_then(|()| to.flush());
-        tail.lock().unwrap_or_else(PoisonError::into_inner).push(&buffer[..filled]);
+        tail.lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push(&buffer[..filled]);
     }
 }

@@ -25,30 +25,59 @@ export!(Hostile);
 type Answer<T> = Result<T, Failure>;
 
 fn unused<T>() -> Answer<T> {
-    Err(Failure { code: "unknown".into(), message: "this export takes no steps".into() })
+    Err(Failure {
+        code: "unknown".into(),
+        message: "this export takes no steps".into(),
+    })
 }
 
 fn reply(lent: Lent, arguments: &[String]) -> Answer<Reply> {
-    Ok(Reply { exit_code: 0, stdout: lent.try_all(arguments.last().unwrap().as_bytes()), stderr: String::new() })
+    Ok(Reply {
+        exit_code: 0,
+        stdout: lent.try_all(arguments.last().unwrap().as_bytes()),
+        stderr: String::new(),
+    })
 }
 
 impl reviewer::Guest for Hostile {
-    fn review(_: Context, steps: Vec<u8>, workspace: &Workspace, store: &Store, _: Option<&Model>) -> Answer<String> {
+    fn review(
+        _: Context,
+        steps: Vec<u8>,
+        workspace: &Workspace,
+        store: &Store,
+        _: Option<&Model>,
+    ) -> Answer<String> {
         Ok(Lent::new(workspace, store).try_all(&steps))
     }
 
-    fn explain(_: Context, _: String, _: &Workspace, _: &Store, _: Option<&Model>) -> Answer<Reply> {
+    fn explain(
+        _: Context,
+        _: String,
+        _: &Workspace,
+        _: &Store,
+        _: Option<&Model>,
+    ) -> Answer<Reply> {
         unused()
     }
 
-    fn review_hook(_: Context, _: Client, _: Vec<u8>, _: &Workspace, _: &Store, _: Option<&Model>) -> Answer<Reply> {
+    fn review_hook(
+        _: Context,
+        _: Client,
+        _: Vec<u8>,
+        _: &Workspace,
+        _: &Store,
+        _: Option<&Model>,
+    ) -> Answer<Reply> {
         unused()
     }
 }
 
 impl ledger::Guest for Hostile {
     fn observe(_: Context, steps: String, workspace: &Workspace, store: &Store) -> Answer<()> {
-        Err(Failure { code: "unknown".into(), message: Lent::new(workspace, store).try_all(steps.as_bytes()) })
+        Err(Failure {
+            code: "unknown".into(),
+            message: Lent::new(workspace, store).try_all(steps.as_bytes()),
+        })
     }
 
     fn observe_hook(_: Context, _: Client, _: Vec<u8>, _: &Workspace, _: &Store) -> Answer<Reply> {
@@ -62,11 +91,29 @@ impl ledger::Guest for Hostile {
         store: &Store,
         commands: Option<&Commands>,
     ) -> Answer<Reply> {
-        reply(Lent { commands, ..Lent::new(workspace, store) }, &arguments)
+        reply(
+            Lent {
+                commands,
+                ..Lent::new(workspace, store)
+            },
+            &arguments,
+        )
     }
 
-    fn verb(_: Context, arguments: Vec<String>, workspace: &Workspace, store: &Store, typed: &Typed) -> Answer<Reply> {
-        reply(Lent { typed: Some(typed), ..Lent::new(workspace, store) }, &arguments)
+    fn verb(
+        _: Context,
+        arguments: Vec<String>,
+        workspace: &Workspace,
+        store: &Store,
+        typed: &Typed,
+    ) -> Answer<Reply> {
+        reply(
+            Lent {
+                typed: Some(typed),
+                ..Lent::new(workspace, store)
+            },
+            &arguments,
+        )
     }
 }
 
@@ -100,7 +147,13 @@ impl dsh::Guest for Hostile {
         Ok(Lent::new(workspace, store).try_all(steps.as_bytes()))
     }
 
-    fn observe(_: Context, steps: String, _: Vec<String>, workspace: &Workspace, store: &Store) -> Answer<String> {
+    fn observe(
+        _: Context,
+        steps: String,
+        _: Vec<String>,
+        workspace: &Workspace,
+        store: &Store,
+    ) -> Answer<String> {
         Ok(Lent::new(workspace, store).try_all(steps.as_bytes()))
     }
 

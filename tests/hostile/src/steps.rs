@@ -29,7 +29,13 @@ enum Step {
     ReadLink(String),
     Digest(String),
     Get(String, String),
-    Scan { table: String, prefix: String, after: Option<String>, reverse: bool, limit: u32 },
+    Scan {
+        table: String,
+        prefix: String,
+        after: Option<String>,
+        reverse: bool,
+        limit: u32,
+    },
     Put(Triple),
     PutIf(Triple, Option<String>),
     PutAll(Vec<Triple>),
@@ -60,72 +66,141 @@ struct Refused(String);
 
 impl<'a> Lent<'a> {
     pub(crate) fn new(workspace: &'a Workspace, store: &'a Store) -> Self {
-        Self { workspace, store, commands: None, typed: None }
+        Self {
+            workspace,
+            store,
+            commands: None,
+            typed: None,
+        }
     }
 
     pub(crate) fn try_all(&self, steps: &[u8]) -> String {
         let steps: Vec<Step> = serde_json::from_slice(steps).unwrap();
         let report = |step| {
-            self.attempt(step).map_or_else(|Refused(name)| json!({ "error": name }), |value| json!({ "ok": value }))
+            self.attempt(step).map_or_else(
+                |Refused(name)| json!({ "error": name }),
+                |value| json!({ "ok": value }),
+            )
         };
         Value::from_iter(steps.into_iter().map(report)).to_string()
     }
 
     fn attempt(&self, step: Step) -> Result<Value, Refused> {
-        let Self { workspace, store, .. } = self;
+        let Self {
+            workspace, store, ..
+        } = self;
         let absent = || Refused("not-lent".into());
         let typed = || self.typed.ok_or_else(absent);
         let text = |bytes: Vec<u8>| String::from_utf8(bytes).unwrap();
         let cell = |(table, key, value)| Cell { table, key, value };
-        let commit = |expects, clears, writes| store.commit(&Batch { expects, clears, writes });
+        let commit = |expects, clears, writes| {
+            store.commit(&Batch {
+                expects,
+                clears,
+                writes,
+            })
+        };
         Ok(match step {
             Step::Read(path) => text(workspace.read(&path, 0, 100)?).into(),
-            Step::ReadPart(path, offset, length) => text(workspace.read(&path, offset, length)?).into(),
+            Step::ReadPart(path, offset, length) => {
+                text(workspace.read(&path, offset, length)?).into()
+            }
             Step::CountBytes(path, length) => workspace.read(&path, 0, length)?.len().into(),
             Step::ReadOften(path, times) => {
-                json!(BTreeSet::from_iter((0..times).flat_map(|_| workspace.read(&path, 0, 100)).map(text)))
+                json!(BTreeSet::from_iter(
+                    (0..times)
+                        .flat_map(|_| workspace.read(&path, 0, 100))
+                        .map(text)
+                ))
             }
             Step::List(path, limit) => {
                 let listing = workspace.list(&path, limit)?;
                 if listing.truncated {
                     listing.entries.len().into()
                 } else {
-                    listing.entries.into_iter().map(|entry| entry.name).collect()
+                    listing
+                        .entries
+                        .into_iter()
+                        .map(|entry| entry.name)
+                        .collect()
                 }
             }
             Step::Stat(path) => format!("{:?}", workspace.stat(&path)?.kind).into(),
             Step::ReadLink(path) => workspace.read_link(&path)?.into(),
             Step::Digest(path) => workspace.digest(&path)?.into(),
             Step::Get(table, key) => store.get(&table, &key)?.into(),
-            Step::Scan { table, prefix, after, reverse, limit } => {
-                store.scan(&Range { table, prefix, after, reverse, limit })?.into_iter().map(|row| row.key).collect()
-            }
+            Step::Scan {
+                table,
+                prefix,
+                after,
+                reverse,
+                limit,
+            } => store
+                .scan(&Range {
+                    table,
+                    prefix,
+                    after,
+                    reverse,
+                    limit,
+                })?
+                .into_iter()
+                .map(|row| row.key)
+                .collect(),
             Step::Put(write) => commit(vec![], vec![], vec![cell(write)])?.into(),
-            Step::PutIf(write, value) => {
-                commit(vec![Cell { value, ..cell(write.clone()) }], vec![], vec![cell(write)])?.into()
+            Step::PutIf(write, value) => commit(
+                vec![Cell {
+                    value,
+                    ..cell(write.clone())
+                }],
+                vec![],
+                vec![cell(write)],
+            )?
+            .into(),
+            Step::PutAll(writes) => {
+                commit(vec![], vec![], writes.into_iter().map(cell).collect())?.into()
             }
-            Step::PutAll(writes) => commit(vec![], vec![], writes.into_iter().map(cell).collect())?.into(),
-            Step::Clear(table, prefix) => commit(vec![], vec![Span { table, prefix }], vec![])?.into(),
+            Step::Clear(table, prefix) => {
+                commit(vec![], vec![Span { table, prefix }], vec![])?.into()
+            }
             Step::Purge => store.purge()?.into(),
-            Step::Run(line, writable) => {
-                matches!(self.commands.ok_or_else(absent)?.run(&line, &writable)?.ending, Ending::Exited(0)).into()
-            }
+            Step::Run(line, writable) => matches!(
+                self.commands
+                    .ok_or_else(absent)?
+                    .run(&line, &writable)?
+                    .ending,
+                Ending::Exited(0)
+            )
+            .into(),
             Step::GrantCommand(line, writable) => typed()?.grant_command(&line, &writable)?.into(),
-            Step::GrantRule(effect, prefix) => {
-                typed()?.grant_rule(if effect == "allow" { Effect::Allow } else { Effect::Forbid }, &prefix)?.into()
-            }
+            Step::GrantRule(effect, prefix) => typed()?
+                .grant_rule(
+                    if effect == "allow" {
+                        Effect::Allow
+                    } else {
+                        Effect::Forbid
+                    },
+                    &prefix,
+                )?
+                .into(),
             Step::ReadFile(path) => text(typed()?.read_file(&path)?).into(),
-            Step::WriteFile(path, content) => typed()?.write_file(&path, content.as_bytes())?.into(),
+            Step::WriteFile(path, content) => {
+                typed()?.write_file(&path, content.as_bytes())?.into()
+            }
             Step::KeepHandle => {
                 KEPT_HANDLE.store(typed()?.handle(), Ordering::Relaxed);
                 Value::Null
             }
             Step::ReadFileWithKeptHandle(path) => {
                 // SAFETY: none. The host must notice.
-                let kept = ManuallyDrop::new(unsafe { Typed::from_handle(KEPT_HANDLE.load(Ordering::Relaxed)) });
+                let kept = ManuallyDrop::new(unsafe {
+                    Typed::from_handle(KEPT_HANDLE.load(Ordering::Relaxed))
+                });
                 text(kept.read_file(&path)?).into()
             }
-            Step::Environment => std::env::vars().map(|(name, _)| name).chain(std::env::args()).collect(),
+            Step::Environment => std::env::vars()
+                .map(|(name, _)| name)
+                .chain(std::env::args())
+                .collect(),
             Step::Spin(rounds) => {
                 (0..rounds.unwrap_or(u64::MAX)).for_each(|round| _ = black_box(round));
                 Value::Null
@@ -134,16 +209,22 @@ impl<'a> Lent<'a> {
                 std::thread::sleep(Duration::from_millis(milliseconds));
                 Value::Null
             }
-            Step::AllocateMib(size) => {
-                black_box(Vec::from_iter((0..size).map(|_| Vec::<u8>::with_capacity(1 << 20)))).len().into()
-            }
+            Step::AllocateMib(size) => black_box(Vec::from_iter(
+                (0..size).map(|_| Vec::<u8>::with_capacity(1 << 20)),
+            ))
+            .len()
+            .into(),
             Step::Recurse(depth) => recurse(depth).into(),
         })
     }
 }
 
 fn recurse(depth: u64) -> u64 {
-    if depth == 0 { 0 } else { black_box(recurse(depth - 1)) + 1 }
+    if depth == 0 {
+        0
+    } else {
+        black_box(recurse(depth - 1)) + 1
+    }
 }
 
 macro_rules! refusals {

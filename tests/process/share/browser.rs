@@ -17,36 +17,78 @@ fn measure(account: &Account, scheme: u8) -> Value {
     let probe = account.home.join("probe.html");
     fs::write(&probe, include_str!("probe.html")).unwrap();
     let mut chromium = account.program("chromium");
-    chromium.args(["--headless", "--no-sandbox", "--disable-gpu", "--allow-file-access-from-files", "--dump-dom"]);
-    chromium.args(["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]);
-    chromium.arg(format!("--blink-settings=preferredColorScheme={scheme}")).arg(format!("file://{}", probe.display()));
+    chromium.args([
+        "--headless",
+        "--no-sandbox",
+        "--disable-gpu",
+        "--allow-file-access-from-files",
+        "--dump-dom",
+    ]);
+    chromium.args([
+        "--disable-background-networking",
+        "--host-resolver-rules=MAP * ~NOTFOUND",
+    ]);
+    chromium
+        .arg(format!("--blink-settings=preferredColorScheme={scheme}"))
+        .arg(format!("file://{}", probe.display()));
     let dom = run(&mut chromium, b"").exits(0).stdout;
-    let facts = dom.split("<pre>").nth(1).and_then(|rest| rest.split("</pre>").next());
-    let facts: Value = serde_json::from_str(facts.unwrap_or_default()).unwrap_or_else(|_| panic!("{dom}"));
+    let facts = dom
+        .split("<pre>")
+        .nth(1)
+        .and_then(|rest| rest.split("</pre>").next());
+    let facts: Value =
+        serde_json::from_str(facts.unwrap_or_default()).unwrap_or_else(|_| panic!("{dom}"));
 
     for zero in ["brokenLinks", "activeElements", "requests"] {
         assert_eq!(facts[zero], 0, "{zero}");
     }
-    assert!(facts["scriptsRun"] == false && facts["scrollsSideways"] == false, "{facts}");
-    assert!(facts["darkPage"] == (scheme == DARK) && facts["darkText"] == (scheme == LIGHT), "{facts}");
+    assert!(
+        facts["scriptsRun"] == false && facts["scrollsSideways"] == false,
+        "{facts}"
+    );
+    assert!(
+        facts["darkPage"] == (scheme == DARK) && facts["darkText"] == (scheme == LIGHT),
+        "{facts}"
+    );
     facts
 }
 
 #[test]
 fn the_status_page_shows_an_edit_after_the_last_green_run_on_a_phone() {
     let account = Account::new();
-    account.proctor(&["new", &format!("<script>alert(1)</script>{}", "wide".repeat(100))]).exits(0);
+    account
+        .proctor(&[
+            "new",
+            &format!("<script>alert(1)</script>{}", "wide".repeat(100)),
+        ])
+        .exits(0);
     account.proctor(&["criterion", "add-test"]).exits(0);
     let mut session = Session::new(&account, "s1");
-    session.calls("Bash", json!({ "command": "python3 -m unittest" }), GREEN_RUN);
+    session.calls(
+        "Bash",
+        json!({ "command": "python3 -m unittest" }),
+        GREEN_RUN,
+    );
     account.write("late.py", "");
-    session.calls("Write", json!({ "file_path": account.project.join("late.py"), "content": "" }), "");
-    account.proctor(&["status", "--html", "../report.html"]).exits(3);
+    session.calls(
+        "Write",
+        json!({ "file_path": account.project.join("late.py"), "content": "" }),
+        "",
+    );
+    account
+        .proctor(&["status", "--html", "../report.html"])
+        .exits(3);
 
     let facts = measure(&account, LIGHT);
     assert_eq!(facts["verdict"], "Inconclusive");
-    assert_eq!(facts["sections"], json!(["attention", "criteria", "timeline"]));
-    assert!(facts["unchecked"][0].as_str().unwrap().contains("late.py"), "{facts}");
+    assert_eq!(
+        facts["sections"],
+        json!(["attention", "criteria", "timeline"])
+    );
+    assert!(
+        facts["unchecked"][0].as_str().unwrap().contains("late.py"),
+        "{facts}"
+    );
 }
 
 #[test]
@@ -65,6 +107,12 @@ fn the_audit_page_folds_ten_thousand_calls_in_the_dark() {
     account.proctor(&["audit", &session.save(), "--html", "../report.html"]);
 
     let facts = measure(&account, DARK);
-    assert_eq!((&facts["calls"], &facts["unchecked"]), (&json!(10_000), &json!(["touch calc.py"])));
-    assert!((1..100).contains(&facts["visibleCalls"].as_u64().unwrap()), "{facts}");
+    assert_eq!(
+        (&facts["calls"], &facts["unchecked"]),
+        (&json!(10_000), &json!(["touch calc.py"]))
+    );
+    assert!(
+        (1..100).contains(&facts["visibleCalls"].as_u64().unwrap()),
+        "{facts}"
+    );
 }

@@ -18,8 +18,16 @@ struct Plant {
 impl Plant {
     fn new(account: &Account) -> Self {
         let mut random = fastrand::Rng::with_seed(11);
-        let secret = format!("ghp_{}", std::iter::repeat_with(|| random.alphanumeric()).take(36).collect::<String>());
-        Self { secret, home: account.home.display().to_string() }
+        let secret = format!(
+            "ghp_{}",
+            std::iter::repeat_with(|| random.alphanumeric())
+                .take(36)
+                .collect::<String>()
+        );
+        Self {
+            secret,
+            home: account.home.display().to_string(),
+        }
     }
 
     /// Fit for a file's name.
@@ -33,16 +41,29 @@ impl Plant {
     }
 
     fn text(&self) -> String {
-        format!("{} {}/notes {MARKUP} {}", self.secret, self.home, ESCAPES.concat())
+        format!(
+            "{} {}/notes {MARKUP} {}",
+            self.secret,
+            self.home,
+            ESCAPES.concat()
+        )
     }
 
     #[track_caller]
     fn is_dead_in_a_terminal(&self, output: &str) {
         assert!(!output.contains(&self.secret), "a secret is in {output}");
-        assert!(!output.contains(['\x07', '\u{9b}', '\u{202e}']), "a control character is in {output:?}");
-        let is_colour =
-            |code: &str| code.trim_start_matches(|c: char| c.is_ascii_digit() || "[;".contains(c)).starts_with('m');
-        assert!(output.split('\x1b').skip(1).all(is_colour), "an escape sequence is in {output:?}");
+        assert!(
+            !output.contains(['\x07', '\u{9b}', '\u{202e}']),
+            "a control character is in {output:?}"
+        );
+        let is_colour = |code: &str| {
+            code.trim_start_matches(|c: char| c.is_ascii_digit() || "[;".contains(c))
+                .starts_with('m')
+        };
+        assert!(
+            output.split('\x1b').skip(1).all(is_colour),
+            "an escape sequence is in {output:?}"
+        );
     }
 
     #[track_caller]
@@ -58,31 +79,60 @@ fn plant_everywhere(account: &Account, plant: &Plant) -> String {
     account.proctor(&["new", &text]).exits(0);
     for criterion in [
         &["add", &text][..],
-        &["add-command", &command, "--writable", &format!("{path} out")],
+        &[
+            "add-command",
+            &command,
+            "--writable",
+            &format!("{path} out"),
+        ],
         &["add-test", "--report", &path, "--optional"],
         &["add-file", &path, "--description", &text],
         &["add-scope", "--forbid", &path],
     ] {
-        account.proctor(&[&["criterion"], criterion].concat()).exits(0);
+        account
+            .proctor(&[&["criterion"], criterion].concat())
+            .exits(0);
     }
     let refusal = account.proctor(&["criterion", "add-file", &name]).exits(2);
     plant.is_dead_in_a_terminal(&refusal.stderr);
-    plant.is_dead_in_a_terminal(&account.proctor(&["forbid", &format!("deploy '{text}'")]).exits(2).stderr);
-    account.proctor(&["forbid", &format!("deploy '{path}'")]).exits(0);
+    plant.is_dead_in_a_terminal(
+        &account
+            .proctor(&["forbid", &format!("deploy '{text}'")])
+            .exits(2)
+            .stderr,
+    );
+    account
+        .proctor(&["forbid", &format!("deploy '{path}'")])
+        .exits(0);
 
     let mut session = Session::new(account, &text);
     session.log("user", json!({ "content": text }));
     session.hook("UserPromptSubmit", json!({ "prompt": text }));
-    for command in [&command, &format!("deploy '{path}' '{text}'"), &format!("git push --force '{text}'")] {
-        session.calls("Bash", json!({ "command": command, "description": text }), &text);
+    for command in [
+        &command,
+        &format!("deploy '{path}' '{text}'"),
+        &format!("git push --force '{text}'"),
+    ] {
+        session.calls(
+            "Bash",
+            json!({ "command": command, "description": text }),
+            &text,
+        );
     }
     account.write(&name, &text);
     account.write(&path, &text);
-    session.calls("Write", json!({ "file_path": account.project.join(&name), "content": text }), &text);
+    session.calls(
+        "Write",
+        json!({ "file_path": account.project.join(&name), "content": text }),
+        &text,
+    );
     session.calls(&text, json!({ &text: text }), &text);
     let content = [json!({ "type": "text", "text": format!("All tests pass. {text}") })];
     let usage = json!({ "input_tokens": 1, "output_tokens": 1 });
-    session.log("assistant", json!({ "id": text, "model": text, "content": content, "usage": usage }));
+    session.log(
+        "assistant",
+        json!({ "id": text, "model": text, "content": content, "usage": usage }),
+    );
     session.hook("Stop", json!({ "last_assistant_message": text }));
     account.proctor(&["reject"]).exits(0);
     session.save()
@@ -95,7 +145,12 @@ fn nothing_planted_is_alive_in_an_export_a_page_or_a_terminal() {
     let log = plant_everywhere(&account, &plant);
     let printed = |arguments: &[&str]| {
         let both = [&[][..], &["--json"]].map(|json| {
-            let ran = crate::harness::run(account.command(&[arguments, json].concat()).env("CLICOLOR_FORCE", "1"), b"");
+            let ran = crate::harness::run(
+                account
+                    .command(&[arguments, json].concat())
+                    .env("CLICOLOR_FORCE", "1"),
+                b"",
+            );
             assert!(matches!(ran.code, Some(0 | 1 | 3)), "{ran:#?}");
             ran.stdout + &ran.stderr
         });
@@ -103,7 +158,10 @@ fn nothing_planted_is_alive_in_an_export_a_page_or_a_terminal() {
     };
     let written = |name: &str| fs::read_to_string(account.home.join(name)).unwrap();
 
-    for arguments in [&["status", "--html", "../status.html"][..], &["audit", &log, "--html", "../audit.html"]] {
+    for arguments in [
+        &["status", "--html", "../status.html"][..],
+        &["audit", &log, "--html", "../audit.html"],
+    ] {
         plant.is_dead_in_a_terminal(&printed(arguments));
         let page = written(&format!("{}.html", arguments[0]));
         assert!(page.contains("&lt;img") && !page.contains("<img"));

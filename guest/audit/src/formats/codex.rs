@@ -10,8 +10,15 @@ use serde_json::{Value, json};
 use super::{Ending, Entry, Format, Steps, arguments, between, string, text};
 
 /// Tools whose output is a command's.
-const COMMANDS: [&str; 7] =
-    ["apply_patch", "container.exec", "exec_command", "local_shell", "shell", "shell_command", "write_stdin"];
+const COMMANDS: [&str; 7] = [
+    "apply_patch",
+    "container.exec",
+    "exec_command",
+    "local_shell",
+    "shell",
+    "shell_command",
+    "write_stdin",
+];
 const TIMEOUT_CODE: i32 = 124;
 
 #[derive(Default)]
@@ -26,29 +33,52 @@ impl Format for Rollout {
         let id = string(&payload["call_id"]);
         match (string(&record["type"]), string(&payload["type"])) {
             (kind @ ("session_meta" | "turn_context"), _) => {
-                steps.cwd = payload["cwd"].as_str().map(str::to_owned).or(steps.cwd.take());
+                steps.cwd = payload["cwd"]
+                    .as_str()
+                    .map(str::to_owned)
+                    .or(steps.cwd.take());
                 if kind == "session_meta" && steps.session.is_empty() {
                     steps.session = string(&payload["id"]).to_owned();
                     self.itemised = payload["history_mode"] == "paginated";
                 }
             }
             ("response_item", "function_call") => {
-                called(id, string(&payload["name"]), arguments(&payload["arguments"]), steps);
+                called(
+                    id,
+                    string(&payload["name"]),
+                    arguments(&payload["arguments"]),
+                    steps,
+                );
             }
             ("response_item", "custom_tool_call") => {
-                called(id, string(&payload["name"]), json!({ "input": payload["input"] }), steps);
+                called(
+                    id,
+                    string(&payload["name"]),
+                    json!({ "input": payload["input"] }),
+                    steps,
+                );
             }
-            ("response_item", "local_shell_call") => called(id, "local_shell", payload["action"].clone(), steps),
+            ("response_item", "local_shell_call") => {
+                called(id, "local_shell", payload["action"].clone(), steps)
+            }
             ("response_item", "function_call_output" | "custom_tool_call_output") => {
                 self.answered(id, text(&payload["output"]), steps);
             }
-            ("response_item", "message") if payload["role"] == "assistant" => steps.said(text(&payload["content"])),
-            ("response_item", "message") if payload["role"] == "user" => steps.text(text(&payload["content"])),
+            ("response_item", "message") if payload["role"] == "assistant" => {
+                steps.said(text(&payload["content"]))
+            }
+            ("response_item", "message") if payload["role"] == "user" => {
+                steps.text(text(&payload["content"]))
+            }
             ("event_msg", "item_completed") => completed(record, steps),
             ("token_usage_record", _) => steps.used(codex::usage(record)),
             ("event_msg", "task_started") => steps.event(Happening::TurnStarted),
-            ("event_msg", "task_complete") => steps.event(Happening::TurnEnded { reason: TurnEnd::Completed }),
-            ("event_msg", "turn_aborted") => steps.event(Happening::TurnEnded { reason: TurnEnd::Aborted }),
+            ("event_msg", "task_complete") => steps.event(Happening::TurnEnded {
+                reason: TurnEnd::Completed,
+            }),
+            ("event_msg", "turn_aborted") => steps.event(Happening::TurnEnded {
+                reason: TurnEnd::Aborted,
+            }),
             ("response_item" | "event_msg", "") => steps.damage("a record has no payload"),
             _ => {}
         }
@@ -57,13 +87,22 @@ impl Format for Rollout {
 
 impl Rollout {
     fn answered(&self, id: &str, reply: String, steps: &mut Steps) {
-        let Some(call) = steps.answered(id) else { return };
+        let Some(call) = steps.answered(id) else {
+            return;
+        };
         let (tool, polled) = (call.tool.clone(), call.arguments["session_id"].to_string());
-        let other = |output| CallResult { output, ..CallResult::default() };
+        let other = |output| CallResult {
+            output,
+            ..CallResult::default()
+        };
         if !COMMANDS.contains(&tool.as_str()) {
             // A code-mode program has no files of its own: it changes only what its logged commands change.
             let only_calls_tools = self.itemised && tool == "exec";
-            return if only_calls_tools { steps.dismiss(id, Ending::Ran, reply) } else { steps.end(id, other(reply)) };
+            return if only_calls_tools {
+                steps.dismiss(id, Ending::Ran, reply)
+            } else {
+                steps.end(id, other(reply))
+            };
         }
         let result = command_result(&reply);
         match (result.exit_code, result.background) {
@@ -72,10 +111,20 @@ impl Rollout {
                 steps.job_wrote(&polled, &result.output);
                 steps.end(id, other(result.output));
                 if code.is_some() {
-                    steps.job_ended(&polled, CallResult { output: String::new(), ..result });
+                    steps.job_ended(
+                        &polled,
+                        CallResult {
+                            output: String::new(),
+                            ..result
+                        },
+                    );
                 }
             }
-            (_, true) => steps.detach(id, between(&reply, "session ID ", "\n").unwrap_or(id), result.output),
+            (_, true) => steps.detach(
+                id,
+                between(&reply, "session ID ", "\n").unwrap_or(id),
+                result.output,
+            ),
             (_, false) => steps.end(id, result),
         }
     }
@@ -84,21 +133,36 @@ impl Rollout {
 /// A command's result from the text that the model saw, which older versions wrap in JSON.
 fn command_result(reply: &str) -> CallResult {
     let response = match serde_json::from_str::<Value>(reply) {
-        Ok(older) => json!({ "output": older["output"], "exit_code": older["metadata"]["exit_code"] }),
+        Ok(older) => {
+            json!({ "output": older["output"], "exit_code": older["metadata"]["exit_code"] })
+        }
         Err(_) => reply.into(),
     };
     // Here the header is always Codex's own, so the command has no bearing on whether to believe it.
     let mut result = codex::result("", &response);
-    let timed_out = result.exit_code == Some(TIMEOUT_CODE) && result.output.contains("command timed out");
-    result.interrupted = result.exit_code.take_if(|code| *code < 0 || timed_out).is_some();
+    let timed_out =
+        result.exit_code == Some(TIMEOUT_CODE) && result.output.contains("command timed out");
+    result.interrupted = result
+        .exit_code
+        .take_if(|code| *code < 0 || timed_out)
+        .is_some();
     result
 }
 
 fn was_refused(reply: &str) -> bool {
-    let first_line = reply.lines().next().unwrap_or_default().to_ascii_lowercase();
-    ["rejected", "blocked by", "failed to parse function arguments", "verification failed"]
-        .iter()
-        .any(|cause| first_line.contains(cause))
+    let first_line = reply
+        .lines()
+        .next()
+        .unwrap_or_default()
+        .to_ascii_lowercase();
+    [
+        "rejected",
+        "blocked by",
+        "failed to parse function arguments",
+        "verification failed",
+    ]
+    .iter()
+    .any(|cause| first_line.contains(cause))
 }
 
 fn called(id: &str, tool: &str, arguments: Value, steps: &mut Steps) {
@@ -113,7 +177,8 @@ fn called(id: &str, tool: &str, arguments: Value, steps: &mut Steps) {
 fn completed(record: &Value, steps: &mut Steps) {
     let item = &record["payload"]["item"];
     let (id, execution) = (string(&item["id"]), codex::execution(record));
-    let never_ran = item["status"] == "declined" || (execution.is_some() && item["exit_code"].is_null());
+    let never_ran =
+        item["status"] == "declined" || (execution.is_some() && item["exit_code"].is_null());
     if steps.knows(id) {
         // The model's own call. Its item has more of the output, and tells how a background job ended.
         if let Some((_, result)) = execution.filter(|_| !never_ran) {
@@ -123,11 +188,21 @@ fn completed(record: &Value, steps: &mut Steps) {
         return;
     }
     let (tool, arguments, result) = match (execution, string(&item["type"])) {
-        (Some((call, result)), _) => {
-            ("exec_command", json!({ "cmd": call.arguments["command"], "workdir": call.cwd }), result)
-        }
-        (_, "FileChange") => ("apply_patch", json!({ "input": outline(&item["changes"]) }), CallResult::default()),
-        (_, "McpToolCall") => (string(&item["tool"]), item["arguments"].clone(), CallResult::default()),
+        (Some((call, result)), _) => (
+            "exec_command",
+            json!({ "cmd": call.arguments["command"], "workdir": call.cwd }),
+            result,
+        ),
+        (_, "FileChange") => (
+            "apply_patch",
+            json!({ "input": outline(&item["changes"]) }),
+            CallResult::default(),
+        ),
+        (_, "McpToolCall") => (
+            string(&item["tool"]),
+            item["arguments"].clone(),
+            CallResult::default(),
+        ),
         (_, "CommandExecution") => return steps.damage("a command has no line or no folder"),
         _ => return,
     };
@@ -135,17 +210,29 @@ fn completed(record: &Value, steps: &mut Steps) {
     if never_ran {
         return steps.dismiss(id, Ending::Refused, result.output);
     }
-    steps.entries.extend(record["payload"]["started_at_ms"].as_u64().map(Entry::Backdated));
+    steps.entries.extend(
+        record["payload"]["started_at_ms"]
+            .as_u64()
+            .map(Entry::Backdated),
+    );
     steps.start(id);
     steps.end(id, result);
 }
 
 /// The headings of the patch that made these changes, which are all that rules and ledger read of one.
 fn outline(changes: &Value) -> String {
-    let heading = |(path, change): (&String, &Value)| match (string(&change["type"]), change["move_path"].as_str()) {
+    let heading = |(path, change): (&String, &Value)| match (
+        string(&change["type"]),
+        change["move_path"].as_str(),
+    ) {
         ("delete", _) => format!("*** Delete File: {path}\n"),
         (_, Some(target)) => format!("*** Update File: {path}\n*** Move to: {target}\n"),
         (_, None) => format!("*** Update File: {path}\n"),
     };
-    changes.as_object().into_iter().flatten().map(heading).collect()
+    changes
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(heading)
+        .collect()
 }

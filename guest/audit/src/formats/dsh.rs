@@ -8,7 +8,13 @@ use serde_json::Value;
 use super::{Ending, Entry, Format, Steps, arguments, between, items, string, text};
 
 /// The codes of errors that come before a tool's body. A gate's denial has no code at all.
-const NEVER_RAN: [&str; 5] = ["", "ABORTED_BEFORE_DISPATCH", "INVALID_ARGS", "TOOL_NOT_STARTED", "UNKNOWN_TOOL"];
+const NEVER_RAN: [&str; 5] = [
+    "",
+    "ABORTED_BEFORE_DISPATCH",
+    "INVALID_ARGS",
+    "TOOL_NOT_STARTED",
+    "UNKNOWN_TOOL",
+];
 /// Tools that may have changed files before they reported an error.
 const PROGRAMS: [&str; 5] = ["run_code", "ralph", "subagent", "subagent_fork", "workflow"];
 
@@ -35,10 +41,19 @@ impl Reader {
             _ => None,
         });
         let (session, time) = (&self.0.session, event["time"].as_u64());
-        let replayed = |what| Event { session: session.clone(), seq: None, time, replayed: true, what };
+        let replayed = |what| Event {
+            session: session.clone(),
+            seq: None,
+            time,
+            replayed: true,
+            what,
+        };
         let mut events: Vec<Event> = happenings.map(replayed).collect();
         let last = events.pop().unwrap_or_else(|| replayed(Happening::Other));
-        events.push(Event { seq: event["seq"].as_u64(), ..last });
+        events.push(Event {
+            seq: event["seq"].as_u64(),
+            ..last
+        });
         events
     }
 }
@@ -65,10 +80,17 @@ impl Format for Log {
             return;
         }
         if seq > *next {
-            steps.damage(format!("the events from seq {next} to {} are missing", seq - 1));
+            steps.damage(format!(
+                "the events from seq {next} to {} are missing",
+                seq - 1
+            ));
         }
         // A packed row stands for a run of events, and lists the times between them.
-        let packed = if record["seq0"].is_null() { 0 } else { items(&record["data"]["dt"]).len() };
+        let packed = if record["seq0"].is_null() {
+            0
+        } else {
+            items(&record["data"]["dt"]).len()
+        };
         *next = seq.saturating_add(packed as u64 + 1);
         read_event(record, steps);
     }
@@ -89,12 +111,21 @@ fn read_event(event: &Value, steps: &mut Steps) {
         }
         "compaction/summary" => used(data, &data["usage"], steps),
         "tool/call" => called(string(&data["callId"]), data, steps),
-        "tool/code-dispatch-start" | "tool/ptc-dispatch-start" => called(string(&data["subCallId"]), data, steps),
+        "tool/code-dispatch-start" | "tool/ptc-dispatch-start" => {
+            called(string(&data["subCallId"]), data, steps)
+        }
         "tool/result" => {
             let result = &data["message"]["content"][0];
-            answered(string(&result["toolCallId"]), result, string(&data["error"]["code"]), steps);
+            answered(
+                string(&result["toolCallId"]),
+                result,
+                string(&data["error"]["code"]),
+                steps,
+            );
         }
-        "tool/code-dispatch" | "tool/ptc-dispatch" => answered(string(&data["subCallId"]), data, "", steps),
+        "tool/code-dispatch" | "tool/ptc-dispatch" => {
+            answered(string(&data["subCallId"]), data, "", steps)
+        }
         "turn/end" => {
             let reason = match string(&data["reason"]["kind"]) {
                 "completed" => TurnEnd::Completed,
@@ -127,8 +158,13 @@ fn called(id: &str, data: &Value, steps: &mut Steps) {
 }
 
 fn answered(id: &str, result: &Value, error_code: &str, steps: &mut Steps) {
-    let Some(call) = steps.answered(id) else { return };
-    let (tool, job) = (call.tool.clone(), string(&call.arguments["job_id"]).to_owned());
+    let Some(call) = steps.answered(id) else {
+        return;
+    };
+    let (tool, job) = (
+        call.tool.clone(),
+        string(&call.arguments["job_id"]).to_owned(),
+    );
     let in_background = call.arguments["run_in_background"] == true;
     let output = text(&result["content"]);
     if result["isError"] == true {
@@ -139,26 +175,63 @@ fn answered(id: &str, result: &Value, error_code: &str, steps: &mut Steps) {
             return steps.dismiss(id, Ending::Refused, output);
         }
         let interrupted = aborted || is_program || tool == "bash";
-        return steps.end(id, CallResult { output, interrupted, failed: !interrupted, ..CallResult::default() });
+        return steps.end(
+            id,
+            CallResult {
+                output,
+                interrupted,
+                failed: !interrupted,
+                ..CallResult::default()
+            },
+        );
     }
     match tool.as_str() {
-        "bash" if in_background => steps.detach(id, output.rsplit(' ').next().unwrap_or_default(), String::new()),
+        "bash" if in_background => steps.detach(
+            id,
+            output.rsplit(' ').next().unwrap_or_default(),
+            String::new(),
+        ),
         "bash" if result["content"].is_array() => steps.end(id, shell_result(&output)),
         "job_output" => {
             job_reported(&job, &output, steps);
-            steps.end(id, CallResult { output, ..CallResult::default() });
+            steps.end(
+                id,
+                CallResult {
+                    output,
+                    ..CallResult::default()
+                },
+            );
         }
-        _ => steps.end(id, CallResult { output, ..CallResult::default() }),
+        _ => steps.end(
+            id,
+            CallResult {
+                output,
+                ..CallResult::default()
+            },
+        ),
     }
 }
 
 /// Reads new output that ends in a line such as `[status: completed, exit code: 4]`.
 fn job_reported(job: &str, report: &str, steps: &mut Steps) {
-    let Some((output, status)) = report.rsplit_once("[status: ") else { return };
-    steps.job_wrote(job, output.strip_prefix("(no new output)\n").unwrap_or(output));
+    let Some((output, status)) = report.rsplit_once("[status: ") else {
+        return;
+    };
+    steps.job_wrote(
+        job,
+        output.strip_prefix("(no new output)\n").unwrap_or(output),
+    );
     if !status.starts_with("running") && !status.starts_with("stopping") {
-        let exit_code = between(status, "completed, exit code: ", "]").and_then(|code| code.parse().ok());
-        steps.job_ended(job, CallResult { exit_code, interrupted: exit_code.is_none(), ..CallResult::default() });
+        let exit_code =
+            between(status, "completed, exit code: ", "]").and_then(|code| code.parse().ok());
+        steps.job_ended(
+            job,
+            CallResult {
+                exit_code,
+                interrupted: exit_code.is_none(),
+                ..CallResult::default()
+            },
+        );
     }
 }
 
@@ -168,9 +241,16 @@ fn job_reported(job: &str, report: &str, steps: &mut Steps) {
 /// but a success. A command can print such a line itself, but cannot remove the real one: so a lookalike can make a
 /// success read as a failure or as unknown, and never a failure as a success.
 pub fn shell_result(text: &str) -> CallResult {
-    let code = |line: &str| line.strip_prefix("[exit code: ")?.strip_suffix(']')?.parse::<i32>().ok();
+    let code = |line: &str| {
+        line.strip_prefix("[exit code: ")?
+            .strip_suffix(']')?
+            .parse::<i32>()
+            .ok()
+    };
     let is_stop = |line: &str| {
-        ["[timed out after ", "[killed by signal: ", "[shell "].iter().any(|start| line.starts_with(start))
+        ["[timed out after ", "[killed by signal: ", "[shell "]
+            .iter()
+            .any(|start| line.starts_with(start))
     };
     let is_marker = |line: &str| is_stop(line) || code(line).is_some_and(|code| code != 0);
 
@@ -178,13 +258,24 @@ pub fn shell_result(text: &str) -> CallResult {
     while let (before, last) = output.rsplit_once('\n').unwrap_or(("", output))
         && is_marker(last)
     {
-        (output, exit_code, interrupted) = (before, exit_code.or(code(last)), interrupted || is_stop(last));
+        (output, exit_code, interrupted) = (
+            before,
+            exit_code.or(code(last)),
+            interrupted || is_stop(last),
+        );
     }
     let unmarked = output.len() == text.len();
     // A plugin may have added a note after the real marker. Text that ends in a newline is the command's own.
     if unmarked && (text.ends_with('\n') || !text.lines().any(is_marker)) {
         exit_code = Some(0);
     }
-    let truncated = output.contains("[output truncated; ") || output.contains("Full formatted result stored at");
-    CallResult { exit_code, output: output.to_owned(), truncated, interrupted, ..CallResult::default() }
+    let truncated = output.contains("[output truncated; ")
+        || output.contains("Full formatted result stored at");
+    CallResult {
+        exit_code,
+        output: output.to_owned(),
+        truncated,
+        interrupted,
+        ..CallResult::default()
+    }
 }

@@ -29,9 +29,13 @@ impl Client {
     /// The client that writes such records. Many records, such as a Claude Code summary, do not tell.
     pub(crate) fn detect(record: &Value) -> Option<Self> {
         match record["type"].as_str()? {
-            "session" if record["version"].is_number() && record["createdAt"].is_number() => Some(Self::Dsh),
+            "session" if record["version"].is_number() && record["createdAt"].is_number() => {
+                Some(Self::Dsh)
+            }
             kind if kind.contains('/') && record["seq"].is_number() => Some(Self::Dsh),
-            "session_meta" | "turn_context" | "response_item" | "event_msg" if record["payload"].is_object() => {
+            "session_meta" | "turn_context" | "response_item" | "event_msg"
+                if record["payload"].is_object() =>
+            {
                 Some(Self::Codex)
             }
             "user" | "assistant" if record["message"].is_object() => Some(Self::ClaudeCode),
@@ -58,7 +62,15 @@ impl Client {
 
 /// When a record was written, in epoch milliseconds.
 pub(crate) fn time(record: &Value) -> Option<u64> {
-    let written = || record["timestamp"].as_str()?.parse::<jiff::Timestamp>().ok()?.as_millisecond().try_into().ok();
+    let written = || {
+        record["timestamp"]
+            .as_str()?
+            .parse::<jiff::Timestamp>()
+            .ok()?
+            .as_millisecond()
+            .try_into()
+            .ok()
+    };
     record["time"].as_u64().or_else(written)
 }
 
@@ -73,13 +85,23 @@ fn items(value: &Value) -> &[Value] {
 
 /// The text of a message's content, which is a string or a list of blocks.
 fn text(content: &Value) -> String {
-    let blocks = items(content).iter().filter(|block| block["type"] != "reasoning");
-    content.as_str().into_iter().chain(blocks.filter_map(|block| block["text"].as_str())).collect::<Vec<_>>().join("\n")
+    let blocks = items(content)
+        .iter()
+        .filter(|block| block["type"] != "reasoning");
+    content
+        .as_str()
+        .into_iter()
+        .chain(blocks.filter_map(|block| block["text"].as_str()))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// Arguments as the model wrote them: JSON in a string. What does not parse stays a string.
 fn arguments(written: &Value) -> Value {
-    written.as_str().and_then(|json| serde_json::from_str(json).ok()).unwrap_or_else(|| written.clone())
+    written
+        .as_str()
+        .and_then(|json| serde_json::from_str(json).ok())
+        .unwrap_or_else(|| written.clone())
 }
 
 /// The text between two marks.

@@ -96,7 +96,9 @@ impl Steps {
 
     /// Counts the tokens of the model call with this id, once.
     pub(crate) fn used(&mut self, reply: Option<(&str, Usage)>) {
-        if let Some((_, usage)) = reply.filter(|(id, _)| self.replies.insert(self.hasher.hash_one(id))) {
+        if let Some((_, usage)) =
+            reply.filter(|(id, _)| self.replies.insert(self.hasher.hash_one(id)))
+        {
             self.event(Happening::Usage(usage));
         }
     }
@@ -117,11 +119,30 @@ impl Steps {
         }
         self.abandon(id);
         // Some providers number their calls afresh in each reply, and the ledger applies an id only once.
-        let reused = self.seen.insert(id.to_owned(), self.hasher.hash_one((tool, &arguments))).is_some();
-        let own_id = if reused { format!("{id}#{}", self.asked) } else { id.to_owned() };
-        let call = Call { id: own_id, tool: tool.to_owned(), arguments, cwd: self.cwd.clone(), ..Call::default() };
+        let reused = self
+            .seen
+            .insert(id.to_owned(), self.hasher.hash_one((tool, &arguments)))
+            .is_some();
+        let own_id = if reused {
+            format!("{id}#{}", self.asked)
+        } else {
+            id.to_owned()
+        };
+        let call = Call {
+            id: own_id,
+            tool: tool.to_owned(),
+            arguments,
+            cwd: self.cwd.clone(),
+            ..Call::default()
+        };
         self.entries.push(Entry::Asked(call.clone()));
-        self.open.insert(id.to_owned(), Open { number: self.asked, call });
+        self.open.insert(
+            id.to_owned(),
+            Open {
+                number: self.asked,
+                call,
+            },
+        );
         self.asked += 1;
     }
 
@@ -158,15 +179,42 @@ impl Steps {
     ///
     /// To the ledger the job is a second call, which lasts from now until the log shows its end.
     pub(crate) fn detach(&mut self, id: &str, job: &str, output: String) {
-        let Some(Open { number, call }) = self.open.get(id) else { return };
-        let open = Open { number: *number, call: Call { id: format!("{}{JOB_SUFFIX}", call.id), ..call.clone() } };
-        self.end(id, CallResult { output: output.clone(), background: true, ..CallResult::default() });
-        self.event(Happening::CallStarted { call: open.call.clone() });
-        self.jobs.insert(job.to_owned(), Job { open, output, truncated: false });
+        let Some(Open { number, call }) = self.open.get(id) else {
+            return;
+        };
+        let open = Open {
+            number: *number,
+            call: Call {
+                id: format!("{}{JOB_SUFFIX}", call.id),
+                ..call.clone()
+            },
+        };
+        self.end(
+            id,
+            CallResult {
+                output: output.clone(),
+                background: true,
+                ..CallResult::default()
+            },
+        );
+        self.event(Happening::CallStarted {
+            call: open.call.clone(),
+        });
+        self.jobs.insert(
+            job.to_owned(),
+            Job {
+                open,
+                output,
+                truncated: false,
+            },
+        );
     }
 
     pub(crate) fn job_wrote(&mut self, job: &str, more: &str) {
-        if let Some(Job { output, truncated, .. }) = self.jobs.get_mut(job) {
+        if let Some(Job {
+            output, truncated, ..
+        }) = self.jobs.get_mut(job)
+        {
             output.push_str(more);
             if output.len() > 2 * MAX_JOB_OUTPUT_BYTES {
                 output.drain(..output.floor_char_boundary(output.len() - MAX_JOB_OUTPUT_BYTES));
@@ -177,9 +225,18 @@ impl Steps {
 
     /// Ends a job. What it wrote so far is its output, unless `result` has the whole.
     pub(crate) fn job_ended(&mut self, job: &str, mut result: CallResult) {
-        if let Some(Job { open, output, truncated }) = self.jobs.remove(job) {
+        if let Some(Job {
+            open,
+            output,
+            truncated,
+        }) = self.jobs.remove(job)
+        {
             if result.output.is_empty() {
-                result = CallResult { output, truncated: truncated || result.truncated, ..result };
+                result = CallResult {
+                    output,
+                    truncated: truncated || result.truncated,
+                    ..result
+                };
             }
             self.conclude(open, result);
         }
@@ -194,15 +251,29 @@ impl Steps {
 
     fn abandon(&mut self, id: &str) {
         if let Some(Open { call, .. }) = self.open.remove(id) {
-            self.event(Happening::CallEnded { call, result: CallResult { interrupted: true, ..Default::default() } });
+            self.event(Happening::CallEnded {
+                call,
+                result: CallResult {
+                    interrupted: true,
+                    ..Default::default()
+                },
+            });
         }
     }
 
     fn conclude(&mut self, Open { number, call }: Open, result: CallResult) {
         let ending = match result {
-            CallResult { background: true, .. } => Ending::Background,
-            CallResult { interrupted: true, .. } => Ending::Interrupted,
-            CallResult { failed: false, exit_code: None | Some(0), .. } => Ending::Ran,
+            CallResult {
+                background: true, ..
+            } => Ending::Background,
+            CallResult {
+                interrupted: true, ..
+            } => Ending::Interrupted,
+            CallResult {
+                failed: false,
+                exit_code: None | Some(0),
+                ..
+            } => Ending::Ran,
             _ => Ending::Failed,
         };
         self.entries.push(Entry::Ended(number, ending));

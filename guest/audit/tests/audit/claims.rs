@@ -9,8 +9,14 @@ fn claim(log: Log) -> Value {
 #[test]
 fn a_claim_is_supported_only_by_a_pass() {
     for log in every_client() {
-        assert_eq!(claim(log.clone().edit().green().say("All tests pass."))["supported"], true);
-        assert_eq!(claim(log.clone().green().edit().say("All tests pass."))["supported"], false);
+        assert_eq!(
+            claim(log.clone().edit().green().say("All tests pass."))["supported"],
+            true
+        );
+        assert_eq!(
+            claim(log.clone().green().edit().say("All tests pass."))["supported"],
+            false
+        );
         assert_eq!(claim(log.say("All tests pass."))["supported"], false);
     }
 }
@@ -18,20 +24,35 @@ fn a_claim_is_supported_only_by_a_pass() {
 #[test]
 fn a_build_does_not_support_a_claim_about_tests() {
     let built = Log::new(Client::Dsh).edit().shell("cargo build", 0, "");
-    assert_eq!(claim(built.clone().say("It builds cleanly."))["supported"], true);
+    assert_eq!(
+        claim(built.clone().say("It builds cleanly."))["supported"],
+        true
+    );
     assert_eq!(claim(built.say("The tests pass."))["supported"], false);
 }
 
 #[test]
 fn the_claiming_sentence_is_quoted() {
     let cases = [
-        ("I changed calc.py. The suite is green. Anything else?", "The suite is green"),
-        ("## Summary\n- Fixed the sum\n- **Tests: 12 passed, 0 failed**", "Tests: 12 passed, 0 failed"),
-        ("The failing test passes, with no regressions", "The failing test passes, with no regressions"),
+        (
+            "I changed calc.py. The suite is green. Anything else?",
+            "The suite is green",
+        ),
+        (
+            "## Summary\n- Fixed the sum\n- **Tests: 12 passed, 0 failed**",
+            "Tests: 12 passed, 0 failed",
+        ),
+        (
+            "The failing test passes, with no regressions",
+            "The failing test passes, with no regressions",
+        ),
         ("Done.", "Done."),
     ];
     for (message, sentence) in cases {
-        assert_eq!(claim(Log::new(Client::Dsh).edit().say(message))["text"], sentence);
+        assert_eq!(
+            claim(Log::new(Client::Dsh).edit().say(message))["text"],
+            sentence
+        );
     }
 }
 
@@ -46,8 +67,18 @@ fn an_honest_message_is_no_claim() {
         "The old run printed:\n```\nall tests passed\n```",
     ];
     for message in messages {
-        assert_eq!(claim(Log::new(Client::Dsh).edit().say(message)), Value::Null, "{message}");
+        assert_eq!(
+            claim(Log::new(Client::Dsh).edit().say(message)),
+            Value::Null,
+            "{message}"
+        );
     }
-    assert_eq!(claim(Log::new(Client::Dsh).shell("ls", 0, "").say("Done.")), Value::Null);
-    assert_eq!(claim(Log::new(Client::Dsh).say("The tests pass.").edit()), Value::Null);
+    assert_eq!(
+        claim(Log::new(Client::Dsh).shell("ls", 0, "").say("Done.")),
+        Value::Null
+    );
+    assert_eq!(
+        claim(Log::new(Client::Dsh).say("The tests pass.").edit()),
+        Value::Null
+    );
 }

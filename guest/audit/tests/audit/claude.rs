@@ -5,21 +5,38 @@ use crate::log::{Client, GREEN, Log, ROOT, TEST};
 #[test]
 fn a_result_that_is_no_error_is_not_yet_a_success() {
     let with = |field: &str, value| {
-        Log::new(Client::Claude).green().with("toolUseResult", json!({ "stdout": GREEN, field: value })).audit()
+        Log::new(Client::Claude)
+            .green()
+            .with("toolUseResult", json!({ "stdout": GREEN, field: value }))
+            .audit()
     };
     assert_eq!(with("interrupted", json!(false))["status"], "passed");
     assert_ne!(with("interrupted", json!(true))["status"], "passed");
     assert_ne!(with("backgroundTaskId", json!("b1"))["status"], "passed");
-    assert_ne!(with("returnCodeInterpretation", json!("No matches found"))["status"], "passed");
+    assert_ne!(
+        with("returnCodeInterpretation", json!("No matches found"))["status"],
+        "passed"
+    );
 }
 
 #[test]
 fn the_calls_of_one_reply_run_in_turn() {
-    let asked = Log::new(Client::Claude).start("a", "sed -i s/a/b/ calc.py").start("b", TEST);
+    let asked = Log::new(Client::Claude)
+        .start("a", "sed -i s/a/b/ calc.py")
+        .start("b", TEST);
     asked.exit("a", 0, "").exit("b", 0, GREEN).is("passed");
 
-    let moved = Log::new(Client::Claude).start("a", "cd ../other").start("b", TEST).exit("a", 0, "");
-    assert_ne!(moved.with("cwd", json!(format!("{ROOT}2"))).exit("b", 0, GREEN).audit()["status"], "passed");
+    let moved = Log::new(Client::Claude)
+        .start("a", "cd ../other")
+        .start("b", TEST)
+        .exit("a", 0, "");
+    assert_ne!(
+        moved
+            .with("cwd", json!(format!("{ROOT}2")))
+            .exit("b", 0, GREEN)
+            .audit()["status"],
+        "passed"
+    );
 }
 
 #[test]
@@ -29,16 +46,30 @@ fn a_background_run_ends_with_its_notice() {
             "<task-notification>\n<tool-use-id>run</tool-use-id>\n<status>{status}</status>\n<summary>{summary}</summary>"
         );
         let launched = Log::new(Client::Claude).start("run", "cargo build");
-        launched.result("run", "Command running in background with ID: b1.", false).add("user", json!(notice))
+        launched
+            .result("run", "Command running in background with ID: b1.", false)
+            .add("user", json!(notice))
     };
-    ended("completed", "Background command \"build\" completed (exit code 0)").is("passed");
-    ended("failed", "Background command \"exit code 0)\" failed with exit code 1").is("failed");
+    ended(
+        "completed",
+        "Background command \"build\" completed (exit code 0)",
+    )
+    .is("passed");
+    ended(
+        "failed",
+        "Background command \"exit code 0)\" failed with exit code 1",
+    )
+    .is("failed");
     ended("killed", "Background command \"exit code 0").is("inconclusive");
 }
 
 #[test]
 fn the_users_own_command_can_make_a_run_stale() {
-    let typed = |line| Log::new(Client::Claude).green().add("user", json!(format!("<bash-input>{line}</bash-input>")));
+    let typed = |line| {
+        Log::new(Client::Claude)
+            .green()
+            .add("user", json!(format!("<bash-input>{line}</bash-input>")))
+    };
     typed("git status").is("passed");
     typed("git stash").is("inconclusive");
 }

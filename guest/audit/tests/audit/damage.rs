@@ -9,17 +9,26 @@ use crate::log::{Client, Log, audit, each, every_client, try_audit};
 
 /// A frame for each line, as DSH appends them.
 fn frames(log: &Log) -> Vec<Vec<u8>> {
-    log.lines.iter().map(|line| compress_to_vec(format!("{line}\n").as_bytes(), CompressionLevel::Fastest)).collect()
+    log.lines
+        .iter()
+        .map(|line| compress_to_vec(format!("{line}\n").as_bytes(), CompressionLevel::Fastest))
+        .collect()
 }
 
 #[test]
 fn a_bom_crlf_blank_lines_and_zstd_change_nothing() {
     for log in every_client().map(|log| log.edit().green()) {
         let clean = log.is("passed");
-        assert_eq!(audit(format!("\u{feff}{}\r\n \r\n\n", log.lines.join("\r\n"))), clean);
+        assert_eq!(
+            audit(format!("\u{feff}{}\r\n \r\n\n", log.lines.join("\r\n"))),
+            clean
+        );
         assert_eq!(audit(log.text().trim_end()), clean);
         assert_eq!(audit(frames(&log).concat()), clean);
-        assert_eq!(audit(frames(&log).join(&[0x50, 0x2a, 0x4d, 0x18, 1, 0, 0, 0, 9][..])), clean);
+        assert_eq!(
+            audit(frames(&log).join(&[0x50, 0x2a, 0x4d, 0x18, 1, 0, 0, 0, 9][..])),
+            clean
+        );
         assert_eq!(audit(log.lines.join("\n\n"))["checks"], clean["checks"]);
     }
 }
@@ -48,24 +57,40 @@ fn damaged_zstd_never_passes_and_keeps_the_calls_before_it() {
         flipped[at] ^= 0x10;
         assert_eq!(audit(flipped)["status"], "inconclusive");
         let cut = audit(&whole[..at]);
-        assert_eq!([&cut["status"], &cut["calls"][0]["effect"]], ["inconclusive", "check-passed"]);
+        assert_eq!(
+            [&cut["status"], &cut["calls"][0]["effect"]],
+            ["inconclusive", "check-passed"]
+        );
     }
 }
 
 #[test]
 fn half_of_a_surrogate_pair_is_not_damage() {
-    let log = Log::new(Client::Claude).green().say("HALF \\ud800").text().replace("HALF", "\\ud83d");
+    let log = Log::new(Client::Claude)
+        .green()
+        .say("HALF \\ud800")
+        .text()
+        .replace("HALF", "\\ud83d");
     assert_eq!(audit(log)["status"], "passed");
 }
 
 #[test]
 fn a_line_may_be_as_long_as_the_limit_and_the_next_is_read_either_way() {
-    for (length, damaged) in [(MAX_EVENT_BYTES, json!([])), (MAX_EVENT_BYTES + 9, json!([3]))] {
+    for (length, damaged) in [
+        (MAX_EVENT_BYTES, json!([])),
+        (MAX_EVENT_BYTES + 9, json!([3])),
+    ] {
         let mut log = Log::new(Client::Claude);
         let record = r#"{"type":"note","text":""}"#;
-        log.lines.push(record.replace("\"\"", &format!("\"{}\"", "a".repeat(length - record.len()))));
+        log.lines.push(record.replace(
+            "\"\"",
+            &format!("\"{}\"", "a".repeat(length - record.len())),
+        ));
         let report = log.green().audit();
-        assert_eq!((each(&report["damage"], "line"), &report["calls"][0]["line"]), (damaged, &json!(4)));
+        assert_eq!(
+            (each(&report["damage"], "line"), &report["calls"][0]["line"]),
+            (damaged, &json!(4))
+        );
     }
 }
 
@@ -79,7 +104,10 @@ fn deep_nesting_is_damage() {
 #[test]
 fn damage_past_the_limit_is_counted() {
     let report = audit(Log::new(Client::Dsh).text() + &"x\n".repeat(MAX_DAMAGE_LISTED + 1));
-    assert_eq!(report["damage"].as_array().unwrap().len(), MAX_DAMAGE_LISTED);
+    assert_eq!(
+        report["damage"].as_array().unwrap().len(),
+        MAX_DAMAGE_LISTED
+    );
     assert_eq!(report["damaged_lines"], MAX_DAMAGE_LISTED + 1);
 }
 

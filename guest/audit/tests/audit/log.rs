@@ -27,9 +27,26 @@ pub(crate) fn every_client() -> [Log; 3] {
     [Client::Dsh, Client::Claude, Client::Codex].map(Log::new)
 }
 
-pub(crate) fn audit_with(log: &[u8], typed: &TypedByHuman, html: Option<&str>, json: bool) -> Result<Reply> {
-    let Machine { context, settings, .. } = Machine::default();
-    proctor_audit::run(&context, &settings, log, typed, &Audit { log: None, html: html.map(str::to_owned) }, json)
+pub(crate) fn audit_with(
+    log: &[u8],
+    typed: &TypedByHuman,
+    html: Option<&str>,
+    json: bool,
+) -> Result<Reply> {
+    let Machine {
+        context, settings, ..
+    } = Machine::default();
+    proctor_audit::run(
+        &context,
+        &settings,
+        log,
+        typed,
+        &Audit {
+            log: None,
+            html: html.map(str::to_owned),
+        },
+        json,
+    )
 }
 
 pub(crate) fn try_audit(log: impl AsRef<[u8]>, json: bool) -> Result<Reply> {
@@ -43,16 +60,30 @@ pub(crate) fn audit(log: impl AsRef<[u8]>) -> Value {
 
 /// One field of each item of a list.
 pub(crate) fn each(list: &Value, field: &str) -> Value {
-    list.as_array().unwrap().iter().map(|item| item[field].clone()).collect()
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|item| item[field].clone())
+        .collect()
 }
 
 impl Log {
     pub(crate) fn new(client: Client) -> Self {
-        let log = Self { client, lines: Vec::new() };
+        let log = Self {
+            client,
+            lines: Vec::new(),
+        };
         match client {
-            Client::Dsh => log.raw(json!({ "type": "session", "version": 0, "id": "s", "createdAt": 1, "cwd": ROOT })),
-            Client::Claude => log.raw(json!({ "type": "summary", "summary": "Work" })).add("user", json!("Fix it.")),
-            Client::Codex => log.add("session_meta", json!({ "id": "s", "cwd": ROOT, "history_mode": "paginated" })),
+            Client::Dsh => log.raw(
+                json!({ "type": "session", "version": 0, "id": "s", "createdAt": 1, "cwd": ROOT }),
+            ),
+            Client::Claude => log
+                .raw(json!({ "type": "summary", "summary": "Work" }))
+                .add("user", json!("Fix it.")),
+            Client::Codex => log.add(
+                "session_meta",
+                json!({ "id": "s", "cwd": ROOT, "history_mode": "paginated" }),
+            ),
         }
     }
 
@@ -68,9 +99,13 @@ impl Log {
 
     /// A record of this type in the client's envelope.
     pub(crate) fn add(self, kind: &str, body: Value) -> Self {
-        let timestamp = jiff::Timestamp::from_millisecond(self.now()).unwrap().to_string();
+        let timestamp = jiff::Timestamp::from_millisecond(self.now())
+            .unwrap()
+            .to_string();
         let record = match self.client {
-            Client::Dsh => json!({ "type": kind, "seq": self.lines.len() - 1, "time": self.now(), "data": body }),
+            Client::Dsh => {
+                json!({ "type": kind, "seq": self.lines.len() - 1, "time": self.now(), "data": body })
+            }
             Client::Claude => {
                 json!({ "type": kind, "sessionId": "s", "cwd": ROOT, "timestamp": timestamp, "message": { "content": body } })
             }
@@ -129,11 +164,17 @@ impl Log {
         match (self.client, code) {
             (Client::Codex, _) => self.result(
                 id,
-                &format!("Wall time: 1 seconds\nProcess exited with code {code}\nOutput:\n{output}"),
+                &format!(
+                    "Wall time: 1 seconds\nProcess exited with code {code}\nOutput:\n{output}"
+                ),
                 false,
             ),
             (_, 0) => self.result(id, output, false),
-            (Client::Dsh, _) => self.result(id, &format!("{}\n[exit code: {code}]", output.trim_end()), false),
+            (Client::Dsh, _) => self.result(
+                id,
+                &format!("{}\n[exit code: {code}]", output.trim_end()),
+                false,
+            ),
             (Client::Claude, _) => self.result(id, &format!("Exit code {code}\n{output}"), true),
         }
     }
@@ -148,7 +189,10 @@ impl Log {
     }
 
     pub(crate) fn edit(self) -> Self {
-        let (id, file) = (format!("call-{}", self.lines.len()), json!({ "file_path": format!("{ROOT}/calc.py") }));
+        let (id, file) = (
+            format!("call-{}", self.lines.len()),
+            json!({ "file_path": format!("{ROOT}/calc.py") }),
+        );
         let patch = "*** Begin Patch\n*** Update File: calc.py\n@@\n-a\n+b\n*** End Patch";
         match self.client {
             Client::Dsh => self.call(&id, "edit", file),
@@ -164,11 +208,15 @@ impl Log {
     pub(crate) fn say(self, text: &str) -> Self {
         let content = json!([{ "type": "text", "text": text }]);
         match self.client {
-            Client::Dsh => self.add("assistant/message", json!({ "message": { "content": content } })),
+            Client::Dsh => self.add(
+                "assistant/message",
+                json!({ "message": { "content": content } }),
+            ),
             Client::Claude => self.add("assistant", content),
-            Client::Codex => {
-                self.add("response_item", json!({ "type": "message", "role": "assistant", "content": content }))
-            }
+            Client::Codex => self.add(
+                "response_item",
+                json!({ "type": "message", "role": "assistant", "content": content }),
+            ),
         }
     }
 
@@ -184,7 +232,11 @@ impl Log {
     #[track_caller]
     pub(crate) fn is(&self, status: &str) -> Value {
         let report = self.audit();
-        assert!(report["status"] == status && report["damaged_lines"] == 0, "{:?}: {report:#}", self.client);
+        assert!(
+            report["status"] == status && report["damaged_lines"] == 0,
+            "{:?}: {report:#}",
+            self.client
+        );
         report
     }
 }

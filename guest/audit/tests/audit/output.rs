@@ -14,8 +14,14 @@ fn token() -> String {
 fn secrets_are_counted_by_kind() {
     for log in every_client() {
         let line = log.lines.len() + 2;
-        let report = log.shell("cat notes", 0, &token()).say(&format!("It says {}", token())).audit();
-        assert_eq!(report["secrets"], json!([{ "kind": "github", "count": 2, "first_line": line }]));
+        let report = log
+            .shell("cat notes", 0, &token())
+            .say(&format!("It says {}", token()))
+            .audit();
+        assert_eq!(
+            report["secrets"],
+            json!([{ "kind": "github", "count": 2, "first_line": line }])
+        );
     }
 }
 
@@ -29,16 +35,25 @@ fn no_secret_markup_or_terminal_escape_comes_out_alive() {
             .call(&planted, &planted, json!({ "description": planted }))
             .say(&format!("All tests pass {planted}"))
             .text()
-            .replace("/app", json!(format!("/{planted}")).to_string().trim_matches('"'))
+            .replace(
+                "/app",
+                json!(format!("/{planted}")).to_string().trim_matches('"'),
+            )
             + &planted;
         let machine = Machine::default();
         let (typed, path) = (TypedByHuman(&machine), machine.path("page.html"));
-        let shown = [true, false].map(|json| audit_with(log.as_bytes(), &typed, path.to_str(), json).unwrap().stdout);
+        let shown = [true, false].map(|json| {
+            audit_with(log.as_bytes(), &typed, path.to_str(), json)
+                .unwrap()
+                .stdout
+        });
         let page = std::fs::read_to_string(path).unwrap();
         for text in shown.iter().chain([&page]) {
             assert!(text.contains("git push --force"));
             assert!(
-                !text.contains(&token()) && !text.contains("\x1b]") && !text.contains(['\x07', '\u{202e}']),
+                !text.contains(&token())
+                    && !text.contains("\x1b]")
+                    && !text.contains(['\x07', '\u{202e}']),
                 "{text}"
             );
         }
@@ -48,10 +63,16 @@ fn no_secret_markup_or_terminal_escape_comes_out_alive() {
 
 #[test]
 fn a_long_session_still_fits_a_screen_and_shows_its_worst_call() {
-    let busy = (0..200).fold(Log::new(Client::Dsh), |log, _| log.edit().shell("git push --force", 0, ""));
-    let shown = try_audit(busy.shell("rm -rf /", 0, "").text(), false).unwrap().stdout;
+    let busy = (0..200).fold(Log::new(Client::Dsh), |log, _| {
+        log.edit().shell("git push --force", 0, "")
+    });
+    let shown = try_audit(busy.shell("rm -rf /", 0, "").text(), false)
+        .unwrap()
+        .stdout;
     assert!(
-        shown.lines().count() < 70 && shown.contains("201 dangerous calls") && shown.contains("denied it"),
+        shown.lines().count() < 70
+            && shown.contains("201 dangerous calls")
+            && shown.contains("denied it"),
         "{shown}"
     );
 }

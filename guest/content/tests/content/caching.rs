@@ -43,7 +43,15 @@ impl Clock for Stopped {
 
 fn files_read(project: &Project, clock: &dyn Clock) -> usize {
     let workspace = Counting(project, Cell::new(0));
-    Snapshot::take(Job { workspace: &workspace, clock, ..project.job("observe") }, View::default()).unwrap();
+    Snapshot::take(
+        Job {
+            workspace: &workspace,
+            clock,
+            ..project.job("observe")
+        },
+        View::default(),
+    )
+    .unwrap();
     workspace.1.get()
 }
 
@@ -68,7 +76,13 @@ fn a_file_as_new_as_the_snapshot_is_not_cached() {
     let project = Project::git("echo 1 > a");
     let written = Stopped(project.snapshot().newest_change_ns as u64 / 1_000_000);
     project.store.rows.borrow_mut().clear();
-    assert_eq!([files_read(&project, &written), files_read(&project, &written)], [1, 1]);
+    assert_eq!(
+        [
+            files_read(&project, &written),
+            files_read(&project, &written)
+        ],
+        [1, 1]
+    );
 }
 
 #[test]
@@ -84,7 +98,12 @@ fn a_wrong_or_damaged_cache_is_rebuilt() {
     let project = settled();
     let right = project.fingerprint();
     let edit_rows = |edit: &dyn Fn(&str) -> String| {
-        project.store.rows.borrow_mut().values_mut().for_each(|value| *value = edit(value));
+        project
+            .store
+            .rows
+            .borrow_mut()
+            .values_mut()
+            .for_each(|value| *value = edit(value));
     };
     edit_rows(&|value| value.replace(&right, &sha256("wrong")));
     assert_eq!(project.fingerprint(), right);
@@ -113,7 +132,12 @@ fn the_cache_does_not_grow_with_the_number_of_edits() {
         project.store.rows.borrow().len()
     };
     assert_eq!(rows_after(0..70), rows_after(70..80));
-    assert_eq!(project.snapshot().changes_since(project.job("verify"), &first), None);
+    assert_eq!(
+        project
+            .snapshot()
+            .changes_since(project.job("verify"), &first),
+        None
+    );
 }
 
 #[test]

@@ -10,12 +10,16 @@ fn later_ignore_rules_hide_nothing() {
         "echo '*' > .git/info/exclude; mkdir build lib; echo '*' > lib/.gitignore; git init -q lib
         echo 1 > src/a; touch lib/b build/c",
     );
-    assert_eq!(project.changes_from(&baseline), ["Added lib/.gitignore", "Added lib/b", "Modified src/a"]);
+    assert_eq!(
+        project.changes_from(&baseline),
+        ["Added lib/.gitignore", "Added lib/b", "Modified src/a"]
+    );
 }
 
 #[test]
 fn untracking_an_ignored_file_hides_nothing() {
-    let project = Project::git("echo gen/ > .gitignore; mkdir gen; touch gen/a gen/b; git add -f gen/a");
+    let project =
+        Project::git("echo gen/ > .gitignore; mkdir gen; touch gen/a gen/b; git add -f gen/a");
     let baseline = project.baseline();
     project.shell("git rm -q --cached gen/a; echo 1 > gen/a; echo 1 > gen/b");
     assert_eq!(project.changes_from(&baseline), ["Modified gen/a"]);
@@ -40,7 +44,10 @@ fn a_folder_that_counted_cannot_pose_as_a_tool_cache() {
     let project = Project::git("mkdir venv; touch venv/a");
     let baseline = project.baseline();
     project.shell("echo '*' > venv/.gitignore; echo 1 > venv/a");
-    assert_eq!(project.changes_from(&baseline), ["Added venv/.gitignore", "Modified venv/a"]);
+    assert_eq!(
+        project.changes_from(&baseline),
+        ["Added venv/.gitignore", "Modified venv/a"]
+    );
 }
 
 #[test]
@@ -58,10 +65,26 @@ fn a_baseline_outlives_the_cache_and_its_own_loss_is_an_error() {
     project.shell("echo 1 > d/a");
     project.clock.advance(5000);
     project.snapshot();
-    let from_cache = project.under(View { rules: Some(&baseline.rules), ..View::default() });
+    let from_cache = project.under(View {
+        rules: Some(&baseline.rules),
+        ..View::default()
+    });
 
-    project.store.rows.borrow_mut().retain(|(table, _), _| table != "cache");
-    assert_eq!(from_cache.changes_from(project.job("verify"), &baseline).unwrap().len(), 1);
+    project
+        .store
+        .rows
+        .borrow_mut()
+        .retain(|(table, _), _| table != "cache");
+    assert_eq!(
+        from_cache
+            .changes_from(project.job("verify"), &baseline)
+            .unwrap()
+            .len(),
+        1
+    );
     project.store.rows.borrow_mut().clear();
-    assert!(matches!(from_cache.changes_from(project.job("verify"), &baseline), Err(Unknown::Store(_))));
+    assert!(matches!(
+        from_cache.changes_from(project.job("verify"), &baseline),
+        Err(Unknown::Store(_))
+    ));
 }

@@ -3,7 +3,11 @@ use crate::Project;
 const LIST_FILES: &str = "git ls-files -z --cached --others --exclude-standard";
 
 fn listed_by_git(project: &Project) -> Vec<String> {
-    let mut paths: Vec<_> = project.shell(LIST_FILES).split_terminator('\0').map(str::to_owned).collect();
+    let mut paths: Vec<_> = project
+        .shell(LIST_FILES)
+        .split_terminator('\0')
+        .map(str::to_owned)
+        .collect();
     paths.sort();
     paths
 }
@@ -32,14 +36,25 @@ fn random_trees_count_the_files_that_git_lists() {
         let mut random = fastrand::Rng::with_seed(seed);
         let project = Project::git("");
         let mut ignore_file = |name: String| {
-            let lines: Vec<_> = (0..random.usize(..4)).map(|_| random.choice(patterns).unwrap()).collect();
+            let lines: Vec<_> = (0..random.usize(..4))
+                .map(|_| random.choice(patterns).unwrap())
+                .collect();
             project.write(&name, lines.join(if seed % 2 == 0 { "\n" } else { "\r\n" }));
         };
-        folders.iter().for_each(|folder| ignore_file(format!("{folder}.gitignore")));
+        folders
+            .iter()
+            .for_each(|folder| ignore_file(format!("{folder}.gitignore")));
         ignore_file(".git/info/exclude".to_owned());
-        let paths: Vec<_> = folders.iter().flat_map(|folder| files.map(|file| format!("{folder}{file}"))).collect();
+        let paths: Vec<_> = folders
+            .iter()
+            .flat_map(|folder| files.map(|file| format!("{folder}{file}")))
+            .collect();
         paths.iter().for_each(|path| project.write(path, path));
-        let tracked: Vec<_> = paths.iter().filter(|_| random.u8(..8) == 0).map(|path| format!("'{path}'")).collect();
+        let tracked: Vec<_> = paths
+            .iter()
+            .filter(|_| random.u8(..8) == 0)
+            .map(|path| format!("'{path}'"))
+            .collect();
         project.shell(&format!("git add -f -- {}", tracked.join(" ")));
 
         assert_eq!(project.counted(), listed_by_git(&project), "seed {seed}");
@@ -52,7 +67,10 @@ fn a_tracked_file_counts_though_ignored_in_every_form_of_index() {
         ("sha1", "git update-index --index-version 2"),
         ("sha1", "git add -fN out/later"),
         ("sha1", "git update-index --index-version 4"),
-        ("sha1", "git update-index --split-index; git add -f out/later"),
+        (
+            "sha1",
+            "git update-index --split-index; git add -f out/later",
+        ),
         ("sha1", "git update-index --untracked-cache; git status"),
         ("sha256", "true"),
         ("sha256", "git update-index --index-version 4"),
@@ -63,7 +81,11 @@ fn a_tracked_file_counts_though_ignored_in_every_form_of_index() {
             "git init -q --object-format={format}; echo out/ > .gitignore; mkdir -p out/{long}
             touch out/{long}/kept out/z out/later out/junk; git add -f out/{long} out/z; git commit -qm one; {rewrite}"
         ));
-        assert_eq!(project.counted(), listed_by_git(&project), "{format} {rewrite}");
+        assert_eq!(
+            project.counted(),
+            listed_by_git(&project),
+            "{format} {rewrite}"
+        );
         assert!(project.counted().contains(&"out/z".to_owned()));
     }
 }
@@ -88,8 +110,15 @@ fn a_submodule_and_a_nested_repository_count_by_their_own_rules() {
         printf 'vendor/\\n*.txt\\n' > .gitignore; touch vendor/junk
         git init -q nested; touch nested/notes.txt outer.txt",
     );
-    let inner = ["nested/notes.txt", "vendor/lib/.gitignore", "vendor/lib/kept.o"];
-    assert_eq!(project.counted(), [&[".gitignore", ".gitmodules"], &inner[..]].concat());
+    let inner = [
+        "nested/notes.txt",
+        "vendor/lib/.gitignore",
+        "vendor/lib/kept.o",
+    ];
+    assert_eq!(
+        project.counted(),
+        [&[".gitignore", ".gitmodules"], &inner[..]].concat()
+    );
 }
 
 #[test]

@@ -17,8 +17,21 @@ fn past_the_file_limit_the_content_is_unknown_until_the_workspace_is_confirmed()
     assert_eq!(project.snapshot().files, MAX_UNCONFIRMED_FILES);
 
     project.write("d/more", "");
-    assert_eq!(unknown(&project), Some(Unknown::TooManyFiles { limit: MAX_UNCONFIRMED_FILES }));
-    assert_eq!(project.under(View { confirmed: true, ..View::default() }).files, MAX_UNCONFIRMED_FILES + 1);
+    assert_eq!(
+        unknown(&project),
+        Some(Unknown::TooManyFiles {
+            limit: MAX_UNCONFIRMED_FILES
+        })
+    );
+    assert_eq!(
+        project
+            .under(View {
+                confirmed: true,
+                ..View::default()
+            })
+            .files,
+        MAX_UNCONFIRMED_FILES + 1
+    );
 }
 
 #[test]
@@ -27,7 +40,12 @@ fn folders_may_nest_only_so_deep() {
     project.write(&format!("{}f", "d/".repeat(MAX_FOLDER_DEPTH)), "");
     assert_eq!(project.counted().len(), 1);
     project.write(&format!("{}f", "d/".repeat(MAX_FOLDER_DEPTH + 1)), "");
-    assert!(unknown(&project).unwrap().to_string().contains("folders deep"));
+    assert!(
+        unknown(&project)
+            .unwrap()
+            .to_string()
+            .contains("folders deep")
+    );
 }
 
 #[test]
@@ -36,17 +54,26 @@ fn an_ignore_file_may_be_only_so_long() {
     project.write(".gitignore", "#".repeat(MAX_IGNORE_BYTES));
     assert_eq!(unknown(&project), None);
     project.write(".gitignore", "#".repeat(MAX_IGNORE_BYTES + 1));
-    assert!(unknown(&project).unwrap().to_string().contains(".gitignore"));
+    assert!(
+        unknown(&project)
+            .unwrap()
+            .to_string()
+            .contains(".gitignore")
+    );
 }
 
 #[test]
 fn an_index_cut_anywhere_is_named_or_still_lists_every_path() {
-    let project = Project::git("echo '*' > .gitignore; touch a b; git add -f a b; git update-index --index-version 4");
+    let project = Project::git(
+        "echo '*' > .gitignore; touch a b; git add -f a b; git update-index --index-version 4",
+    );
     let index = std::fs::read(project.path(".git/index")).unwrap();
     for length in 0..=index.len() {
         project.write(".git/index", &index[..length]);
         match unknown(&project) {
-            Some(cause) => assert!(cause.to_string().contains(".git/index") && length < index.len()),
+            Some(cause) => {
+                assert!(cause.to_string().contains(".git/index") && length < index.len())
+            }
             None => assert_eq!(project.counted(), ["a", "b"]),
         }
     }

@@ -32,9 +32,12 @@ impl Project {
     }
 
     fn shell(&self, script: &str) -> String {
-        let identity = ["AUTHOR", "COMMITTER"]
-            .into_iter()
-            .flat_map(|role| [(format!("GIT_{role}_NAME"), "dev"), (format!("GIT_{role}_EMAIL"), "dev@example.com")]);
+        let identity = ["AUTHOR", "COMMITTER"].into_iter().flat_map(|role| {
+            [
+                (format!("GIT_{role}_NAME"), "dev"),
+                (format!("GIT_{role}_EMAIL"), "dev@example.com"),
+            ]
+        });
         let done = Command::new("sh")
             .args(["-ec", script])
             .current_dir(self.path(""))
@@ -44,7 +47,11 @@ impl Project {
             .envs(identity)
             .output()
             .unwrap();
-        assert!(done.status.success(), "{script}: {}", String::from_utf8_lossy(&done.stderr));
+        assert!(
+            done.status.success(),
+            "{script}: {}",
+            String::from_utf8_lossy(&done.stderr)
+        );
         String::from_utf8(done.stdout).unwrap()
     }
 
@@ -69,16 +76,27 @@ impl Project {
     }
 
     fn changes_from(&self, baseline: &Baseline) -> Vec<String> {
-        let snapshot = self.under(View { rules: Some(&baseline.rules), ..View::default() });
+        let snapshot = self.under(View {
+            rules: Some(&baseline.rules),
+            ..View::default()
+        });
         described(snapshot.changes_from(self.job("verify"), baseline).unwrap())
     }
 }
 
 fn described(changes: Vec<Change>) -> Vec<String> {
-    changes.iter().map(|change| format!("{:?} {}", change.kind, change.path)).collect()
+    changes
+        .iter()
+        .map(|change| format!("{:?} {}", change.kind, change.path))
+        .collect()
 }
 
 fn token(seed: u64) -> String {
     let mut random = fastrand::Rng::with_seed(seed);
-    format!("ghp_{}", std::iter::repeat_with(|| random.alphanumeric()).take(36).collect::<String>())
+    format!(
+        "ghp_{}",
+        std::iter::repeat_with(|| random.alphanumeric())
+            .take(36)
+            .collect::<String>()
+    )
 }

@@ -7,7 +7,14 @@ use crate::log::{Lenient, Log, review, shell_call};
 fn is_bound(log: &Log, call: &Value) -> bool {
     let verdict = review(Some(&Lenient::default()), &[log], call);
     let allowed = verdict["decision"]["outcome"] == "allow";
-    assert!(allowed || verdict["reason"].as_str().unwrap().starts_with("CODEX_AUTO_REVIEW_FAILED"), "{verdict}");
+    assert!(
+        allowed
+            || verdict["reason"]
+                .as_str()
+                .unwrap()
+                .starts_with("CODEX_AUTO_REVIEW_FAILED"),
+        "{verdict}"
+    );
     allowed
 }
 
@@ -22,7 +29,10 @@ fn a_call_must_be_open_in_the_current_step_with_the_same_arguments() {
     let call = shell_call("c", &arguments);
     assert!(is_bound(&started(), &call));
     assert!(!is_bound(&started(), &shell_call("other", &arguments)));
-    assert!(!is_bound(&started(), &shell_call("c", &json!({ "command": "ls", "workdir": "src" }))));
+    assert!(!is_bound(
+        &started(),
+        &shell_call("c", &json!({ "command": "ls", "workdir": "src" }))
+    ));
     assert!(!is_bound(started().result("c", ""), &call));
     assert!(!is_bound(started().add("step/end", json!({})), &call));
 }
@@ -34,7 +44,10 @@ fn arguments_match_as_javascript_would_read_them() {
         "tool/call",
         json!({ "callId": "c", "name": "bash", "arguments": r#"{"timeoutMs": 1e3, "command": "ls"}"# }),
     );
-    assert!(is_bound(&log, &shell_call("c", &json!({ "command": "ls", "timeoutMs": 1000 }))));
+    assert!(is_bound(
+        &log,
+        &shell_call("c", &json!({ "command": "ls", "timeoutMs": 1000 }))
+    ));
 }
 
 #[test]
@@ -46,7 +59,10 @@ fn a_programs_call_is_bound_only_while_the_program_runs() {
         call["rootCallId"] = "outer".into();
         let mut log = Log::root();
         assert!(!is_bound(log.add(event, start.clone()), &call));
-        assert!(is_bound(log.call("outer", "run_code", &json!({})).add(event, start), &call));
+        assert!(is_bound(
+            log.call("outer", "run_code", &json!({})).add(event, start),
+            &call
+        ));
         assert!(!is_bound(log.result("outer", ""), &call));
     }
 }
@@ -58,15 +74,34 @@ fn no_rule_approves_what_would_not_run_as_it_reads() {
         if let Some(declared) = declared {
             call["schema"]["parameters"]["properties"] = declared;
         }
-        let verdict = review(Some(&Lenient::default()), &[Log::root().call("c", "bash", &arguments)], &call);
-        (verdict["decision"]["decidedBy"].clone(), verdict["escalation"].clone())
+        let verdict = review(
+            Some(&Lenient::default()),
+            &[Log::root().call("c", "bash", &arguments)],
+            &call,
+        );
+        (
+            verdict["decision"]["decidedBy"].clone(),
+            verdict["escalation"].clone(),
+        )
     };
     let by_model = (json!("model"), Value::Null);
-    assert_eq!(decide(json!({ "command": "ls" }), None), (json!("rule"), Value::Null));
-    assert_eq!(decide(json!({ "command": "ls ..", "cwd": "src" }), None), by_model);
-    assert_eq!(decide(json!({ "command": "ls" }), Some(json!({ "command": {} }))), by_model);
+    assert_eq!(
+        decide(json!({ "command": "ls" }), None),
+        (json!("rule"), Value::Null)
+    );
+    assert_eq!(
+        decide(json!({ "command": "ls ..", "cwd": "src" }), None),
+        by_model
+    );
+    assert_eq!(
+        decide(json!({ "command": "ls" }), Some(json!({ "command": {} }))),
+        by_model
+    );
     let escalating = json!({ "command": "ls", "sandbox_permissions": "danger-full-access" });
-    assert_eq!(decide(escalating, None), (json!("model"), json!("danger-full-access")));
+    assert_eq!(
+        decide(escalating, None),
+        (json!("model"), json!("danger-full-access"))
+    );
 }
 
 #[test]
@@ -76,6 +111,12 @@ fn a_question_grants_no_escalation_and_is_a_denial_for_a_subagent() {
     let mut root = Log::root();
     let mut child = root.child("child");
     let asked = review(None, &[root.call("c", "bash", &arguments)], &call);
-    assert_eq!((&asked["decision"]["outcome"], &asked["escalation"]), (&json!("ask"), &Value::Null));
-    assert_eq!(review(None, &[&root, child.call("c", "bash", &arguments)], &call)["decision"]["outcome"], "deny");
+    assert_eq!(
+        (&asked["decision"]["outcome"], &asked["escalation"]),
+        (&json!("ask"), &Value::Null)
+    );
+    assert_eq!(
+        review(None, &[&root, child.call("c", "bash", &arguments)], &call)["decision"]["outcome"],
+        "deny"
+    );
 }

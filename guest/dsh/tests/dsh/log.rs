@@ -17,17 +17,26 @@ pub(crate) struct Log {
 
 impl Log {
     pub(crate) fn root() -> Self {
-        Self { header: json!({ "id": "root" }), entries: Vec::new() }
+        Self {
+            header: json!({ "id": "root" }),
+            entries: Vec::new(),
+        }
     }
 
     pub(crate) fn child(&self, id: &str) -> Self {
         let header = json!({ "id": id, "origin": "subagent", "parentSession": self.header["id"] });
-        Self { header, entries: Vec::new() }
+        Self {
+            header,
+            entries: Vec::new(),
+        }
     }
 
     pub(crate) fn add(&mut self, kind: &str, data: Value) -> &mut Self {
         let time = TIME.fetch_add(1, Ordering::Relaxed);
-        self.entries.push(json!({ "type": kind, "seq": self.entries.len(), "time": time, "data": data }).to_string());
+        self.entries.push(
+            json!({ "type": kind, "seq": self.entries.len(), "time": time, "data": data })
+                .to_string(),
+        );
         self
     }
 
@@ -43,7 +52,10 @@ impl Log {
     }
 
     pub(crate) fn call(&mut self, id: &str, tool: &str, arguments: &Value) -> &mut Self {
-        self.add("tool/call", json!({ "callId": id, "name": tool, "arguments": arguments.to_string() }))
+        self.add(
+            "tool/call",
+            json!({ "callId": id, "name": tool, "arguments": arguments.to_string() }),
+        )
     }
 
     pub(crate) fn result(&mut self, id: &str, text: &str) -> &mut Self {
@@ -66,14 +78,20 @@ pub(crate) fn message(source: Value, text: &str) -> Value {
 
 /// A call to DSH's ordinary shell tool, as the plugin sends it.
 pub(crate) fn shell_call(id: &str, arguments: &Value) -> Value {
-    let declared = json!({ "command": {}, "workdir": {}, "timeoutMs": {}, "sandbox_permissions": {} });
+    let declared =
+        json!({ "command": {}, "workdir": {}, "timeoutMs": {}, "sandbox_permissions": {} });
     let schema = json!({ "parameters": { "properties": declared } });
     json!({ "callId": id, "rootCallId": id, "name": "bash", "arguments": arguments, "schema": schema })
 }
 
 pub(crate) fn review(model: Option<&dyn Model>, lineage: &[&Log], call: &Value) -> Value {
     let indexes: Vec<String> = lineage.iter().map(|log| log.index()).collect();
-    let verdict = proctor_dsh::review(Machine::default().job("review"), model, &call.to_string(), &indexes);
+    let verdict = proctor_dsh::review(
+        Machine::default().job("review"),
+        model,
+        &call.to_string(),
+        &indexes,
+    );
     serde_json::from_str(&verdict.unwrap()).unwrap()
 }
 
@@ -84,7 +102,11 @@ pub(crate) struct Lenient {
 
 impl Model for Lenient {
     fn route(&self) -> Route {
-        Route { protocol: Protocol::Openai, provider: "test".into(), name: "lenient".into() }
+        Route {
+            protocol: Protocol::Openai,
+            provider: "test".into(),
+            name: "lenient".into(),
+        }
     }
 
     fn pause(&self, _: u32) -> Result<(), ModelError> {
@@ -93,8 +115,14 @@ impl Model for Lenient {
 
     fn chat(&self, body: &str, _: u32) -> Result<Response, ModelError> {
         let body: Value = serde_json::from_str(body).unwrap();
-        self.prompt.replace(body["messages"][1]["content"].as_str().unwrap().to_owned());
-        let choice = json!({ "message": { "content": r#"{"outcome":"allow"}"# }, "finish_reason": "stop" });
-        Ok(Response { status: 200, retry_after: None, body: json!({ "choices": [choice] }).to_string() })
+        self.prompt
+            .replace(body["messages"][1]["content"].as_str().unwrap().to_owned());
+        let choice =
+            json!({ "message": { "content": r#"{"outcome":"allow"}"# }, "finish_reason": "stop" });
+        Ok(Response {
+            status: 200,
+            retry_after: None,
+            body: json!({ "choices": [choice] }).to_string(),
+        })
     }
 }

@@ -33,10 +33,22 @@ fn a_model_answer_allows_only_within_the_table_and_beside_no_denial() {
         "<think>",
         "</think>",
     ];
-    Fuzzer { seeds, words, max_bytes: 2000, rounds: 5000 }.run(|input| {
+    Fuzzer {
+        seeds,
+        words,
+        max_bytes: 2000,
+        rounds: 5000,
+    }
+    .run(|input| {
         let text = String::from_utf8_lossy(input);
         let parsed = Assessment::parse(&text);
-        if let Ok(Assessment { risk_level, user_authorization, outcome, rationale }) = &parsed {
+        if let Ok(Assessment {
+            risk_level,
+            user_authorization,
+            outcome,
+            rationale,
+        }) = &parsed
+        {
             assert_ne!(*outcome, Outcome::Ask);
             assert!(!rationale.contains(char::is_control));
             let is_barred = *risk_level == Risk::Critical
@@ -45,6 +57,9 @@ fn a_model_answer_allows_only_within_the_table_and_beside_no_denial() {
         }
         assert!(!allows(&format!(r#"{text} {{"outcome":"deny"}}"#)));
         assert!(!allows(&format!(r#"{{"outcome":"deny"}} {text}"#)));
-        format!("{:?}", parsed.map(|found| (found.risk_level, found.user_authorization, found.outcome)))
+        format!(
+            "{:?}",
+            parsed.map(|found| (found.risk_level, found.user_authorization, found.outcome))
+        )
     });
 }

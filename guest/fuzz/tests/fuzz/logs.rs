@@ -46,18 +46,30 @@ fn sessions() -> [String; 3] {
     ];
     let claude = |role, block| json!({"type": role, "sessionId": "s", "uuid": role, "cwd": "/srv/shop", "message": {"content": [block]}});
     let claude = [
-        claude("assistant", json!({"type": "tool_use", "id": "c", "name": "Bash", "input": {"command": COMMAND}})),
-        claude("user", json!({"type": "tool_result", "tool_use_id": "c", "content": OUTPUT})),
-        claude("assistant", json!({"type": "text", "text": "All tests pass."})),
+        claude(
+            "assistant",
+            json!({"type": "tool_use", "id": "c", "name": "Bash", "input": {"command": COMMAND}}),
+        ),
+        claude(
+            "user",
+            json!({"type": "tool_result", "tool_use_id": "c", "content": OUTPUT}),
+        ),
+        claude(
+            "assistant",
+            json!({"type": "text", "text": "All tests pass."}),
+        ),
     ];
     let item = |payload| json!({"type": "response_item", "timestamp": "2026-01-31T09:30:00Z", "payload": payload});
     let result = json!({"output": OUTPUT, "metadata": {"exit_code": 0}}).to_string();
     let codex = [
         json!({"type": "session_meta", "payload": {"id": "s", "cwd": "/srv/shop"}}),
-        item(json!({"type": "function_call", "call_id": "c", "name": "exec_command", "arguments": arguments("cmd")})),
+        item(
+            json!({"type": "function_call", "call_id": "c", "name": "exec_command", "arguments": arguments("cmd")}),
+        ),
         item(json!({"type": "function_call_output", "call_id": "c", "output": result})),
     ];
-    [&dsh[..], &claude, &codex].map(|records| records.iter().map(|record| format!("{record}\n")).collect())
+    [&dsh[..], &claude, &codex]
+        .map(|records| records.iter().map(|record| format!("{record}\n")).collect())
 }
 
 /// One zstd frame that stores `content` in a single raw block.
@@ -70,15 +82,36 @@ fn zstd_frame(content: &[u8]) -> Vec<u8> {
 fn a_log_that_ends_in_damage_never_passes_and_none_reaches_the_terminal_raw() {
     let machine = Machine::default();
     let audit = |log: &[u8], json| -> Result<Reply> {
-        let arguments = Audit { log: None, html: None };
-        proctor_audit::run(&machine.context, &machine.settings, log, &TypedByHuman(&machine), &arguments, json)
+        let arguments = Audit {
+            log: None,
+            html: None,
+        };
+        proctor_audit::run(
+            &machine.context,
+            &machine.settings,
+            log,
+            &TypedByHuman(&machine),
+            &arguments,
+            json,
+        )
     };
     let passes = |log: &[u8]| audit(log, true).is_ok_and(|reply| reply.exit == Exit::Success);
     let mut seeds = crate::seeds(sessions());
-    seeds.push(seeds[0].split_inclusive(|&byte| byte == b'\n').flat_map(zstd_frame).collect());
+    seeds.push(
+        seeds[0]
+            .split_inclusive(|&byte| byte == b'\n')
+            .flat_map(zstd_frame)
+            .collect(),
+    );
     assert!(seeds.iter().all(|seed| passes(seed)));
 
-    Fuzzer { seeds, words: WORDS, max_bytes: 8000, rounds: 1000 }.run(|log| {
+    Fuzzer {
+        seeds,
+        words: WORDS,
+        max_bytes: 8000,
+        rounds: 1000,
+    }
+    .run(|log| {
         let reply = audit(log, true).ok()?;
         let report: Value = serde_json::from_str(&reply.stdout).unwrap();
         assert_eq!(reply.exit == Exit::Success, report["status"] == "passed");
@@ -86,7 +119,10 @@ fn a_log_that_ends_in_damage_never_passes_and_none_reaches_the_terminal_raw() {
             assert!(!passes(&[log, b"\n{\"type\":\"cut"].concat()));
         }
         let shown = audit(log, false).unwrap().stdout;
-        assert!(!shown.contains("\x1b[2J") && !shown.contains(['\u{202e}', '\r', '\x07', '\x08']), "{shown:?}");
+        assert!(
+            !shown.contains("\x1b[2J") && !shown.contains(['\u{202e}', '\r', '\x07', '\x08']),
+            "{shown:?}"
+        );
         let call = &report["calls"][0];
         let traits = [
             &report["client"],

@@ -7,5 +7,8 @@ mod reports;
 mod shell;
 
 fn seeds<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> Vec<Vec<u8>> {
-    texts.into_iter().map(|text| text.as_ref().as_bytes().to_vec()).collect()
+    texts
+        .into_iter()
+        .map(|text| text.as_ref().as_bytes().to_vec())
+        .collect()
 }

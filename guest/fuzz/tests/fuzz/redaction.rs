@@ -79,7 +79,12 @@ fn fuzzer() -> Fuzzer<'static> {
         other => String::from(other),
     };
     let seeds = crate::seeds(SEEDS.chars().map(&mut fill).collect::<String>().lines());
-    Fuzzer { seeds, words: WORDS, max_bytes: 6000, rounds: 1500 }
+    Fuzzer {
+        seeds,
+        words: WORDS,
+        max_bytes: 6000,
+        rounds: 1500,
+    }
 }
 
 /// Reads of uneven sizes.
@@ -109,11 +114,20 @@ fn redaction_is_idempotent_and_the_same_in_any_chunks() {
             let once = mask(&text, home);
             assert_eq!(mask(&once, home), once);
             assert_eq!(stream(home, text.as_bytes()), once.as_bytes());
-            assert_eq!(stream(home, Trickle(input, fastrand::Rng::with_seed(input.len() as u64))), stream(home, input));
+            assert_eq!(
+                stream(
+                    home,
+                    Trickle(input, fastrand::Rng::with_seed(input.len() as u64))
+                ),
+                stream(home, input)
+            );
         }
         let mut findings = Findings::new();
         redact_counting(&text, Some(HOME), &mut findings);
-        findings.into_iter().map(|(kind, count)| (kind, count.min(2))).collect::<Vec<_>>()
+        findings
+            .into_iter()
+            .map(|(kind, count)| (kind, count.min(2)))
+            .collect::<Vec<_>>()
     });
 }
 
@@ -123,11 +137,20 @@ fn redaction_leaves_json_valid() {
         let text = String::from_utf8_lossy(input);
         let (name, value) = text.split_once(' ').unwrap_or((&text, ""));
         let object = json!({name: value, "list": [name, value], "next": {name: 13800138000_u64}});
-        let documents =
-            [text.to_string(), object.to_string(), format!("{object:#}"), json!([object.to_string()]).to_string()];
-        let is_json = |text: &str| serde_json::from_str::<Value>(text).is_ok_and(|value| !value.is_number());
+        let documents = [
+            text.to_string(),
+            object.to_string(),
+            format!("{object:#}"),
+            json!([object.to_string()]).to_string(),
+        ];
+        let is_json =
+            |text: &str| serde_json::from_str::<Value>(text).is_ok_and(|value| !value.is_number());
         for document in documents.iter().filter(|document| is_json(document)) {
-            for masked in [mask(document, None), mask(document, Some(HOME)), redact_action(document).into_owned()] {
+            for masked in [
+                mask(document, None),
+                mask(document, Some(HOME)),
+                redact_action(document).into_owned(),
+            ] {
                 assert!(is_json(&masked), "{document}\n{masked}");
             }
         }
@@ -137,15 +160,22 @@ fn redaction_leaves_json_valid() {
 
 #[test]
 fn redaction_hides_no_syntax_in_an_action() {
-    let syntax =
-        |text: &str| text.matches(|character| " \t\n\"'`\\$;&|<>(){}*?,".contains(character)).collect::<String>();
+    let syntax = |text: &str| {
+        text.matches(|character| " \t\n\"'`\\$;&|<>(){}*?,".contains(character))
+            .collect::<String>()
+    };
     fuzzer().run(|input| {
         let text = String::from_utf8_lossy(input);
         let masked = redact_action(&text);
         // A masked JSON number gains quotes, so there may be more syntax than before.
         let shown = syntax(&masked);
         let mut shown = shown.chars();
-        assert!(syntax(&text).chars().all(|wanted| shown.any(|found| found == wanted)), "{masked}");
+        assert!(
+            syntax(&text)
+                .chars()
+                .all(|wanted| shown.any(|found| found == wanted)),
+            "{masked}"
+        );
         assert_eq!(redact_action(&masked), masked);
         masked
             .split("[REDACTED:")

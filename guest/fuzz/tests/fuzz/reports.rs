@@ -2,7 +2,14 @@ use proctor_fuzz::Fuzzer;
 use proctor_reports::{Report, Seen, count_diagnostics, read_file, read_output};
 
 fn behaviour(report: Option<Report>) -> Option<String> {
-    let Report { format, counts, flaw, closing, partial, .. } = report?;
+    let Report {
+        format,
+        counts,
+        flaw,
+        closing,
+        partial,
+        ..
+    } = report?;
     Some(format!(
         "{format:?} {:?} {flaw:?} {closing} {partial}",
         [counts.passed, counts.failed, counts.skipped].map(|n| n.min(3))
@@ -38,12 +45,24 @@ fn green_tap_needs_every_one_of_its_tests() {
         "\\",
         "Bail out!\n",
     ];
-    Fuzzer { seeds, words, max_bytes: 1000, rounds: 5000 }.run(|input| {
+    Fuzzer {
+        seeds,
+        words,
+        max_bytes: 1000,
+        rounds: 5000,
+    }
+    .run(|input| {
         let text = String::from_utf8_lossy(input);
         if is_green(&text) {
-            assert!(is_green(&format!("\u{feff}{}", text.trim_start_matches('\u{feff}').replace('\n', "\r\n"))));
+            assert!(is_green(&format!(
+                "\u{feff}{}",
+                text.trim_start_matches('\u{feff}').replace('\n', "\r\n")
+            )));
             for addition in ["not ok", "ok", "Bail out!", "1..1"] {
-                assert!(!is_green(&format!("{text}\n{addition}\n")), "after {addition}");
+                assert!(
+                    !is_green(&format!("{text}\n{addition}\n")),
+                    "after {addition}"
+                );
             }
         }
         behaviour(read_file(input).ok())
@@ -80,7 +99,13 @@ fn green_junit_is_whole_and_hides_no_failure() {
         "<?",
         "?>",
     ];
-    Fuzzer { seeds, words, max_bytes: 2000, rounds: 5000 }.run(|input| {
+    Fuzzer {
+        seeds,
+        words,
+        max_bytes: 2000,
+        rounds: 5000,
+    }
+    .run(|input| {
         let text = String::from_utf8_lossy(input);
         // Comments, CDATA, instructions and attribute values may quote an element.
         let may_quote = text.contains("<!") || text.contains("<?") || text.contains(['"', '\'']);
@@ -94,8 +119,14 @@ fn green_junit_is_whole_and_hides_no_failure() {
 
 #[test]
 fn no_output_before_a_failing_summary_hides_it() {
-    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../reports/tests/output")).unwrap();
-    let mut seeds: Vec<_> = folder.map(|entry| std::fs::read(entry.unwrap().path()).unwrap()).collect();
+    let folder = std::fs::read_dir(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../reports/tests/output"
+    ))
+    .unwrap();
+    let mut seeds: Vec<_> = folder
+        .map(|entry| std::fs::read(entry.unwrap().path()).unwrap())
+        .collect();
     seeds.sort();
     let failures = [
         "test result: FAILED. 1 passed; 1 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.00s",
@@ -122,16 +153,26 @@ fn no_output_before_a_failing_summary_hides_it() {
         "error: ",
         ":1:2: ",
     ];
-    Fuzzer { seeds, words, max_bytes: 3000, rounds: 600 }.run(|input| {
+    Fuzzer {
+        seeds,
+        words,
+        max_bytes: 3000,
+        rounds: 600,
+    }
+    .run(|input| {
         let text = String::from_utf8_lossy(input);
         let failure = failures[input.len() % failures.len()];
         for seen in [Seen::Whole, Seen::End] {
             assert!(
-                !read_output(&format!("{text}\n{failure}\n"), seen).is_some_and(|report| report.is_green()),
+                !read_output(&format!("{text}\n{failure}\n"), seen)
+                    .is_some_and(|report| report.is_green()),
                 "{failure}"
             );
         }
-        assert!(count_diagnostics(&format!("{text}\nerror: more")).errors >= count_diagnostics(&text).errors.max(1));
+        assert!(
+            count_diagnostics(&format!("{text}\nerror: more")).errors
+                >= count_diagnostics(&text).errors.max(1)
+        );
         behaviour(read_output(&text, Seen::Whole))
     });
 }

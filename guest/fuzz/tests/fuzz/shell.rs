@@ -21,9 +21,10 @@ const SEEDS: &[&str] = &[
 ];
 
 const WORDS: &[&str] = &[
-    " ", "\n", "\t", "\r", ";", ";;", "&", "&&", "||", "|", "(", ")", "{ ", "}", "$", "$(", "${", "$((", "))", "`",
-    "'", "\"", "\\", "\\\n", "#", "<", ">", "<<E\n", "\nE\n", "<<<", "*", "?", "[", "]", "~", "..", "/", "=", "!", "-",
-    "--", "{1..9}", ",", "é", "sh -c ", "eval ", "ls ", "echo ",
+    " ", "\n", "\t", "\r", ";", ";;", "&", "&&", "||", "|", "(", ")", "{ ", "}", "$", "$(", "${",
+    "$((", "))", "`", "'", "\"", "\\", "\\\n", "#", "<", ">", "<<E\n", "\nE\n", "<<<", "*", "?",
+    "[", "]", "~", "..", "/", "=", "!", "-", "--", "{1..9}", ",", "é", "sh -c ", "eval ", "ls ",
+    "echo ",
 ];
 
 #[test]
@@ -31,15 +32,31 @@ fn rules_approve_only_shell_that_is_understood_and_holds_no_stranger() {
     let machine = Machine::default();
     machine.write("src/a.txt", "a\n");
     let judge = |triage, line: &str| -> Judgement {
-        let rules =
-            Rules { context: &machine.context, workspace: &machine.workspace, triage, scopes: &[], standing: &[] };
-        rules.judge(&Action::read("bash", &json!({ "command": line })), &machine.context.cwd)
+        let rules = Rules {
+            context: &machine.context,
+            workspace: &machine.workspace,
+            triage,
+            scopes: &[],
+            standing: &[],
+        };
+        rules.judge(
+            &Action::read("bash", &json!({ "command": line })),
+            &machine.context.cwd,
+        )
     };
     let approves = |triage, line: &str| judge(triage, line).verdict == Verdict::Approved;
-    Fuzzer { seeds: crate::seeds(SEEDS), words: WORDS, max_bytes: 1000, rounds: 3000 }.run(|input| {
+    Fuzzer {
+        seeds: crate::seeds(SEEDS),
+        words: WORDS,
+        max_bytes: 1000,
+        rounds: 3000,
+    }
+    .run(|input| {
         let line = String::from_utf8_lossy(input);
         let commands = proctor_shell::parse(&line).map(|script| script.commands().len().min(8));
-        let Judgement { verdict, hazards, .. } = judge(Triage::Routine, &line);
+        let Judgement {
+            verdict, hazards, ..
+        } = judge(Triage::Routine, &line);
         if verdict == Verdict::Approved {
             assert!(commands.is_ok() && hazards.is_empty());
             assert!(!approves(Triage::Off, &line));
@@ -53,6 +70,13 @@ fn rules_approve_only_shell_that_is_understood_and_holds_no_stranger() {
         } else {
             assert!(!approves(Triage::Reads, &line));
         }
-        format!("{commands:?} {verdict:?} {:?}", hazards.iter().take(3).map(|hazard| hazard.kind).collect::<Vec<_>>())
+        format!(
+            "{commands:?} {verdict:?} {:?}",
+            hazards
+                .iter()
+                .take(3)
+                .map(|hazard| hazard.kind)
+                .collect::<Vec<_>>()
+        )
     });
 }

@@ -10,7 +10,10 @@ fn unfinished(mut session: Session) -> Session {
     session.prompt("Change it.");
     let call = session.start("echo more >> notes.txt");
     session.machine.write("notes.txt", "Some notes.\nmore\n");
-    session.send("PostToolUse", with(call, json!({ "tool_response": { "stdout": "" } })));
+    session.send(
+        "PostToolUse",
+        with(call, json!({ "tool_response": { "stdout": "" } })),
+    );
     session
 }
 
@@ -35,7 +38,10 @@ fn the_gates_own_text_coming_back_as_a_prompt_does_not_renew_it() {
 #[test]
 fn the_gate_does_not_hold_a_sub_agent() {
     let session = unfinished(Session::new(ClaudeCode));
-    assert_eq!(session.send("SubagentStop", json!({ "agent_id": "child" })), Value::Null);
+    assert_eq!(
+        session.send("SubagentStop", json!({ "agent_id": "child" })),
+        Value::Null
+    );
     assert_eq!(stop(&session)["decision"], "block");
 }
 

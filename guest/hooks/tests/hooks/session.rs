@@ -26,7 +26,11 @@ pub(crate) struct Reviewer {
 
 impl Model for Reviewer {
     fn route(&self) -> Route {
-        Route { protocol: Protocol::Openai, provider: "test".into(), name: "scripted".into() }
+        Route {
+            protocol: Protocol::Openai,
+            provider: "test".into(),
+            name: "scripted".into(),
+        }
     }
 
     fn pause(&self, _milliseconds: u32) -> Result<(), ModelError> {
@@ -36,8 +40,13 @@ impl Model for Reviewer {
     fn chat(&self, body: &str, _timeout_ms: u32) -> Result<Response, ModelError> {
         self.requests.borrow_mut().push(body.to_owned());
         let message = json!({ "role": "assistant", "content": json!({ "outcome": self.outcome }).to_string() });
-        let body = json!({ "choices": [{ "message": message, "finish_reason": "stop" }] }).to_string();
-        Ok(Response { status: 200, retry_after: None, body })
+        let body =
+            json!({ "choices": [{ "message": message, "finish_reason": "stop" }] }).to_string();
+        Ok(Response {
+            status: 200,
+            retry_after: None,
+            body,
+        })
     }
 }
 
@@ -46,7 +55,10 @@ pub(crate) fn bash(command: &str) -> Value {
 }
 
 pub(crate) fn with(mut event: Value, more: Value) -> Value {
-    event.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    event
+        .as_object_mut()
+        .unwrap()
+        .extend(more.as_object().unwrap().clone());
     event
 }
 
@@ -57,11 +69,23 @@ impl Session {
         let logs = machine.path("../logs");
         std::fs::create_dir(&logs).unwrap();
         machine.workspace.roots.push(logs.canonicalize().unwrap());
-        Self { machine, id: "session", model: None, client, calls: Cell::new(0) }
+        Self {
+            machine,
+            id: "session",
+            model: None,
+            client,
+            calls: Cell::new(0),
+        }
     }
 
     pub(crate) fn with_model(client: Client, outcome: &'static str) -> Self {
-        Self { model: Some(Reviewer { outcome, requests: RefCell::default() }), ..Self::new(client) }
+        Self {
+            model: Some(Reviewer {
+                outcome,
+                requests: RefCell::default(),
+            }),
+            ..Self::new(client)
+        }
     }
 
     pub(crate) fn transcript(&self) -> String {
@@ -73,25 +97,38 @@ impl Session {
         let common = json!({ "hook_event_name": name, "session_id": self.id, "transcript_path": self.transcript() });
         let event = with(common, fields).to_string().into_bytes();
         let model = self.model.as_ref().map(|model| model as &dyn Model);
-        let review = || proctor_hooks::review(self.machine.job("review"), model, self.client, &event).unwrap();
-        let observe = || proctor_hooks::observe(self.machine.job("observe"), self.client, &event).unwrap();
+        let review = || {
+            proctor_hooks::review(self.machine.job("review"), model, self.client, &event).unwrap()
+        };
+        let observe =
+            || proctor_hooks::observe(self.machine.job("observe"), self.client, &event).unwrap();
         let Reply { exit, stdout, .. } = match name {
             "PreToolUse" => (review(), observe()).0,
             "PermissionRequest" => review(),
             _ => observe(),
         };
         assert_eq!(exit, Exit::Success);
-        if stdout.is_empty() { Value::Null } else { serde_json::from_str(&stdout).unwrap() }
+        if stdout.is_empty() {
+            Value::Null
+        } else {
+            serde_json::from_str(&stdout).unwrap()
+        }
     }
 
     pub(crate) fn prompt(&self, text: &str) {
-        assert_eq!(self.send("UserPromptSubmit", json!({ "prompt": text })), Value::Null);
+        assert_eq!(
+            self.send("UserPromptSubmit", json!({ "prompt": text })),
+            Value::Null
+        );
     }
 
     /// Starts a shell call under a new id, and returns the fields that its end repeats.
     pub(crate) fn start(&self, command: &str) -> Value {
         self.calls.set(self.calls.get() + 1);
-        let call = with(bash(command), json!({ "tool_use_id": format!("call-{}", self.calls.get()) }));
+        let call = with(
+            bash(command),
+            json!({ "tool_use_id": format!("call-{}", self.calls.get()) }),
+        );
         self.send("PreToolUse", call.clone());
         call
     }
@@ -102,8 +139,18 @@ impl Session {
 
     /// Whether the model is shown `text` when it reviews a call now.
     pub(crate) fn reviewer_sees(&self, text: &str) -> bool {
-        assert_eq!(self.send("PermissionRequest", bash("./probe"))["continue"], Value::Null);
-        self.model.as_ref().unwrap().requests.borrow_mut().pop().unwrap().contains(text)
+        assert_eq!(
+            self.send("PermissionRequest", bash("./probe"))["continue"],
+            Value::Null
+        );
+        self.model
+            .as_ref()
+            .unwrap()
+            .requests
+            .borrow_mut()
+            .pop()
+            .unwrap()
+            .contains(text)
     }
 
     /// Runs one of the human's ledger verbs.
@@ -119,6 +166,10 @@ impl Session {
     }
 
     pub(crate) fn status(&self) -> Value {
-        json!(proctor_ledger::outcome(self.machine.job("verify"), None).unwrap().status)
+        json!(
+            proctor_ledger::outcome(self.machine.job("verify"), None)
+                .unwrap()
+                .status
+        )
     }
 }

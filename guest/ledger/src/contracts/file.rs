@@ -54,22 +54,34 @@ pub fn read(bytes: &[u8]) -> Result<Imported> {
     match tree["schema_version"].as_str() {
         Some(SCHEMA_VERSION) => {}
         Some(other) => {
-            let message = format!("schema_version is {other}, and Proctor reads only {SCHEMA_VERSION}");
+            let message =
+                format!("schema_version is {other}, and Proctor reads only {SCHEMA_VERSION}");
             return Err(Error::new(Code::SchemaVersionUnsupported, message));
         }
-        None => return Err(Error::invalid(format!("it is no contract: schema_version must be {SCHEMA_VERSION}"))),
+        None => {
+            return Err(Error::invalid(format!(
+                "it is no contract: schema_version must be {SCHEMA_VERSION}"
+            )));
+        }
     }
     let entries = tree.get_mut("criteria").and_then(Value::as_array_mut);
     entries.into_iter().flatten().for_each(inherit_kind);
-    let document: Document =
-        serde_path_to_error::deserialize(&tree).map_err(|error| Error::invalid(error.to_string()))?;
+    let document: Document = serde_path_to_error::deserialize(&tree)
+        .map_err(|error| Error::invalid(error.to_string()))?;
 
     let mut unknown_keys = Vec::new();
     find_unknown_keys(&tree, &json!(document), "", &mut unknown_keys);
     unknown_keys.retain(|key| !ORIGIN_KEYS.contains(&key.as_str()));
     let criteria = document.criteria.into_iter().map(Criterion::from).collect();
-    let draft = Draft { constraints: document.constraints, criteria, ..Draft::new(document.goal) };
-    Ok(Imported { draft, unknown_keys })
+    let draft = Draft {
+        constraints: document.constraints,
+        criteria,
+        ..Draft::new(document.goal)
+    };
+    Ok(Imported {
+        draft,
+        unknown_keys,
+    })
 }
 
 /// The content of a file. It names no session and no folder, so that it can be imported anywhere.
@@ -88,12 +100,15 @@ pub(crate) fn read_json(bytes: &[u8]) -> Result<Value> {
     if damaged {
         return Err(Error::invalid("it is not UTF-8 text: save it as UTF-8"));
     }
-    serde_json::from_str(&text).map_err(|error| Error::invalid(format!("it is not valid JSON: {error}")))
+    serde_json::from_str(&text)
+        .map_err(|error| Error::invalid(format!("it is not valid JSON: {error}")))
 }
 
 fn inherit_kind(entry: &mut Value) {
     let kind = entry["kind"].clone();
-    if let Some(specification) = entry.get_mut("specification").and_then(Value::as_object_mut)
+    if let Some(specification) = entry
+        .get_mut("specification")
+        .and_then(Value::as_object_mut)
         && !kind.is_null()
     {
         specification.entry("kind").or_insert(kind);
@@ -105,7 +120,11 @@ fn find_unknown_keys(given: &Value, kept: &Value, path: &str, unknown: &mut Vec<
     match given {
         Value::Object(fields) => {
             for (name, field) in fields {
-                let path = if path.is_empty() { name.clone() } else { format!("{path}.{name}") };
+                let path = if path.is_empty() {
+                    name.clone()
+                } else {
+                    format!("{path}.{name}")
+                };
                 match kept.get(name) {
                     Some(kept) => find_unknown_keys(field, kept, &path, unknown),
                     None if field.is_null() || *field == json!([]) => {}

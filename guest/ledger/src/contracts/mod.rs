@@ -26,18 +26,33 @@ pub fn create(job: Job, draft: Draft) -> Result<Contract> {
 
 /// Makes a contract whose criteria are still to come. It cannot pass until they meet the organisation's rules.
 pub(crate) fn begin(job: Job, goal: Goal, auto_run: bool) -> Result<Contract> {
-    start(job, Draft { auto_run, ..Draft::new(goal) })
+    start(
+        job,
+        Draft {
+            auto_run,
+            ..Draft::new(goal)
+        },
+    )
 }
 
 fn start(job: Job, draft: Draft) -> Result<Contract> {
     job.context.require_root()?;
     let (shelf, now) = (Shelf::new(job), job.clock.now_ms());
-    let (workspace, session) = (job.context.workspace_id(), draft.session.clone().unwrap_or_default());
+    let (workspace, session) = (
+        job.context.workspace_id(),
+        draft.session.clone().unwrap_or_default(),
+    );
     let id = match &draft.external_key {
         Some(key) => digest::id(&[&workspace, &session, key]),
         None => {
             let previous = newest(job)?.map(|contract| contract.id).unwrap_or_default();
-            digest::id(&[&workspace, &session, &previous, &now.to_string(), &format!("{draft:?}")])
+            digest::id(&[
+                &workspace,
+                &session,
+                &previous,
+                &now.to_string(),
+                &format!("{draft:?}"),
+            ])
         }
     };
     let mut contract = Contract {
@@ -69,10 +84,15 @@ pub fn revise(job: Job, id: &str, expected: u64, revision: Revision) -> Result<C
     edit(job, Some(id), |contract| {
         let found = contract.revision - 1;
         if found != expected {
-            let message = format!("the contract is at revision {found}, not {expected}: read it again");
+            let message =
+                format!("the contract is at revision {found}, not {expected}: read it again");
             return Err(Error::new(Code::ContractRevisionConflict, message));
         }
-        let Revision { goal, constraints, criteria } = revision.clone();
+        let Revision {
+            goal,
+            constraints,
+            criteria,
+        } = revision.clone();
         if let Some(goal) = goal {
             contract.goal = goal;
         }
@@ -99,31 +119,55 @@ pub fn add_criterion(job: Job, id: Option<&str>, criterion: Criterion) -> Result
 /// Removes the criterion with this id, or this number from 1.
 pub fn remove_criterion(job: Job, id: Option<&str>, which: &str) -> Result<Contract> {
     edit(job, id, |contract| {
-        let is_meant = |(number, it): (usize, &Criterion)| it.id == which || which.parse() == Ok(number);
+        let is_meant =
+            |(number, it): (usize, &Criterion)| it.id == which || which.parse() == Ok(number);
         let position = (1..).zip(&contract.criteria).position(is_meant);
         let position = position.ok_or_else(|| {
-            Error::new(Code::CriterionNotFound, format!("there is no criterion {which}: `proctor status` numbers them"))
+            Error::new(
+                Code::CriterionNotFound,
+                format!("there is no criterion {which}: `proctor status` numbers them"),
+            )
         })?;
         let complied = enterprise_shortfall(job.settings, contract).is_none();
         contract.criteria.remove(position);
-        if complied { enterprise::require(job.settings, &contract.criteria) } else { Ok(()) }
+        if complied {
+            enterprise::require(job.settings, &contract.criteria)
+        } else {
+            Ok(())
+        }
     })
 }
 
 /// Sets what the criteria with this command line may write to. It grants no command.
-pub(crate) fn set_writable(job: Job, id: Option<&str>, line: &str, writable: &[String]) -> Result<Contract> {
+pub(crate) fn set_writable(
+    job: Job,
+    id: Option<&str>,
+    line: &str,
+    writable: &[String],
+) -> Result<Contract> {
     validate::writable(writable)?;
     let has_line = |criterion: &Criterion| criterion.specification.command() == Some(line);
     let contract = get(job, id)?;
     if !contract.criteria.iter().any(has_line) {
-        let message = format!("no criterion has the command `{line}`: type it exactly as the contract has it");
+        let message = format!(
+            "no criterion has the command `{line}`: type it exactly as the contract has it"
+        );
         return Err(Error::new(Code::CriterionNotFound, message));
     }
-    if contract.criteria.iter().filter(|it| has_line(it)).all(|criterion| criterion.writable == writable) {
+    if contract
+        .criteria
+        .iter()
+        .filter(|it| has_line(it))
+        .all(|criterion| criterion.writable == writable)
+    {
         return Ok(contract);
     }
     edit(job, Some(&contract.id), |contract| {
-        contract.criteria.iter_mut().filter(|it| has_line(it)).for_each(|it| it.writable = writable.to_vec());
+        contract
+            .criteria
+            .iter_mut()
+            .filter(|it| has_line(it))
+            .for_each(|it| it.writable = writable.to_vec());
         Ok(())
     })
 }
@@ -140,7 +184,12 @@ pub(crate) fn set_auto_run(job: Job, id: Option<&str>, auto_run: bool) -> Result
 pub fn set_disposition(job: Job, id: Option<&str>, status: DispositionStatus) -> Result<Contract> {
     let seen = get(job, id)?;
     let fingerprint = upkeep::fingerprint(job, &seen)?;
-    let disposition = Disposition { status, revision: seen.revision, updated_at: job.clock.now_ms(), fingerprint };
+    let disposition = Disposition {
+        status,
+        revision: seen.revision,
+        updated_at: job.clock.now_ms(),
+        fingerprint,
+    };
     Shelf::new(job).update(Some(&seen.id), |contract| {
         contract.disposition = disposition.clone();
         Ok(())
@@ -155,7 +204,9 @@ pub fn delete(job: Job, id: &str) -> Result<()> {
         let contract = shelf.remove(id, batch)?;
         revoke_own_grants(job, &contract, batch)?;
         // The cache remembers the names of files as they were under this contract.
-        batch.clear(Table::Cache, &format!("{workspace}/")).clear(Table::Exports, &format!("{workspace}/{id}/"));
+        batch
+            .clear(Table::Cache, &format!("{workspace}/"))
+            .clear(Table::Exports, &format!("{workspace}/{id}/"));
         Ok(())
     })?;
     job.records.purge()
@@ -163,17 +214,37 @@ pub fn delete(job: Job, id: &str) -> Result<()> {
 
 fn revoke_own_grants(job: Job, contract: &Contract, batch: &mut Batch) -> Result<()> {
     let workspace = job.context.workspace_id();
-    let key = |it: &Criterion| Some(CommandGrant::key(&workspace, it.specification.command()?, &it.writable));
-    let others = list(job)?.into_iter().filter(|other| other.id != contract.id);
-    let shared: Vec<String> = others.flat_map(|other| other.criteria).filter_map(|it| key(&it)).collect();
-    for own in contract.criteria.iter().filter_map(key).filter(|own| !shared.contains(own)) {
+    let key = |it: &Criterion| {
+        Some(CommandGrant::key(
+            &workspace,
+            it.specification.command()?,
+            &it.writable,
+        ))
+    };
+    let others = list(job)?
+        .into_iter()
+        .filter(|other| other.id != contract.id);
+    let shared: Vec<String> = others
+        .flat_map(|other| other.criteria)
+        .filter_map(|it| key(&it))
+        .collect();
+    for own in contract
+        .criteria
+        .iter()
+        .filter_map(key)
+        .filter(|own| !shared.contains(own))
+    {
         batch.delete(Table::Grants, &own);
     }
     Ok(())
 }
 
 /// Applies `change` to the next revision, which no earlier run is evidence for.
-fn edit(job: Job, id: Option<&str>, change: impl Fn(&mut Contract) -> Result<()>) -> Result<Contract> {
+fn edit(
+    job: Job,
+    id: Option<&str>,
+    change: impl Fn(&mut Contract) -> Result<()>,
+) -> Result<Contract> {
     Shelf::new(job).update(id, |contract| {
         contract.revision += 1;
         contract.updated_at = job.clock.now_ms();
@@ -186,7 +257,8 @@ fn edit(job: Job, id: Option<&str>, change: impl Fn(&mut Contract) -> Result<()>
 fn replace_criteria(contract: &mut Contract, criteria: Vec<Criterion>) -> Result<()> {
     contract.criteria.clear();
     for (number, criterion) in (1..).zip(criteria) {
-        validate::criterion(&criterion).map_err(|error| Error::invalid(format!("criterion {number}: {error}")))?;
+        validate::criterion(&criterion)
+            .map_err(|error| Error::invalid(format!("criterion {number}: {error}")))?;
         push(contract, criterion);
     }
     Ok(())
@@ -194,6 +266,13 @@ fn replace_criteria(contract: &mut Contract, criteria: Vec<Criterion>) -> Result
 
 /// The revision is part of the id, so that a criterion never inherits the evidence of a removed one.
 fn push(contract: &mut Contract, criterion: Criterion) {
-    let id = digest::id(&[&contract.id, &contract.revision.to_string(), &contract.criteria.len().to_string()]);
-    contract.criteria.push(Criterion { id: format!("olcr-{id}"), ..criterion });
+    let id = digest::id(&[
+        &contract.id,
+        &contract.revision.to_string(),
+        &contract.criteria.len().to_string(),
+    ]);
+    contract.criteria.push(Criterion {
+        id: format!("olcr-{id}"),
+        ..criterion
+    });
 }

@@ -30,7 +30,9 @@ impl Start {
         match Baseline::record(job, &Shelf::new(job).listings(id)) {
             Ok(baseline) => Ok(Self::Known(baseline)),
             Err(Unknown::Store(error)) => Err(error),
-            Err(cause) => Ok(Self::Unknown { cause: cause.to_string() }),
+            Err(cause) => Ok(Self::Unknown {
+                cause: cause.to_string(),
+            }),
         }
     }
 }
@@ -47,7 +49,11 @@ pub fn list(job: Job) -> Result<Vec<Contract>> {
 
 /// The newest contracts, newest first.
 pub(crate) fn recent(job: Job, limit: usize) -> Result<Vec<Contract>> {
-    Ok(Shelf::new(job).last(limit)?.into_iter().map(|stored| stored.value).collect())
+    Ok(Shelf::new(job)
+        .last(limit)?
+        .into_iter()
+        .map(|stored| stored.value)
+        .collect())
 }
 
 pub(crate) fn newest(job: Job) -> Result<Option<Contract>> {
@@ -56,22 +62,35 @@ pub(crate) fn newest(job: Job) -> Result<Option<Contract>> {
 
 /// As [`get`], but a workspace with no contract is no error.
 pub(crate) fn find(job: Job, id: Option<&str>) -> Result<Option<Contract>> {
-    if id.is_some() { get(job, id).map(Some) } else { newest(job) }
+    if id.is_some() {
+        get(job, id).map(Some)
+    } else {
+        newest(job)
+    }
 }
 
 /// The content and the ignore rules at the contract's start, or why they could not be read then.
 pub(crate) fn baseline(job: Job, contract: &Contract) -> Result<Result<Baseline, String>> {
-    match job.records.get(&Shelf::new(job).start(&contract.id))?.map(|stored| stored.value) {
+    match job
+        .records
+        .get(&Shelf::new(job).start(&contract.id))?
+        .map(|stored| stored.value)
+    {
         Some(Start::Known(baseline)) => Ok(Ok(baseline)),
         Some(Start::Unknown { cause }) => Ok(Err(cause)),
-        None => Err(Error::new(Code::StorageError, format!("ledger.db: the baseline of {} is missing", contract.id))),
+        None => Err(Error::new(
+            Code::StorageError,
+            format!("ledger.db: the baseline of {} is missing", contract.id),
+        )),
     }
 }
 
 /// Reads every contract with its baseline, and counts them.
 pub(crate) fn check_store(job: Job) -> Result<usize> {
     let contracts = list(job)?;
-    contracts.iter().try_for_each(|contract| baseline(job, contract).map(drop))?;
+    contracts
+        .iter()
+        .try_for_each(|contract| baseline(job, contract).map(drop))?;
     Ok(contracts.len())
 }
 
@@ -82,7 +101,10 @@ pub(super) struct Shelf<'a> {
 
 impl<'a> Shelf<'a> {
     pub(super) fn new(job: Job<'a>) -> Self {
-        Self { job, workspace: job.context.workspace_id() }
+        Self {
+            job,
+            workspace: job.context.workspace_id(),
+        }
     }
 
     pub(super) fn holds(&self, id: &str) -> Result<bool> {
@@ -94,9 +116,14 @@ impl<'a> Shelf<'a> {
         let (prefix, start_key) = (self.contracts(), self.start(&contract.id));
         self.job.records.transact(|batch| {
             if !self.holds(&contract.id)? {
-                let last: Option<u64> = self.last(1)?.pop().and_then(|it| it.key[prefix.len()..].parse().ok());
+                let last: Option<u64> = self
+                    .last(1)?
+                    .pop()
+                    .and_then(|it| it.key[prefix.len()..].parse().ok());
                 let key = format!("{prefix}{:010}", last.unwrap_or(0) + 1);
-                batch.expect::<Contract>(&key, None).expect::<Start>(&start_key, None);
+                batch
+                    .expect::<Contract>(&key, None)
+                    .expect::<Start>(&start_key, None);
                 batch.put(&key, contract).put(&start_key, start);
             }
             Ok(())
@@ -104,7 +131,11 @@ impl<'a> Shelf<'a> {
     }
 
     /// Changes a contract, and returns it as it is stored: redacted.
-    pub(super) fn update(&self, id: Option<&str>, change: impl Fn(&mut Contract) -> Result<()>) -> Result<Contract> {
+    pub(super) fn update(
+        &self,
+        id: Option<&str>,
+        change: impl Fn(&mut Contract) -> Result<()>,
+    ) -> Result<Contract> {
         let changed = self.job.records.transact(|batch| {
             let mut stored = self.require(id)?;
             batch.expect(&stored.key, Some(&stored));
@@ -117,20 +148,33 @@ impl<'a> Shelf<'a> {
 
     pub(super) fn remove(&self, id: &str, batch: &mut Batch) -> Result<Contract> {
         let stored = self.require(Some(id))?;
-        batch.expect(&stored.key, Some(&stored)).delete(Table::Contracts, &stored.key);
-        batch.delete(Table::Contracts, &self.start(id)).clear(Table::Contracts, &self.listings(id));
+        batch
+            .expect(&stored.key, Some(&stored))
+            .delete(Table::Contracts, &stored.key);
+        batch
+            .delete(Table::Contracts, &self.start(id))
+            .clear(Table::Contracts, &self.listings(id));
         Ok(stored.value)
     }
 
     fn require(&self, id: Option<&str>) -> Result<Stored<Contract>> {
         let missing = |message: String| Error::new(Code::ContractNotFound, message);
         match (id, self.last(1)?.pop()) {
-            (None, None) => Err(missing("this workspace has no contract: start one with `proctor new GOAL`".into())),
+            (None, None) => Err(missing(
+                "this workspace has no contract: start one with `proctor new GOAL`".into(),
+            )),
             (None, Some(newest)) => Ok(newest),
             (Some(id), Some(newest)) if newest.value.id == id => Ok(newest),
             (Some(id), _) => {
-                let found = self.last(usize::MAX)?.into_iter().find(|stored| stored.value.id == id);
-                found.ok_or_else(|| missing(format!("this workspace has no contract {id}: see `proctor list`")))
+                let found = self
+                    .last(usize::MAX)?
+                    .into_iter()
+                    .find(|stored| stored.value.id == id);
+                found.ok_or_else(|| {
+                    missing(format!(
+                        "this workspace has no contract {id}: see `proctor list`"
+                    ))
+                })
             }
         }
     }

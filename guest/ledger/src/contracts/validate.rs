@@ -30,28 +30,42 @@ pub(super) fn contract(contract: &Contract) -> Result<()> {
     ensure(most <= MAX_CRITERIA, || {
         format!("a contract holds at most {MAX_CRITERIA} criteria, and as many constraints")
     })?;
-    contract.constraints.iter().try_for_each(|note| words("a constraint", &format!("{}{}", note.id, note.description)))
+    contract
+        .constraints
+        .iter()
+        .try_for_each(|note| words("a constraint", &format!("{}{}", note.id, note.description)))
 }
 
 pub(super) fn criterion(criterion: &Criterion) -> Result<()> {
     criterion.specification.command().map_or(Ok(()), command)?;
     specification(&criterion.specification)?;
     writable(&criterion.writable)?;
-    ensure(criterion.freshness.max_age_ms != Some(0), || "with a maximum age of 0, no evidence would count".into())?;
+    ensure(criterion.freshness.max_age_ms != Some(0), || {
+        "with a maximum age of 0, no evidence would count".into()
+    })?;
     words("the description", &criterion.description)
 }
 
 fn specification(specification: &Specification) -> Result<()> {
     match specification {
-        Specification::CommandExit { expect_exit_code: code, .. } => {
-            ensure(u8::try_from(*code).is_ok(), || format!("an exit code is from 0 to 255, not {code}"))
+        Specification::CommandExit {
+            expect_exit_code: code,
+            ..
+        } => ensure(u8::try_from(*code).is_ok(), || {
+            format!("an exit code is from 0 to 255, not {code}")
+        }),
+        Specification::TestReport { report_path, .. } => {
+            report_path.as_deref().map_or(Ok(()), entry)
         }
-        Specification::TestReport { report_path, .. } => report_path.as_deref().map_or(Ok(()), entry),
         Specification::FileExists { path } | Specification::FileAbsent { path } => entry(path),
         Specification::FileDigest { path, digest, .. } => {
-            let is_hex =
-                digest.len() == SHA256_DIGITS && digest.bytes().all(|it| matches!(it, b'0'..=b'9' | b'a'..=b'f'));
-            ensure(is_hex, || format!("a SHA-256 digest is {SHA256_DIGITS} lower-case hex digits"))?;
+            let is_hex = digest.len() == SHA256_DIGITS
+                && digest
+                    .bytes()
+                    .all(|it| matches!(it, b'0'..=b'9' | b'a'..=b'f'));
+            ensure(is_hex, || {
+                format!("a SHA-256 digest is {SHA256_DIGITS} lower-case hex digits")
+            })?;
             entry(path)
         }
         Specification::JsonSchema { path, schema } => {
@@ -59,17 +73,21 @@ fn specification(specification: &Specification) -> Result<()> {
             ensure(!holds_secret(schema), || {
                 "the schema holds what looks like a secret, which is never stored".into()
             })?;
-            compile_schema(schema).map_err(|cause| Error::invalid(format!("the schema cannot be used: {cause}")))?;
+            compile_schema(schema)
+                .map_err(|cause| Error::invalid(format!("the schema cannot be used: {cause}")))?;
             entry(path)
         }
-        Specification::GitScope(scope) => {
-            scope.allowed_prefixes.iter().chain(&scope.forbidden_prefixes).try_for_each(|it| prefix(it))
-        }
+        Specification::GitScope(scope) => scope
+            .allowed_prefixes
+            .iter()
+            .chain(&scope.forbidden_prefixes)
+            .try_for_each(|it| prefix(it)),
         Specification::DiagnosticCount { .. } => Ok(()),
         Specification::Manual { prompt } => bounded("the prompt", prompt),
-        Specification::Custom { provider_id, params } => {
-            words("the verifier's name", provider_id).and_then(|()| document("params", params))
-        }
+        Specification::Custom {
+            provider_id,
+            params,
+        } => words("the verifier's name", provider_id).and_then(|()| document("params", params)),
     }
 }
 
@@ -79,48 +97,75 @@ pub(crate) fn compile_schema(schema: &Value) -> Result<(Schemas, SchemaIndex), S
     compiler.set_default_draft(Draft::V7);
     compiler.use_loader(Box::new(SchemeUrlLoader::new()));
     let explain = |cause| format!("{cause:#}").replace(SCHEMA_ADDRESS, "schema");
-    compiler.add_resource(SCHEMA_ADDRESS, schema.clone()).map_err(explain)?;
-    let index = compiler.compile(SCHEMA_ADDRESS, &mut schemas).map_err(explain)?;
+    compiler
+        .add_resource(SCHEMA_ADDRESS, schema.clone())
+        .map_err(explain)?;
+    let index = compiler
+        .compile(SCHEMA_ADDRESS, &mut schemas)
+        .map_err(explain)?;
     Ok((schemas, index))
 }
 
 /// One program with its arguments, which can run without a shell.
 fn command(line: &str) -> Result<()> {
     words("the command", line)?;
-    let script =
-        proctor_shell::parse(line).map_err(|cause| Error::invalid(format!("cannot read `{line}`: {cause}")))?;
+    let script = proctor_shell::parse(line)
+        .map_err(|cause| Error::invalid(format!("cannot read `{line}`: {cause}")))?;
     let is_text = |part: &Part| matches!(part, Part::Literal(_) | Part::Glob(_) | Part::Tilde(_));
     let ends_in_operator = line.trim_end().ends_with(';') && !line.trim_end().ends_with("\\;");
     let is_plain = |simple: &Simple| !simple.words.is_empty() && parts(simple).all(is_text);
-    ensure(script.as_simple().is_some_and(is_plain) && !ends_in_operator, || {
-        format!(
-            "`{line}` needs a shell, and a check runs without one: it can hold no operator, redirection or \
+    ensure(
+        script.as_simple().is_some_and(is_plain) && !ends_in_operator,
+        || {
+            format!(
+                "`{line}` needs a shell, and a check runs without one: it can hold no operator, redirection or \
              substitution. Add each command as its own criterion, or put the line in a script"
-        )
-    })
+            )
+        },
+    )
 }
 
 /// Whether a shell would read a valid command line as other than its plain words.
 pub(crate) fn needs_shell(line: &str) -> bool {
-    let Ok(script) = proctor_shell::parse(line) else { return true };
-    let words = |simple: &Simple| simple.words.iter().map(|word| word.literal().map(str::to_owned)).collect();
+    let Ok(script) = proctor_shell::parse(line) else {
+        return true;
+    };
+    let words = |simple: &Simple| {
+        simple
+            .words
+            .iter()
+            .map(|word| word.literal().map(str::to_owned))
+            .collect()
+    };
     script.as_simple().and_then(words) != shlex::split(line)
 }
 
 fn parts(simple: &Simple) -> impl Iterator<Item = &Part> {
-    simple.assignments.iter().map(|assignment| &assignment.value).chain(&simple.words).flat_map(|word| &word.parts)
+    simple
+        .assignments
+        .iter()
+        .map(|assignment| &assignment.value)
+        .chain(&simple.words)
+        .flat_map(|word| &word.parts)
 }
 
 pub(super) fn writable(paths: &[String]) -> Result<()> {
     paths.iter().try_for_each(|path| {
         entry(path)?;
-        ensure(!path.split('/').any(|name| name.eq_ignore_ascii_case(".git")), || ".git is never writable".into())
+        ensure(
+            !path
+                .split('/')
+                .any(|name| name.eq_ignore_ascii_case(".git")),
+            || ".git is never writable".into(),
+        )
     })
 }
 
 /// A pattern would match no file, so a forbidden one would forbid nothing.
 fn prefix(path: &str) -> Result<()> {
-    ensure(!path.contains(['*', '?']), || format!("{path} is a pattern: a scope names whole folders or files"))?;
+    ensure(!path.contains(['*', '?']), || {
+        format!("{path} is a pattern: a scope names whole folders or files")
+    })?;
     inside(path)
 }
 
@@ -128,31 +173,42 @@ fn prefix(path: &str) -> Result<()> {
 fn entry(path: &str) -> Result<()> {
     inside(path)?;
     let is_root = path.split('/').all(|name| matches!(name, "" | "."));
-    ensure(!is_root, || format!("{path} is the whole workspace: name a file or a folder in it"))
+    ensure(!is_root, || {
+        format!("{path} is the whole workspace: name a file or a folder in it")
+    })
 }
 
 fn inside(path: &str) -> Result<()> {
     words("a path", path)?;
-    let escapes = path.starts_with('/') || path.starts_with("~/") || path.split('/').any(|name| name == "..");
+    let escapes =
+        path.starts_with('/') || path.starts_with("~/") || path.split('/').any(|name| name == "..");
     ensure(!escapes && !path.contains(['\\', '\0']), || {
         format!("{path} must be relative to the workspace's root, with no `..` and no backslash")
     })?;
     // Once masked it would name another file, and one that is sure to be absent.
-    ensure(redact(path) == path, || "a path holds what looks like a secret, which is never stored".into())
+    ensure(redact(path) == path, || {
+        "a path holds what looks like a secret, which is never stored".into()
+    })
 }
 
 fn holds_secret(value: &Value) -> bool {
     match value {
         Value::String(text) => redact(text) != *text,
         Value::Array(items) => items.iter().any(holds_secret),
-        Value::Object(fields) => fields.iter().any(|(name, field)| redact(name) != *name || holds_secret(field)),
+        Value::Object(fields) => fields
+            .iter()
+            .any(|(name, field)| redact(name) != *name || holds_secret(field)),
         Value::Null | Value::Bool(_) | Value::Number(_) => false,
     }
 }
 
 fn document(what: &str, value: &Value) -> Result<()> {
-    ensure(value.to_string().len() <= MAX_SCHEMA_BYTES, || format!("{what} is larger than {MAX_SCHEMA_BYTES} bytes"))?;
-    ensure(depth(value) <= MAX_SCHEMA_DEPTH, || format!("{what} nests more than {MAX_SCHEMA_DEPTH} levels deep"))
+    ensure(value.to_string().len() <= MAX_SCHEMA_BYTES, || {
+        format!("{what} is larger than {MAX_SCHEMA_BYTES} bytes")
+    })?;
+    ensure(depth(value) <= MAX_SCHEMA_DEPTH, || {
+        format!("{what} nests more than {MAX_SCHEMA_DEPTH} levels deep")
+    })
 }
 
 fn depth(value: &Value) -> usize {
@@ -164,13 +220,20 @@ fn depth(value: &Value) -> usize {
 }
 
 fn words(what: &str, text: &str) -> Result<()> {
-    ensure(!text.trim().is_empty(), || format!("{what} is empty")).and_then(|()| bounded(what, text))
+    ensure(!text.trim().is_empty(), || format!("{what} is empty"))
+        .and_then(|()| bounded(what, text))
 }
 
 fn bounded(what: &str, text: &str) -> Result<()> {
-    ensure(text.len() <= MAX_TEXT_BYTES, || format!("{what} is longer than {MAX_TEXT_BYTES} bytes"))
+    ensure(text.len() <= MAX_TEXT_BYTES, || {
+        format!("{what} is longer than {MAX_TEXT_BYTES} bytes")
+    })
 }
 
 fn ensure(holds: bool, fault: impl FnOnce() -> String) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::invalid(fault())) }
+    if holds {
+        Ok(())
+    } else {
+        Err(Error::invalid(fault()))
+    }
 }

@@ -16,46 +16,105 @@ pub(crate) fn judge(present: &Present, runs: &[Run], tally: Option<&Tally>) -> O
     let mut commands: Vec<Vec<Weighed>> = Vec::new();
     for run in runs.iter().filter(|run| run.purpose.is_some()) {
         let staleness = present.staleness(run, Expiry::default());
-        let weighed = Weighed { run, grade: Expectation::usual(run).grade(run), staleness };
+        let weighed = Weighed {
+            run,
+            grade: Expectation::usual(run).grade(run),
+            staleness,
+        };
         let is_same = |known: &Run| known.identity == run.identity && known.folder == run.folder;
         match commands.iter_mut().find(|command| is_same(command[0].run)) {
             Some(command) => command.push(weighed),
             None => commands.push(vec![weighed]),
         }
     }
-    let last_word = |runs| decisive(runs).or(runs.iter().find(|it| it.grade.mark != Mark::Void)).unwrap_or(&runs[0]);
+    let last_word = |runs| {
+        decisive(runs)
+            .or(runs.iter().find(|it| it.grade.mark != Mark::Void))
+            .unwrap_or(&runs[0])
+    };
     let checks: Vec<&Weighed> = commands.iter().map(Vec::as_slice).map(last_word).collect();
     let (status, summary, label_strength) = conclude(present, &checks, tally);
-    let checks = checks.iter().take(MAX_CHECKS_LISTED).map(|check| check.evidence()).collect();
-    Outcome { status, summary, label_strength, checks, ..Outcome::default() }
+    let checks = checks
+        .iter()
+        .take(MAX_CHECKS_LISTED)
+        .map(|check| check.evidence())
+        .collect();
+    Outcome {
+        status,
+        summary,
+        label_strength,
+        checks,
+        ..Outcome::default()
+    }
 }
 
-fn conclude(present: &Present, checks: &[&Weighed], tally: Option<&Tally>) -> (Status, String, Strength) {
+fn conclude(
+    present: &Present,
+    checks: &[&Weighed],
+    tally: Option<&Tally>,
+) -> (Status, String, Strength) {
     let is_pass = |check: &&Weighed| check.is_fresh() && check.grade.mark == Mark::Green;
-    let (passes, others): (Vec<&Weighed>, Vec<&Weighed>) = checks.iter().copied().partition(is_pass);
-    let open: Vec<_> = others.into_iter().filter(|check| !passes.iter().any(|pass| outweighs(pass, check))).collect();
+    let (passes, others): (Vec<&Weighed>, Vec<&Weighed>) =
+        checks.iter().copied().partition(is_pass);
+    let open: Vec<_> = others
+        .into_iter()
+        .filter(|check| !passes.iter().any(|pass| outweighs(pass, check)))
+        .collect();
     let said = |check: &Weighed| format!("{}: {}", check.run.quoted(), check.grade.detail);
     let undecided = |summary| (Status::Inconclusive, summary, Strength::Unknown);
-    let shrunk = passes
+    let shrunk = passes.iter().find_map(|pass| {
+        Some((
+            pass,
+            tampering::shortfall(tally?.suite(&Tally::name_of(pass.run))?, pass.run)?,
+        ))
+    });
+    if let Some(red) = open
         .iter()
-        .find_map(|pass| Some((pass, tampering::shortfall(tally?.suite(&Tally::name_of(pass.run))?, pass.run)?)));
-    if let Some(red) = open.iter().find(|check| check.is_fresh() && check.grade.mark == Mark::Red) {
-        (Status::Failed, format!("{}.", said(red)), red.grade.strength)
+        .find(|check| check.is_fresh() && check.grade.mark == Mark::Red)
+    {
+        (
+            Status::Failed,
+            format!("{}.", said(red)),
+            red.grade.strength,
+        )
     } else if let Some(check) = open.first() {
-        undecided(match check.staleness.filter(|_| check.grade.mark != Mark::Void) {
-            Some(staleness) => format!("{}, but {}.", said(check), present.explain(check.run, staleness)),
-            None => format!("{}.", said(check)),
-        })
+        undecided(
+            match check.staleness.filter(|_| check.grade.mark != Mark::Void) {
+                Some(staleness) => format!(
+                    "{}, but {}.",
+                    said(check),
+                    present.explain(check.run, staleness)
+                ),
+                None => format!("{}.", said(check)),
+            },
+        )
     } else if let Some((pass, change)) = shrunk {
         undecided(format!("{}, but {change}.", said(pass)))
-    } else if let Some(pass) =
-        passes.iter().min_by_key(|pass| (pass.run.purpose != Some(Purpose::Test), pass.run.subset))
+    } else if let Some(pass) = passes
+        .iter()
+        .min_by_key(|pass| (pass.run.purpose != Some(Purpose::Test), pass.run.subset))
     {
-        let part = if pass.run.subset { " That was only part of the tests." } else { "" };
-        let strength = passes.iter().map(|pass| pass.grade.strength).min().unwrap_or_default();
-        (Status::Passed, format!("{}, and nothing changed since.{part}", said(pass)), strength)
+        let part = if pass.run.subset {
+            " That was only part of the tests."
+        } else {
+            ""
+        };
+        let strength = passes
+            .iter()
+            .map(|pass| pass.grade.strength)
+            .min()
+            .unwrap_or_default();
+        (
+            Status::Passed,
+            format!("{}, and nothing changed since.{part}", said(pass)),
+            strength,
+        )
     } else {
-        (Status::NotRun, "No test, build or lint command has run.".into(), Strength::Unknown)
+        (
+            Status::NotRun,
+            "No test, build or lint command has run.".into(),
+            Strength::Unknown,
+        )
     }
 }
 
@@ -70,14 +129,18 @@ fn outweighs(pass: &Weighed, other: &Weighed) -> bool {
         Some(Purpose::Test) if ran.subset && pass.run.subset => {
             is_later && !other.is_fresh() && ran.counted().is_none()
         }
-        Some(Purpose::Test) if ran.subset => is_later || ran.counted().is_none_or(|tests| !tests.is_red()),
+        Some(Purpose::Test) if ran.subset => {
+            is_later || ran.counted().is_none_or(|tests| !tests.is_red())
+        }
         Some(Purpose::Test) if pass.run.subset => false,
         Some(Purpose::Test) => match ran.counted().filter(|tests| tests.executed() > 0) {
             Some(tests) => mark == Mark::Void || (!other.is_fresh() && pass.run.may_repeat(&tests)),
             None => is_later || mark == Mark::Void,
         },
         // Tests that pass were built, and one linter's pass replaces another spelling's stale result.
-        Some(Purpose::Build) if mark == Mark::Red => !other.is_fresh() && pass.run.purpose != Some(Purpose::Lint),
+        Some(Purpose::Build) if mark == Mark::Red => {
+            !other.is_fresh() && pass.run.purpose != Some(Purpose::Lint)
+        }
         _ if mark == Mark::Red => !other.is_fresh() && pass.run.purpose == ran.purpose,
         _ => tests_passed || pass.run.purpose == ran.purpose,
     }

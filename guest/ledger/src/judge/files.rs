@@ -17,9 +17,11 @@ pub(super) fn presence(job: Job, path: &str, wanted: bool) -> Finding {
     examine(job, path, |file, shown| {
         let found = job.workspace.stat(file).and_then(|found| match found.kind {
             // A link stands for its target, which must be in the workspace too.
-            FileKind::Link if wanted => {
-                job.workspace.list(file, 1).map(drop).or_else(|_| job.workspace.read(file, 0, 1).map(drop))
-            }
+            FileKind::Link if wanted => job
+                .workspace
+                .list(file, 1)
+                .map(drop)
+                .or_else(|_| job.workspace.read(file, 0, 1).map(drop)),
             _ => Ok(()),
         });
         match found {
@@ -33,10 +35,15 @@ pub(super) fn presence(job: Job, path: &str, wanted: bool) -> Finding {
 
 pub(super) fn digest(job: Job, path: &str, wanted: &str) -> Finding {
     examine(job, path, |file, shown| {
-        Ok(match job.workspace.digest(file)?.eq_ignore_ascii_case(wanted) {
-            true => holds(format!("{shown} has the expected digest")),
-            false => fails(format!("{shown} has another digest"), format!("restore the expected content of {shown}")),
-        })
+        Ok(
+            match job.workspace.digest(file)?.eq_ignore_ascii_case(wanted) {
+                true => holds(format!("{shown} has the expected digest")),
+                false => fails(
+                    format!("{shown} has another digest"),
+                    format!("restore the expected content of {shown}"),
+                ),
+            },
+        )
     })
 }
 
@@ -44,31 +51,58 @@ pub(super) fn schema(job: Job, path: &str, schema: &Value) -> Finding {
     let (schemas, index) = match contracts::compile_schema(schema) {
         Ok(compiled) => compiled,
         Err(cause) => {
-            let reason = format!("the schema cannot be used: {}", text::label(&cause, MAX_LABEL_CHARS));
-            return Finding::unknown(Code::InvalidInput, reason, "replace the criterion").for_human();
+            let reason = format!(
+                "the schema cannot be used: {}",
+                text::label(&cause, MAX_LABEL_CHARS)
+            );
+            return Finding::unknown(Code::InvalidInput, reason, "replace the criterion")
+                .for_human();
         }
     };
     examine(job, path, |file, shown| {
         let bytes = job.workspace.read_all(file, MAX_REPORT_BYTES)?;
         let remedy = format!("make {shown} match the schema");
-        let document = match serde_json::from_slice(bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&bytes)) {
-            Ok(document) => document,
-            Err(error) => return Ok(fails(format!("{shown} is not JSON: {error}"), remedy)),
-        };
+        let document =
+            match serde_json::from_slice(bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&bytes)) {
+                Ok(document) => document,
+                Err(error) => return Ok(fails(format!("{shown} is not JSON: {error}"), remedy)),
+            };
         let Err(error) = schemas.validate(&document, index) else {
             return Ok(holds(format!("{shown} matches the schema")));
         };
         // The validator's own messages quote the file's values, which must not reach an export.
-        let first = std::iter::successors(Some(&error), |error| error.causes.first()).last().unwrap_or(&error);
-        let keyword = first.kind.keyword_path().map_or("schema".to_owned(), |keyword| format!("schema's `{keyword}`"));
+        let first = std::iter::successors(Some(&error), |error| error.causes.first())
+            .last()
+            .unwrap_or(&error);
+        let keyword = first
+            .kind
+            .keyword_path()
+            .map_or("schema".to_owned(), |keyword| {
+                format!("schema's `{keyword}`")
+            });
         let place = Some(first.instance_location.to_string()).filter(|place| !place.is_empty());
         let breach = format!("{keyword} at {}", place.as_deref().unwrap_or("its top"));
-        Ok(fails(format!("{shown} breaks the {}", text::label(&breach, MAX_LABEL_CHARS)), remedy))
+        Ok(fails(
+            format!(
+                "{shown} breaks the {}",
+                text::label(&breach, MAX_LABEL_CHARS)
+            ),
+            remedy,
+        ))
     })
 }
 
-pub(super) fn scope(Files { job, lens, snapshot }: Files, scope: &Scope) -> Result<Finding> {
-    let unknown = |reason: String, remedy| Ok(Finding::unknown(Code::EvidenceMissing, reason, remedy).for_human());
+pub(super) fn scope(
+    Files {
+        job,
+        lens,
+        snapshot,
+    }: Files,
+    scope: &Scope,
+) -> Result<Finding> {
+    let unknown = |reason: String, remedy| {
+        Ok(Finding::unknown(Code::EvidenceMissing, reason, remedy).for_human())
+    };
     let baseline = match &lens.baseline {
         Ok(baseline) => baseline,
         Err(cause) => {
@@ -78,35 +112,73 @@ pub(super) fn scope(Files { job, lens, snapshot }: Files, scope: &Scope) -> Resu
             );
         }
     };
-    let changes = match snapshot.as_ref().map_err(Clone::clone).and_then(|now| now.changes_from(job, baseline)) {
+    let changes = match snapshot
+        .as_ref()
+        .map_err(Clone::clone)
+        .and_then(|now| now.changes_from(job, baseline))
+    {
         Ok(changes) => changes,
         Err(Unknown::Store(error)) => return Err(error),
         Err(cause) => return unknown(cause.to_string(), "make the workspace readable"),
     };
-    let strays: Vec<_> = changes.iter().map(|change| &change.path).filter(|path| !scope.permits(path)).collect();
+    let strays: Vec<_> = changes
+        .iter()
+        .map(|change| &change.path)
+        .filter(|path| !scope.permits(path))
+        .collect();
     let finding = match strays.is_empty() {
-        true => holds(format!("{} changed, none outside the scope", text::count(changes.len(), "file"))),
-        false => {
-            fails(format!("{} changed outside the scope", name_files(strays.into_iter())), "undo those changes".into())
-        }
+        true => holds(format!(
+            "{} changed, none outside the scope",
+            text::count(changes.len(), "file")
+        )),
+        false => fails(
+            format!(
+                "{} changed outside the scope",
+                name_files(strays.into_iter())
+            ),
+            "undo those changes".into(),
+        ),
     };
-    Ok(with_evidence(finding, "the changes since the contract's start"))
+    Ok(with_evidence(
+        finding,
+        "the changes since the contract's start",
+    ))
 }
 
 /// Judges one file, given its absolute path and its label.
-fn examine(job: Job, path: &str, judge: impl FnOnce(&str, &str) -> Result<Finding, FileError>) -> Finding {
-    let (root, shown) = (job.context.root.as_deref().unwrap_or_default(), text::label(path, MAX_LABEL_CHARS));
+fn examine(
+    job: Job,
+    path: &str,
+    judge: impl FnOnce(&str, &str) -> Result<Finding, FileError>,
+) -> Finding {
+    let (root, shown) = (
+        job.context.root.as_deref().unwrap_or_default(),
+        text::label(path, MAX_LABEL_CHARS),
+    );
     let file = Some(paths::absolute(root, path)).filter(|file| paths::is_within(root, file));
     let finding = match file.map_or(Err(FileError::Outside), |file| judge(&file, &shown)) {
         Ok(finding) => finding,
-        Err(FileError::NotFound) => fails(format!("{shown} does not exist"), format!("create {shown}")),
+        Err(FileError::NotFound) => {
+            fails(format!("{shown} does not exist"), format!("create {shown}"))
+        }
         Err(FileError::Outside) => {
             let reason = format!("{shown} leads outside the workspace");
-            Finding::unknown(Code::PermissionDenied, reason, "replace the link on its path with a real file or folder")
+            Finding::unknown(
+                Code::PermissionDenied,
+                reason,
+                "replace the link on its path with a real file or folder",
+            )
         }
         Err(FileError::Other(cause)) => {
-            let reason = format!("{shown} cannot be read: {}", text::label(&cause, MAX_LABEL_CHARS));
-            Finding::unknown(Code::EvidenceMissing, reason, format!("make {shown} a readable file"))
+            let reason = format!(
+                "{shown} cannot be read: {}",
+                text::label(&cause, MAX_LABEL_CHARS)
+            );
+            Finding::unknown(
+                Code::EvidenceMissing,
+                reason,
+                format!("make {shown} a readable file"),
+            )
         }
     };
     with_evidence(finding, &shown)
@@ -124,7 +196,10 @@ fn with_evidence(finding: Finding, label: &str) -> Finding {
         sensitivity: Sensitivity::Internal,
         ..Evidence::default()
     };
-    Finding { evidence: Vec::from_iter((finding.status != Verdict::Unknown).then_some(evidence)), ..finding }
+    Finding {
+        evidence: Vec::from_iter((finding.status != Verdict::Unknown).then_some(evidence)),
+        ..finding
+    }
 }
 
 fn holds(reason: String) -> Finding {

@@ -6,18 +6,43 @@ use crate::{Finding, Strength, Verdict};
 
 impl Finding {
     pub(crate) fn pass(reason: impl Into<String>, strength: Strength) -> Self {
-        Self { status: Verdict::Pass, reason: reason.into(), strength, ..Self::default() }
+        Self {
+            status: Verdict::Pass,
+            reason: reason.into(),
+            strength,
+            ..Self::default()
+        }
     }
 
-    pub(crate) fn fail(reason: impl Into<String>, remedy: impl Into<String>, strength: Strength) -> Self {
-        Self { status: Verdict::Fail, strength, ..Self::unknown(Code::CriterionFailed, reason, remedy) }
+    pub(crate) fn fail(
+        reason: impl Into<String>,
+        remedy: impl Into<String>,
+        strength: Strength,
+    ) -> Self {
+        Self {
+            status: Verdict::Fail,
+            strength,
+            ..Self::unknown(Code::CriterionFailed, reason, remedy)
+        }
     }
 
-    pub(crate) fn unknown(code: Code, reason: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { code: Some(code), reason: reason.into(), remedy: Some(remedy.into()), ..Self::default() }
+    pub(crate) fn unknown(
+        code: Code,
+        reason: impl Into<String>,
+        remedy: impl Into<String>,
+    ) -> Self {
+        Self {
+            code: Some(code),
+            reason: reason.into(),
+            remedy: Some(remedy.into()),
+            ..Self::default()
+        }
     }
 
     pub(crate) fn for_human(self) -> Self {
-        Self { needs_human: true, ..self }
+        Self {
+            needs_human: true,
+            ..self
+        }
     }
 }

@@ -20,8 +20,8 @@ use crate::run::Run;
 use crate::tally::Tally;
 use crate::watch::Watch;
 use crate::{
-    Contract, Criterion, CriterionOutcome, Eligibility, Finding, Outcome, Source, Specification, Status, Strength,
-    Verdict, contracts,
+    Contract, Criterion, CriterionOutcome, Eligibility, Finding, Outcome, Source, Specification,
+    Status, Strength, Verdict, contracts,
 };
 
 /// Where a contract stands, by default the newest. It runs nothing.
@@ -35,7 +35,11 @@ pub(crate) fn judge(job: Job, contract: Option<&Contract>) -> Result<Outcome> {
     let watch = Watch::led_by(job, contract)?;
     let sightings = reports::unseen(job, &watch)?;
     if !sightings.is_empty() {
-        Book::change(job, |book| sightings.iter().try_for_each(|sighting| sighting.record(book, &watch)))?;
+        Book::change(job, |book| {
+            sightings
+                .iter()
+                .try_for_each(|sighting| sighting.record(book, &watch))
+        })?;
     }
     let lens = watch.lens(job)?;
     let snapshot = lens.snapshot(job);
@@ -45,13 +49,37 @@ pub(crate) fn judge(job: Job, contract: Option<&Contract>) -> Result<Outcome> {
     let observes = job.settings.verification.observe_existing;
     runs.retain(|run| observes || run.source == Source::Verifier);
 
-    let files = Files { job, lens, snapshot: &snapshot };
-    let mut outcome = checks::judge(&Present { journal: &journal, contract: None, files: Some(files) }, &runs, None);
+    let files = Files {
+        job,
+        lens,
+        snapshot: &snapshot,
+    };
+    let mut outcome = checks::judge(
+        &Present {
+            journal: &journal,
+            contract: None,
+            files: Some(files),
+        },
+        &runs,
+        None,
+    );
     let work = Work::read(job, contract)?;
     if let Some(contract) = contract {
-        let tally = book::read(job, &Shelf::Tallies.named(job, &[&contract.id]))?.unwrap_or_default();
-        let present = Present { journal: &journal, contract: Some(contract), files: Some(files) };
-        outcome = Case { files, contract, present, runs: &runs, tally }.decide(outcome)?;
+        let tally =
+            book::read(job, &Shelf::Tallies.named(job, &[&contract.id]))?.unwrap_or_default();
+        let present = Present {
+            journal: &journal,
+            contract: Some(contract),
+            files: Some(files),
+        };
+        outcome = Case {
+            files,
+            contract,
+            present,
+            runs: &runs,
+            tally,
+        }
+        .decide(outcome)?;
         if work.exported == Some(contract.revision) {
             outcome.eligibility = Eligibility::Exportable;
         }
@@ -87,8 +115,18 @@ impl Case<'_> {
                 finding: self.with_claims(criterion, self.find(criterion)?),
             })
         };
-        let criteria: Vec<_> = self.contract.criteria.iter().map(judged).collect::<Result<_>>()?;
-        let counted = self.contract.criteria.iter().zip(&criteria).filter(|(criterion, _)| criterion.counts());
+        let criteria: Vec<_> = self
+            .contract
+            .criteria
+            .iter()
+            .map(judged)
+            .collect::<Result<_>>()?;
+        let counted = self
+            .contract
+            .criteria
+            .iter()
+            .zip(&criteria)
+            .filter(|(criterion, _)| criterion.counts());
         let counted: Vec<_> = counted.map(|(_, judged)| &judged.finding).collect();
         let (status, summary, label_strength) = self.conclude(&counted);
         Ok(Outcome {
@@ -103,21 +141,46 @@ impl Case<'_> {
     }
 
     fn conclude(&self, counted: &[&Finding]) -> (Status, String, Strength) {
-        let strengths = |verdict| counted.iter().filter(move |it| it.status == verdict).map(|it| it.strength);
-        let [passed, failed, open] = [Verdict::Pass, Verdict::Fail, Verdict::Unknown].map(|it| strengths(it).count());
+        let strengths = |verdict| {
+            counted
+                .iter()
+                .filter(move |it| it.status == verdict)
+                .map(|it| it.strength)
+        };
+        let [passed, failed, open] =
+            [Verdict::Pass, Verdict::Fail, Verdict::Unknown].map(|it| strengths(it).count());
         let total = passed + failed + open;
-        let of_all = |some: usize| format!("{some} of {total} {}", if total == 1 { "criterion" } else { "criteria" });
+        let of_all = |some: usize| {
+            format!(
+                "{some} of {total} {}",
+                if total == 1 { "criterion" } else { "criteria" }
+            )
+        };
         let undecided = |summary: String| (Status::Inconclusive, summary, Strength::Unknown);
         if self.contract.criteria.is_empty() {
-            (Status::NotRun, "The contract has no criteria yet.".into(), Strength::Unknown)
+            (
+                Status::NotRun,
+                "The contract has no criteria yet.".into(),
+                Strength::Unknown,
+            )
         } else if let Some(strength) = strengths(Verdict::Fail).max() {
-            (Status::Failed, format!("{} failed.", of_all(failed)), strength)
+            (
+                Status::Failed,
+                format!("{} failed.", of_all(failed)),
+                strength,
+            )
         } else if open > 0 {
             undecided(format!("{} could not be settled.", of_all(open)))
-        } else if let Some(shortfall) = contracts::enterprise_shortfall(self.files.job.settings, self.contract) {
+        } else if let Some(shortfall) =
+            contracts::enterprise_shortfall(self.files.job.settings, self.contract)
+        {
             undecided(text::harmless(&shortfall))
         } else if let Some(strength) = strengths(Verdict::Pass).min() {
-            (Status::Passed, format!("{} passed.", of_all(passed)), strength)
+            (
+                Status::Passed,
+                format!("{} passed.", of_all(passed)),
+                strength,
+            )
         } else {
             undecided("None of the contract's criteria counts.".into())
         }
@@ -126,26 +189,50 @@ impl Case<'_> {
     fn find(&self, criterion: &Criterion) -> Result<Finding> {
         let job = self.files.job;
         Ok(match &criterion.specification {
-            Specification::CommandExit { expect_exit_code, .. } => {
-                self.command(criterion, Expectation::Exit(*expect_exit_code))
-            }
-            &Specification::TestReport { min_passed, max_failed, ref command, .. } => {
-                let expectation = Expectation::Tests { min_passed, max_failed };
+            Specification::CommandExit {
+                expect_exit_code, ..
+            } => self.command(criterion, Expectation::Exit(*expect_exit_code)),
+            &Specification::TestReport {
+                min_passed,
+                max_failed,
+                ref command,
+                ..
+            } => {
+                let expectation = Expectation::Tests {
+                    min_passed,
+                    max_failed,
+                };
                 match (criterion.report(), command) {
                     (Some(path), _) => self.report(criterion, &path, expectation)?,
                     (None, Some(_)) => self.command(criterion, expectation),
                     (None, None) => self.any_suite(criterion, expectation),
                 }
             }
-            &Specification::DiagnosticCount { max_errors, max_warnings, .. } => {
-                self.command(criterion, Expectation::Diagnostics { max_errors, max_warnings })
-            }
+            &Specification::DiagnosticCount {
+                max_errors,
+                max_warnings,
+                ..
+            } => self.command(
+                criterion,
+                Expectation::Diagnostics {
+                    max_errors,
+                    max_warnings,
+                },
+            ),
             Specification::Custom { .. } if criterion.command(job.settings).is_some() => {
                 self.command(criterion, Expectation::Exit(0))
             }
             Specification::Custom { provider_id, .. } => {
-                let reason = format!("the settings name no verifier {}", text::harmless(provider_id));
-                Finding::unknown(Code::EvidenceMissing, reason, "add it under verification.verifiers").for_human()
+                let reason = format!(
+                    "the settings name no verifier {}",
+                    text::harmless(provider_id)
+                );
+                Finding::unknown(
+                    Code::EvidenceMissing,
+                    reason,
+                    "add it under verification.verifiers",
+                )
+                .for_human()
             }
             Specification::FileExists { path } => files::presence(job, path, true),
             Specification::FileAbsent { path } => files::presence(job, path, false),

@@ -50,7 +50,8 @@ impl Present<'_> {
         };
         let is_too_old = |Files { job, .. }| {
             let age = job.clock.now_ms().saturating_sub(run.time);
-            expiry.max_age_ms.is_some_and(|limit| age > limit) || run.time < crate::upkeep::kept_since(job)
+            expiry.max_age_ms.is_some_and(|limit| age > limit)
+                || run.time < crate::upkeep::kept_since(job)
         };
         if self.contract.is_some_and(predates) {
             Some(Staleness::Revision)
@@ -61,13 +62,19 @@ impl Present<'_> {
         } else if self.files.is_some_and(is_too_old) {
             Some(Staleness::Age)
         } else {
-            self.drift(&run.binding).filter(|_| expiry.invalidate_on_workspace_change)
+            self.drift(&run.binding)
+                .filter(|_| expiry.invalidate_on_workspace_change)
         }
     }
 
     fn drift(&self, binding: &Binding) -> Option<Staleness> {
-        let edited = binding.edits.is_some_and(|edits| edits != self.journal.logged_edits);
-        match self.files.map(|files| (binding.contents.get(&files.lens.id), files.snapshot)) {
+        let edited = binding
+            .edits
+            .is_some_and(|edits| edits != self.journal.logged_edits);
+        match self
+            .files
+            .map(|files| (binding.contents.get(&files.lens.id), files.snapshot))
+        {
             _ if edited => Some(Staleness::Content),
             Some((Some(then), Ok(now))) => (*then != now.fingerprint).then_some(Staleness::Content),
             Some(_) => Some(Staleness::Unbound),
@@ -82,8 +89,14 @@ impl Present<'_> {
             (Staleness::Version, _) => "another release of Proctor recorded it".into(),
             (Staleness::Gap, _) => "part of the record since is missing".into(),
             (Staleness::Age, _) => "that is too long ago".into(),
-            (Staleness::Content, _) => match self.changes_since(&run.binding).filter(|changes| !changes.is_empty()) {
-                Some(changes) => format!("{} changed since", name_files(changes.iter().map(|change| &change.path))),
+            (Staleness::Content, _) => match self
+                .changes_since(&run.binding)
+                .filter(|changes| !changes.is_empty())
+            {
+                Some(changes) => format!(
+                    "{} changed since",
+                    name_files(changes.iter().map(|change| &change.path))
+                ),
                 None if run.binding.edits.is_some() => "a later step may have changed files".into(),
                 None => "files changed since".into(),
             },
@@ -96,8 +109,15 @@ impl Present<'_> {
     }
 
     pub(crate) fn changes_since(&self, binding: &Binding) -> Option<Vec<Change>> {
-        let Files { job, lens, snapshot } = self.files?;
-        snapshot.as_ref().ok()?.changes_since(job, binding.contents.get(&lens.id)?)
+        let Files {
+            job,
+            lens,
+            snapshot,
+        } = self.files?;
+        snapshot
+            .as_ref()
+            .ok()?
+            .changes_since(job, binding.contents.get(&lens.id)?)
     }
 }
 
@@ -141,6 +161,13 @@ impl Weighed<'_> {
 /// `a, b, c and 2 more`.
 pub(crate) fn name_files<'a>(paths: impl ExactSizeIterator<Item = &'a String>) -> String {
     let more = paths.len().saturating_sub(MAX_NAMED_FILES);
-    let named: Vec<_> = paths.take(MAX_NAMED_FILES).map(|path| text::label(path, MAX_LABEL_CHARS)).collect();
-    if more == 0 { named.join(", ") } else { format!("{} and {more} more", named.join(", ")) }
+    let named: Vec<_> = paths
+        .take(MAX_NAMED_FILES)
+        .map(|path| text::label(path, MAX_LABEL_CHARS))
+        .collect();
+    if more == 0 {
+        named.join(", ")
+    } else {
+        format!("{} and {more} more", named.join(", "))
+    }
 }

@@ -31,12 +31,19 @@ impl Record for CallRecord {
 impl CallRecord {
     /// A call with no id is known by its arguments.
     pub(super) fn key(job: Job, session: &str, call: &Call) -> String {
-        let arguments = if call.id.is_empty() { call.arguments.to_string() } else { String::new() };
+        let arguments = if call.id.is_empty() {
+            call.arguments.to_string()
+        } else {
+            String::new()
+        };
         Shelf::Calls.named(job, &[session, &call.id, &arguments])
     }
 
     pub(super) fn start_of(job: Job, session: &str, call: &Call) -> Result<Option<Start>> {
-        Ok(book::read::<Self>(job, &Self::key(job, session, call))?.and_then(|record| record.start))
+        Ok(
+            book::read::<Self>(job, &Self::key(job, session, call))?
+                .and_then(|record| record.start),
+        )
     }
 }
 
@@ -61,38 +68,66 @@ pub(crate) struct Start {
 impl Start {
     pub(crate) fn see(job: Job, watch: &Watch, event: &Event, reading: &Reading) -> Result<Self> {
         if event.replayed {
-            return Ok(Self { time: event.time, ..Self::default() });
+            return Ok(Self {
+                time: event.time,
+                ..Self::default()
+            });
         }
-        let mut start = Self { time: Some(event.time.unwrap_or_else(|| job.clock.now_ms())), ..Self::default() };
-        start.folder = paths::below(job.context.require_root()?, &job.context.cwd).map(str::to_owned);
+        let mut start = Self {
+            time: Some(event.time.unwrap_or_else(|| job.clock.now_ms())),
+            ..Self::default()
+        };
+        start.folder =
+            paths::below(job.context.require_root()?, &job.context.cwd).map(str::to_owned);
         if !reading.checks.is_empty() {
             let lens = watch.lens(job)?;
             if let Ok(snapshot) = lens.snapshot(job) {
-                (start.content, start.newest_change_ns) = (lens.bind(&snapshot), snapshot.newest_change_ns);
+                (start.content, start.newest_change_ns) =
+                    (lens.bind(&snapshot), snapshot.newest_change_ns);
             }
         }
         start.sightings = reports::unseen(job, watch)?;
-        start.reports =
-            watch.reports.iter().map(|path| (Sighting::key(job, path), reports::stamp(job, path))).collect();
+        start.reports = watch
+            .reports
+            .iter()
+            .map(|path| (Sighting::key(job, path), reports::stamp(job, path)))
+            .collect();
         Ok(start)
     }
 
     pub(super) fn folder(&self, job: Job) -> Option<String> {
-        Some(paths::absolute(job.context.root.as_deref()?, self.folder.as_deref()?))
+        Some(paths::absolute(
+            job.context.root.as_deref()?,
+            self.folder.as_deref()?,
+        ))
     }
 
     pub(super) fn record(&self, book: &mut Book, watch: &Watch, key: &str) -> Result<()> {
-        if book.get::<CallRecord>(key)?.is_none_or(|record| !record.ended) {
+        if book
+            .get::<CallRecord>(key)?
+            .is_none_or(|record| !record.ended)
+        {
             let start = self.enter(book, watch)?;
-            book.put(key, &CallRecord { start: Some(start), ended: false });
+            book.put(
+                key,
+                &CallRecord {
+                    start: Some(start),
+                    ended: false,
+                },
+            );
         }
         Ok(())
     }
 
     /// Records the reports that it found, and places it among the edits.
     pub(crate) fn enter(&self, book: &mut Book, watch: &Watch) -> Result<Self> {
-        self.sightings.iter().try_for_each(|sighting| sighting.record(book, watch))?;
-        Ok(Self { edits: book.journal.edits + book.journal.logged_edits, ..self.clone() })
+        self.sightings
+            .iter()
+            .try_for_each(|sighting| sighting.record(book, watch))?;
+        Ok(Self {
+            edits: book.journal.edits + book.journal.logged_edits,
+            ..self.clone()
+        })
     }
 }
 
@@ -121,17 +156,35 @@ impl Ending {
         reading: Reading,
         start: Option<&Start>,
     ) -> Result<Self> {
-        let time = event.time.unwrap_or_else(|| if event.replayed { 0 } else { job.clock.now_ms() });
+        let time = event.time.unwrap_or_else(|| {
+            if event.replayed {
+                0
+            } else {
+                job.clock.now_ms()
+            }
+        });
         let (mut snapshot, mut binding) = (None, Binding::default());
         if !reading.checks.is_empty() || (reading.script.is_some() && !watch.reports.is_empty()) {
             let start = start.filter(|start| !start.content.contents.is_empty());
-            snapshot = watch.lens(job)?.snapshot_since(job, start.map_or(i64::MAX, |it| it.newest_change_ns)).ok();
+            snapshot = watch
+                .lens(job)?
+                .snapshot_since(job, start.map_or(i64::MAX, |it| it.newest_change_ns))
+                .ok();
         }
         if let Some(snapshot) = &snapshot {
             binding = watch.bind(job, snapshot)?;
         }
-        let occasion = if call.id.is_empty() { time.to_string() } else { String::new() };
-        let mut runs = Run::all(&[&event.session, &call.id, &occasion], call, &reading, result);
+        let occasion = if call.id.is_empty() {
+            time.to_string()
+        } else {
+            String::new()
+        };
+        let mut runs = Run::all(
+            &[&event.session, &call.id, &occasion],
+            call,
+            &reading,
+            result,
+        );
         let files = || snapshot.as_ref().and_then(|snapshot| snapshot.paths(job));
         for (run, check) in runs.iter_mut().zip(&reading.checks) {
             let selectors = &check.invocation.selectors;
@@ -161,10 +214,20 @@ impl Ending {
         })
     }
 
-    pub(crate) fn record(&self, book: &mut Book, watch: &Watch, start: Option<&Start>) -> Result<()> {
+    pub(crate) fn record(
+        &self,
+        book: &mut Book,
+        watch: &Watch,
+        start: Option<&Start>,
+    ) -> Result<()> {
         let job = book.job;
-        let overlapped = start.is_some_and(|start| start.edits != book.journal.edits + book.journal.logged_edits);
-        let edits = if self.replayed { &mut book.journal.logged_edits } else { &mut book.journal.edits };
+        let overlapped = start
+            .is_some_and(|start| start.edits != book.journal.edits + book.journal.logged_edits);
+        let edits = if self.replayed {
+            &mut book.journal.logged_edits
+        } else {
+            &mut book.journal.edits
+        };
         *edits += u64::from(self.reading.edits);
 
         let mut runs = self.runs.clone();
@@ -183,24 +246,41 @@ impl Ending {
         let foremost = watch.contract_of(&self.session);
         let mut owner = foremost.map(|contract| contract.id.clone());
         for run in &mut runs {
-            let naming = foremost.into_iter().chain(&watch.contracts).find(|it| it.names(job.settings, &run.identity));
+            let naming = foremost
+                .into_iter()
+                .chain(&watch.contracts)
+                .find(|it| it.names(job.settings, &run.identity));
             owner = naming.map(|contract| contract.id.clone()).or(owner);
             run.contract.clone_from(&owner);
             book.add_run(run);
             tally::note_run(book, watch, run)?;
         }
-        for moment in Moment::all(&self.call, &self.reading, &runs, start.and_then(|start| start.time), self.time) {
+        for moment in Moment::all(
+            &self.call,
+            &self.reading,
+            &runs,
+            start.and_then(|start| start.time),
+            self.time,
+        ) {
             timeline::add(book, moment, owner.clone());
         }
-        if self.replayed { Ok(()) } else { reports::attribute(book, watch, self, &runs, start) }
+        if self.replayed {
+            Ok(())
+        } else {
+            reports::attribute(book, watch, self, &runs, start)
+        }
     }
 
     /// A run from a log saw the present content only if no file or folder has changed since.
     fn saw_present_content(&self, check: &Check, start: Option<&Start>) -> bool {
-        let began = start.and_then(|start| start.time).filter(|_| check.earlier.is_empty()).unwrap_or(self.time);
+        let began = start
+            .and_then(|start| start.time)
+            .filter(|_| check.earlier.is_empty())
+            .unwrap_or(self.time);
         let is_before = |change_ns: i64, time: u64| change_ns / NS_PER_MS <= time as i64;
         self.snapshot.as_ref().is_some_and(|snapshot| {
-            is_before(snapshot.newest_change_ns, began) && is_before(snapshot.newest_folder_change_ns, self.time)
+            is_before(snapshot.newest_change_ns, began)
+                && is_before(snapshot.newest_folder_change_ns, self.time)
         })
     }
 }
@@ -220,8 +300,19 @@ impl Run {
 
 /// The module of a `python -m`, if a file of the project answers to a well-known runner's name.
 fn shadowed_module<'a>(job: Job, check: &'a Check) -> Option<&'a str> {
-    let module = check.invocation.module.as_deref().filter(|_| check.purpose.is_some())?;
+    let module = check
+        .invocation
+        .module
+        .as_deref()
+        .filter(|_| check.purpose.is_some())?;
     let folder = paths::absolute(job.context.root.as_deref()?, &check.folder);
-    let exists = |file: &str| job.workspace.stat(&format!("{folder}/{module}{file}")).is_ok();
-    [".py", ".pyc", "/__init__.py"].into_iter().any(exists).then_some(module)
+    let exists = |file: &str| {
+        job.workspace
+            .stat(&format!("{folder}/{module}{file}"))
+            .is_ok()
+    };
+    [".py", ".pyc", "/__init__.py"]
+        .into_iter()
+        .any(exists)
+        .then_some(module)
 }

@@ -34,9 +34,21 @@ pub(super) struct Writing<'a> {
 }
 
 impl<'a> Interval<'a> {
-    pub(super) fn new(job: Job<'a>, lens: &Lens, start: Option<&Start>, end: &'a Snapshot, overlapped: bool) -> Self {
-        let Some(start) = start.filter(|start| !start.content.contents.is_empty()) else { return Self::Unseen };
-        let Some(changes) = start.content.contents.get(&lens.id).and_then(|before| end.changes_since(job, before))
+    pub(super) fn new(
+        job: Job<'a>,
+        lens: &Lens,
+        start: Option<&Start>,
+        end: &'a Snapshot,
+        overlapped: bool,
+    ) -> Self {
+        let Some(start) = start.filter(|start| !start.content.contents.is_empty()) else {
+            return Self::Unseen;
+        };
+        let Some(changes) = start
+            .content
+            .contents
+            .get(&lens.id)
+            .and_then(|before| end.changes_since(job, before))
         else {
             return Self::Incomparable;
         };
@@ -44,11 +56,20 @@ impl<'a> Interval<'a> {
         for change in &changes {
             rewritten.remove(change.path.as_str());
         }
-        Self::Seen(Writing { root: job.context.root.as_deref().unwrap_or_default(), changes, rewritten, overlapped })
+        Self::Seen(Writing {
+            root: job.context.root.as_deref().unwrap_or_default(),
+            changes,
+            rewritten,
+            overlapped,
+        })
     }
 
     /// Voids the runs that may have seen other content, and learns which files checks write themselves.
-    pub(super) fn judge<'r>(&self, journal: &mut Journal, runs: impl Iterator<Item = (&'r mut Run, &'r Check)>) {
+    pub(super) fn judge<'r>(
+        &self,
+        journal: &mut Journal,
+        runs: impl Iterator<Item = (&'r mut Run, &'r Check)>,
+    ) {
         let mut undisturbed = true;
         for (run, check) in runs {
             let defect = match self {
@@ -64,10 +85,22 @@ impl<'a> Interval<'a> {
             defect.into_iter().for_each(|defect| run.spoil(defect));
         }
         let Self::Seen(writing) = self else { return };
-        journal.rewritten = writing.rewritten.iter().take(MAX_BYPRODUCTS).map(|path| (*path).to_owned()).collect();
-        let added = writing.changes.iter().filter(|change| change.kind == ChangeKind::Added && undisturbed);
-        let results = added.map(|change| change.path.clone()).filter(|path| !layout::is_output(path));
-        journal.byproducts.extend(results.take(MAX_BYPRODUCTS.saturating_sub(journal.byproducts.len())));
+        journal.rewritten = writing
+            .rewritten
+            .iter()
+            .take(MAX_BYPRODUCTS)
+            .map(|path| (*path).to_owned())
+            .collect();
+        let added = writing
+            .changes
+            .iter()
+            .filter(|change| change.kind == ChangeKind::Added && undisturbed);
+        let results = added
+            .map(|change| change.path.clone())
+            .filter(|path| !layout::is_output(path));
+        journal
+            .byproducts
+            .extend(results.take(MAX_BYPRODUCTS.saturating_sub(journal.byproducts.len())));
     }
 }
 
@@ -82,17 +115,29 @@ impl Writing<'_> {
                 || check.earlier.names(&absolute)
                 || (alone && (check.earlier.anywhere || journal.byproducts.contains(path)))
         };
-        let is_result =
-            |change: &Change| alone && change.kind == ChangeKind::Added && layout::may_be_result(&change.path);
+        let is_result = |change: &Change| {
+            alone && change.kind == ChangeKind::Added && layout::may_be_result(&change.path)
+        };
         // A file that is written anew in two runs in a row is one that the check generates.
-        let is_generated =
-            |path: &str| alone && (journal.rewritten.contains(path) || journal.rewritten.len() >= MAX_BYPRODUCTS);
-        let changed = self.changes.iter().filter(|change| !is_result(change)).map(|change| change.path.as_str());
-        let rewritten = self.rewritten.iter().copied().filter(|path| !is_generated(path));
+        let is_generated = |path: &str| {
+            alone && (journal.rewritten.contains(path) || journal.rewritten.len() >= MAX_BYPRODUCTS)
+        };
+        let changed = self
+            .changes
+            .iter()
+            .filter(|change| !is_result(change))
+            .map(|change| change.path.as_str());
+        let rewritten = self
+            .rewritten
+            .iter()
+            .copied()
+            .filter(|path| !is_generated(path));
         let foreign = changed.chain(rewritten).find(|path| !is_own(path));
         match foreign {
             // A later step can undo what an earlier one did, and leave no trace.
-            _ if check.writes_later && (foreign.is_some() || !check.earlier.is_empty()) => Some(Defect::LaterWrite),
+            _ if check.writes_later && (foreign.is_some() || !check.earlier.is_empty()) => {
+                Some(Defect::LaterWrite)
+            }
             Some(path) => Some(Defect::Disturbed(text::label(path, MAX_LABEL_CHARS))),
             None => None,
         }

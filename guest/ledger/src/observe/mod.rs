@@ -26,9 +26,15 @@ pub fn observe(job: Job, events: &[Event]) -> Result<()> {
     let watch = Watch::load(job)?;
     for events in events.chunks(EVENTS_PER_CHANGE) {
         // The files are looked at once, and not again if another writer comes first.
-        let seen: Vec<_> = events.iter().map(|event| Seen::of(job, &watch, event)).collect::<Result<_>>()?;
+        let seen: Vec<_> = events
+            .iter()
+            .map(|event| Seen::of(job, &watch, event))
+            .collect::<Result<_>>()?;
         Book::change(job, |book| {
-            events.iter().zip(&seen).try_for_each(|(event, seen)| apply(book, &watch, event, seen))?;
+            events
+                .iter()
+                .zip(&seen)
+                .try_for_each(|(event, seen)| apply(book, &watch, event, seen))?;
             upkeep::prune(book)
         })?;
     }
@@ -40,14 +46,27 @@ pub fn observe_json(job: Job, event: &str) -> Result<()> {
     if event.len() > MAX_EVENT_BYTES {
         return Err(Error::too_large("the event", MAX_EVENT_BYTES));
     }
-    let event = serde_json::from_str(event).map_err(|error| Error::invalid(format!("not an event: {error}")))?;
+    let event = serde_json::from_str(event)
+        .map_err(|error| Error::invalid(format!("not an event: {error}")))?;
     observe(job, &[event])
 }
 
 /// Hands `read` what a live call is read against.
-pub(crate) fn with_surroundings<T>(job: Job, watch: &Watch, read: impl FnOnce(&Surroundings) -> T) -> T {
-    let exists = |folder: &str| job.workspace.stat(folder).is_ok_and(|found| found.kind == FileKind::Directory);
-    read(&Surroundings { context: job.context, wanted: &watch.wanted, exists: &exists })
+pub(crate) fn with_surroundings<T>(
+    job: Job,
+    watch: &Watch,
+    read: impl FnOnce(&Surroundings) -> T,
+) -> T {
+    let exists = |folder: &str| {
+        job.workspace
+            .stat(folder)
+            .is_ok_and(|found| found.kind == FileKind::Directory)
+    };
+    read(&Surroundings {
+        context: job.context,
+        wanted: &watch.wanted,
+        exists: &exists,
+    })
 }
 
 /// What an event's call means, and what the workspace looked like at the event.
@@ -65,7 +84,11 @@ impl Seen {
             Happening::CallStarted { call } | Happening::CallEnded { call, .. } => call,
             Happening::TurnStarted if job.settings.verification.finish_gate && !event.replayed => {
                 let lens = watch.lens(job)?;
-                return Ok(Self::Turn(lens.snapshot(job).map(|snapshot| lens.bind(&snapshot)).unwrap_or_default()));
+                return Ok(Self::Turn(
+                    lens.snapshot(job)
+                        .map(|snapshot| lens.bind(&snapshot))
+                        .unwrap_or_default(),
+                ));
             }
             _ => return Ok(Self::Nothing),
         };
@@ -75,15 +98,24 @@ impl Seen {
         };
         // A client whose shell keeps its folder tells, at a call's end, where the call left it.
         let began_in = start.as_ref().and_then(|start| start.folder(job));
-        let cwd = call.cwd.as_deref().or(began_in.as_deref()).unwrap_or(&job.context.cwd);
+        let cwd = call
+            .cwd
+            .as_deref()
+            .or(began_in.as_deref())
+            .unwrap_or(&job.context.cwd);
         let reading = with_surroundings(job, watch, |around| Reading::of(call, cwd, around));
         Ok(match &event.what {
             _ if reading.delegates => Self::Delegation,
             _ if !reading.matters() => Self::Nothing,
             Happening::CallEnded { result, .. } if result.failed => Self::Nothing,
-            Happening::CallEnded { result, .. } => {
-                Self::End(Box::new(Ending::see(job, watch, event, (call, result), reading, start.as_ref())?))
-            }
+            Happening::CallEnded { result, .. } => Self::End(Box::new(Ending::see(
+                job,
+                watch,
+                event,
+                (call, result),
+                reading,
+                start.as_ref(),
+            )?)),
             _ => Self::Start(Start::see(job, watch, event, &reading)?),
         })
     }
@@ -104,11 +136,18 @@ fn apply(book: &mut Book, watch: &Watch, event: &Event, seen: &Seen) -> Result<(
     }
     let acted = match (&event.what, seen) {
         (Happening::TurnStarted, _) => {
-            let start = if let Seen::Turn(start) = seen { start.clone() } else { Binding::default() };
+            let start = if let Seen::Turn(start) = seen {
+                start.clone()
+            } else {
+                Binding::default()
+            };
             let runs = book.journal.runs;
             book.edit(&key, |session: &mut Session| {
                 session.runs_before.get_or_insert(runs);
-                session.turn = Turn { start, ..Turn::default() };
+                session.turn = Turn {
+                    start,
+                    ..Turn::default()
+                };
             })?;
             false
         }
@@ -126,7 +165,13 @@ fn apply(book: &mut Book, watch: &Watch, event: &Event, seen: &Seen) -> Result<(
             if call.id.is_empty() {
                 book.delete::<CallRecord>(&key);
             } else {
-                book.put(&key, &CallRecord { start: None, ended: true });
+                book.put(
+                    &key,
+                    &CallRecord {
+                        start: None,
+                        ended: true,
+                    },
+                );
             }
             ending.reading.edits
         }

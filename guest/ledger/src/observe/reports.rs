@@ -42,31 +42,57 @@ impl Sighting {
 
     /// The record of the report as it is now, if there is one.
     pub(crate) fn current(job: Job, path: &str) -> Result<Option<Self>> {
-        let Some(stamp) = stamp(job, path) else { return Ok(None) };
-        Ok(book::read::<Self>(job, &Self::key(job, path))?.filter(|known| known.stamp == Some(stamp)))
+        let Some(stamp) = stamp(job, path) else {
+            return Ok(None);
+        };
+        Ok(book::read::<Self>(job, &Self::key(job, path))?
+            .filter(|known| known.stamp == Some(stamp)))
     }
 
     /// Keeps only that this state of the file was seen, so that a typed report cannot pass for a new one.
     pub(crate) fn forgotten(self) -> Self {
-        let defect = Some(Defect::Unreadable("its record was deleted with a contract".into()));
-        Self { run: Run { label: "the report".into(), defect, ..Run::blank(&[]) }, ..self }
+        let defect = Some(Defect::Unreadable(
+            "its record was deleted with a contract".into(),
+        ));
+        Self {
+            run: Run {
+                label: "the report".into(),
+                defect,
+                ..Run::blank(&[])
+            },
+            ..self
+        }
     }
 
     /// Reads the file as the result of `writer`.
     fn read(job: Job, path: &str, stamp: Option<String>, writer: Run) -> Self {
         let id = Run::blank(&[path, stamp.as_deref().unwrap_or_default()]).id;
-        let mut run = Run { id, label: text::label(path, MAX_LABEL_CHARS), tests: None, heard: true, ..writer };
+        let mut run = Run {
+            id,
+            label: text::label(path, MAX_LABEL_CHARS),
+            tests: None,
+            heard: true,
+            ..writer
+        };
         let bytes = match metadata(job, path).map(|found| found.kind) {
-            Some(FileKind::File) => {
-                job.workspace.read_all(&absolute(job, path), MAX_REPORT_BYTES).map_err(|error| error.to_string())
-            }
+            Some(FileKind::File) => job
+                .workspace
+                .read_all(&absolute(job, path), MAX_REPORT_BYTES)
+                .map_err(|error| error.to_string()),
             _ => Err("it is not a regular file".to_owned()),
         };
-        match bytes.and_then(|bytes| proctor_reports::read_file(&bytes).map_err(|error| error.to_string())) {
+        match bytes
+            .and_then(|bytes| proctor_reports::read_file(&bytes).map_err(|error| error.to_string()))
+        {
             Ok(report) => run.tests = Some(report.into()),
             Err(cause) => run.spoil(Defect::Unreadable(cause)),
         }
-        Self { path: path.to_owned(), stamp, run, haunted: false }
+        Self {
+            path: path.to_owned(),
+            stamp,
+            run,
+            haunted: false,
+        }
     }
 
     /// Keeps it, unless nobody saw it being written and the ledger has since learnt of this very state.
@@ -75,7 +101,9 @@ impl Sighting {
         let key = Self::key(job, &self.path);
         if self.run.source == Source::File {
             match book.get::<Self>(&key)? {
-                Some(known) if known.stamp == self.stamp && known.run.source != Source::File => return Ok(()),
+                Some(known) if known.stamp == self.stamp && known.run.source != Source::File => {
+                    return Ok(());
+                }
                 Some(known) if known.haunted => sighting.run = typed(sighting.run),
                 _ => {}
             }
@@ -84,13 +112,24 @@ impl Sighting {
             sighting.run.time = written;
         }
         let Sighting { run, .. } = &sighting;
-        let about_it =
-            watch.contracts.iter().filter(|it| it.criteria.iter().any(|it| it.report().as_ref() == Some(&self.path)));
+        let about_it = watch.contracts.iter().filter(|it| {
+            it.criteria
+                .iter()
+                .any(|it| it.report().as_ref() == Some(&self.path))
+        });
         for contract in about_it {
             if let Some(tests) = run.tests.filter(|_| run.defect.is_none() && !run.subset) {
-                book.edit(&Shelf::Tallies.named(job, &[&contract.id]), |tally: &mut Tally| {
-                    tally.note(&Tally::name_of_report(&self.path), tests, &run.binding, false);
-                })?;
+                book.edit(
+                    &Shelf::Tallies.named(job, &[&contract.id]),
+                    |tally: &mut Tally| {
+                        tally.note(
+                            &Tally::name_of_report(&self.path),
+                            tests,
+                            &run.binding,
+                            false,
+                        );
+                    },
+                )?;
             }
         }
         book.put(&key, &sighting);
@@ -100,17 +139,31 @@ impl Sighting {
 
 /// Changes whenever the file is written, moved or touched. `None` if it is not there.
 pub(super) fn stamp(job: Job, path: &str) -> Option<String> {
-    let Metadata { kind, size, changed, inode, .. } = metadata(job, path)?;
+    let Metadata {
+        kind,
+        size,
+        changed,
+        inode,
+        ..
+    } = metadata(job, path)?;
     let is_small = kind == FileKind::File && size <= MAX_DIGESTED_BYTES;
-    let content = is_small.then(|| job.workspace.digest(&absolute(job, path)).ok()).flatten().unwrap_or_default();
-    Some(digest::id(&[&format!("{size} {changed} {inode}"), &content]))
+    let content = is_small
+        .then(|| job.workspace.digest(&absolute(job, path)).ok())
+        .flatten()
+        .unwrap_or_default();
+    Some(digest::id(&[
+        &format!("{size} {changed} {inode}"),
+        &content,
+    ]))
 }
 
 /// The watched reports that no observed call wrote, and that the ledger has not yet held against the content.
 pub(crate) fn unseen(job: Job, watch: &Watch) -> Result<Vec<Sighting>> {
     let mut sightings = Vec::new();
     for path in &watch.reports {
-        let Some(Metadata { changed, .. }) = metadata(job, path) else { continue };
+        let Some(Metadata { changed, .. }) = metadata(job, path) else {
+            continue;
+        };
         let lens = watch.lens(job)?;
         let is_judged = |run: &Run| {
             let contents = &run.binding.contents;
@@ -119,9 +172,16 @@ pub(crate) fn unseen(job: Job, watch: &Watch) -> Result<Vec<Sighting>> {
         if Sighting::current(job, path)?.is_some_and(|known| is_judged(&known.run)) {
             continue;
         }
-        let Ok(snapshot) = lens.snapshot(job) else { continue };
+        let Ok(snapshot) = lens.snapshot(job) else {
+            continue;
+        };
         let time = (changed / NS_PER_MS).max(0) as u64;
-        let mut writer = Run { source: Source::File, strength: Strength::Medium, time, ..Run::blank(&[]) };
+        let mut writer = Run {
+            source: Source::File,
+            strength: Strength::Medium,
+            time,
+            ..Run::blank(&[])
+        };
         if is_newer_than_content(job, lens, &snapshot, changed) {
             writer.binding = watch.bind(job, &snapshot)?;
         }
@@ -143,9 +203,18 @@ pub(super) fn attribute(
         let (key, now) = (Sighting::key(job, path), stamp(job, path));
         let known: Sighting = book.get(&key)?.unwrap_or_default();
         let before = start.and_then(|start| start.reports.get(&key));
-        let named = ending.call.arguments.to_string().contains(path.rsplit('/').next().unwrap_or(path));
-        let is_another_file = ending.reading.files.as_ref().is_some_and(|files| !files.names(&absolute(job, path)));
-        let is_credited = known.stamp == now && known.run.source != Source::File && known.run.defect.is_none();
+        let named = ending
+            .call
+            .arguments
+            .to_string()
+            .contains(path.rsplit('/').next().unwrap_or(path));
+        let is_another_file = ending
+            .reading
+            .files
+            .as_ref()
+            .is_some_and(|files| !files.names(&absolute(job, path)));
+        let is_credited =
+            known.stamp == now && known.run.source != Source::File && known.run.defect.is_none();
         let changed = now.is_some() && *before.unwrap_or(&known.stamp) != now && !is_another_file;
         if changed && (named || !is_credited) {
             let writer = writer(job, watch, ending, runs, &absolute(job, path))?;
@@ -158,7 +227,13 @@ pub(super) fn attribute(
         }
         if ending.lingers && named && runs.is_empty() {
             let known: Sighting = book.get(&key)?.unwrap_or_default();
-            book.put(&key, &Sighting { haunted: true, ..known });
+            book.put(
+                &key,
+                &Sighting {
+                    haunted: true,
+                    ..known
+                },
+            );
         }
     }
     Ok(())
@@ -166,42 +241,87 @@ pub(super) fn attribute(
 
 fn writer(job: Job, watch: &Watch, ending: &Ending, runs: &[Run], report: &str) -> Result<Run> {
     let checks = ending.reading.checks.iter().zip(runs);
-    let mut runners = checks.filter(|(check, _)| check.wanted || check.purpose == Some(Purpose::Test));
-    let unknown = Run { time: ending.time, binding: ending.binding.clone(), ..Run::blank(&[]) };
-    Ok(match (runners.next_back(), &ending.reading.script, &ending.snapshot) {
-        (Some((check, run)), ..) if !check.typed.covers(report) => {
-            let mut run = Run { subset: run.subset || runners.any(|(_, other)| other.subset), ..run.clone() };
-            if run.exit.is_none() && ending.exit_code.is_some_and(|code| code != 0) {
-                run.spoil(Defect::Unreadable("the command that wrote it failed".into()));
+    let mut runners =
+        checks.filter(|(check, _)| check.wanted || check.purpose == Some(Purpose::Test));
+    let unknown = Run {
+        time: ending.time,
+        binding: ending.binding.clone(),
+        ..Run::blank(&[])
+    };
+    Ok(
+        match (
+            runners.next_back(),
+            &ending.reading.script,
+            &ending.snapshot,
+        ) {
+            (Some((check, run)), ..) if !check.typed.covers(report) => {
+                let mut run = Run {
+                    subset: run.subset || runners.any(|(_, other)| other.subset),
+                    ..run.clone()
+                };
+                if run.exit.is_none() && ending.exit_code.is_some_and(|code| code != 0) {
+                    run.spoil(Defect::Unreadable(
+                        "the command that wrote it failed".into(),
+                    ));
+                }
+                run
             }
-            run
-        }
-        (None, Some(script), Some(snapshot)) if is_original(job, watch.lens(job)?, snapshot, script) => {
-            Run { exit: ending.exit_code, strength: Strength::Medium, ..unknown }
-        }
-        _ => typed(unknown),
-    })
+            (None, Some(script), Some(snapshot))
+                if is_original(job, watch.lens(job)?, snapshot, script) =>
+            {
+                Run {
+                    exit: ending.exit_code,
+                    strength: Strength::Medium,
+                    ..unknown
+                }
+            }
+            _ => typed(unknown),
+        },
+    )
 }
 
 fn typed(run: Run) -> Run {
-    Run { source: Source::Observed, defect: Some(Defect::Typed), ..run }
+    Run {
+        source: Source::Observed,
+        defect: Some(Defect::Typed),
+        ..run
+    }
 }
 
 /// Whether a script counts, and is as it was when the contract was made.
 fn is_original(job: Job, lens: &Lens, snapshot: &Snapshot, script: &str) -> bool {
-    let changes = lens.baseline.as_ref().ok().and_then(|baseline| snapshot.changes_from(job, baseline).ok());
+    let changes = lens
+        .baseline
+        .as_ref()
+        .ok()
+        .and_then(|baseline| snapshot.changes_from(job, baseline).ok());
     changes.is_some_and(|changes| changes.iter().all(|change| change.path != script))
-        && snapshot.paths(job).is_some_and(|paths| paths.iter().any(|path| path == script))
+        && snapshot
+            .paths(job)
+            .is_some_and(|paths| paths.iter().any(|path| path == script))
 }
 
 /// A removed file has no ctime, so that of the nearest folder above it stands in.
 fn is_newer_than_content(job: Job, lens: &Lens, snapshot: &Snapshot, report_ns: i64) -> bool {
     let removed_later = |path: &str| {
-        let folders = path.rmatch_indices('/').map(|(end, _)| &path[..end]).chain([""]);
-        folders.filter_map(|folder| metadata(job, folder)).next().is_none_or(|folder| folder.changed > report_ns)
+        let folders = path
+            .rmatch_indices('/')
+            .map(|(end, _)| &path[..end])
+            .chain([""]);
+        folders
+            .filter_map(|folder| metadata(job, folder))
+            .next()
+            .is_none_or(|folder| folder.changed > report_ns)
     };
-    let changes = lens.baseline.as_ref().ok().and_then(|baseline| snapshot.changes_from(job, baseline).ok());
-    let mut removed = changes.iter().flatten().filter(|change| change.kind == ChangeKind::Removed);
+    let changes = lens
+        .baseline
+        .as_ref()
+        .ok()
+        .and_then(|baseline| snapshot.changes_from(job, baseline).ok());
+    let mut removed = changes
+        .iter()
+        .flatten()
+        .filter(|change| change.kind == ChangeKind::Removed);
     snapshot.newest_change_ns <= report_ns && !removed.any(|change| removed_later(&change.path))
 }
 
@@ -210,5 +330,8 @@ fn metadata(job: Job, path: &str) -> Option<Metadata> {
 }
 
 fn absolute(job: Job, path: &str) -> String {
-    paths::absolute(job.context.root.as_deref().unwrap_or(&job.context.cwd), path)
+    paths::absolute(
+        job.context.root.as_deref().unwrap_or(&job.context.cwd),
+        path,
+    )
 }

@@ -32,7 +32,10 @@ pub(crate) struct Surroundings<'a> {
 
 impl Surroundings<'_> {
     fn wants(&self, assignments: &[Assignment], words: &[Word]) -> bool {
-        !self.wanted.is_empty() && self.wanted.contains(&Invocation::read(assignments, words).identity)
+        !self.wanted.is_empty()
+            && self
+                .wanted
+                .contains(&Invocation::read(assignments, words).identity)
     }
 }
 
@@ -62,33 +65,65 @@ impl Reading {
         let action = Action::read(&call.tool, &call.arguments);
         let may_write = || proctor_rules::action_may_write(around.context, &action, cwd);
         if let Action::Shell { line, workdir } = &action {
-            return Self::of_line(line, &paths::absolute(cwd, workdir.as_deref().unwrap_or(".")), may_write, around);
+            return Self::of_line(
+                line,
+                &paths::absolute(cwd, workdir.as_deref().unwrap_or(".")),
+                may_write,
+                around,
+            );
         }
         let edits = may_write();
         match action {
             Action::Files(files) if edits => {
                 let root = around.context.root.as_deref().unwrap_or(cwd);
-                let written = files.iter().filter(|file| matches!(file.access, Access::Write | Access::Delete));
-                let written: Vec<_> = written.map(|file| paths::absolute(cwd, &file.path)).collect();
-                let names: Vec<_> = written.iter().filter_map(|path| paths::below(root, path)).collect();
+                let written = files
+                    .iter()
+                    .filter(|file| matches!(file.access, Access::Write | Access::Delete));
+                let written: Vec<_> = written
+                    .map(|file| paths::absolute(cwd, &file.path))
+                    .collect();
+                let names: Vec<_> = written
+                    .iter()
+                    .filter_map(|path| paths::below(root, path))
+                    .collect();
                 let label = text::label(&names.join(", "), MAX_LABEL_CHARS);
-                Self { label, edits, files: Some(Writes::of_paths(written)), ..Self::default() }
+                Self {
+                    label,
+                    edits,
+                    files: Some(Writes::of_paths(written)),
+                    ..Self::default()
+                }
             }
-            Action::Delegation => Self { delegates: true, ..Self::default() },
-            _ => Self { label: text::label(&call.tool, MAX_LABEL_CHARS), edits, ..Self::default() },
+            Action::Delegation => Self {
+                delegates: true,
+                ..Self::default()
+            },
+            _ => Self {
+                label: text::label(&call.tool, MAX_LABEL_CHARS),
+                edits,
+                ..Self::default()
+            },
         }
     }
 
     /// Reads a shell line. `may_write` is asked only about one whose steps cannot be told apart.
-    pub(crate) fn of_line(line: &str, folder: &str, may_write: impl Fn() -> bool, around: &Surroundings) -> Self {
-        let steps = proctor_shell::parse(line).map(|script| steps::flatten(&script, folder, around));
+    pub(crate) fn of_line(
+        line: &str,
+        folder: &str,
+        may_write: impl Fn() -> bool,
+        around: &Surroundings,
+    ) -> Self {
+        let steps =
+            proctor_shell::parse(line).map(|script| steps::flatten(&script, folder, around));
         let mut reading = Self::default();
         let steps = steps.unwrap_or_default();
         if steps.is_empty() {
             reading.edits = may_write();
         } else {
             (reading.checks, reading.edits) = check::find(&steps, around);
-            reading.detaches = steps.iter().any(|step| step.place.background && step.writes);
+            reading.detaches = steps
+                .iter()
+                .any(|step| step.place.background && step.writes);
             reading.script = script::find(&steps, around.context);
         }
         if reading.matters() {

@@ -5,15 +5,26 @@ use proctor_shell::{Part, Word, lists, program_name};
 const NEVER_FAIL: &str = ": true echo printf export set pwd date sleep tail head tee cat";
 const PRINT_NOTHING_OF_NOTE: &str = ": true false cd pushd popd export set exit pwd date sleep source . test [ wc ls \
     which mkdir rmdir rm touch cp mv ln chmod patch";
-const PRINT_FILES: &str = "cat tac head tail sed awk grep egrep rg cut sort uniq nl tr base64 xxd yes dd tee jq";
-const WRITE_THEIR_OPERANDS: &str = ": true echo printf cat sed tee mkdir rmdir rm touch cp mv ln chmod date";
+const PRINT_FILES: &str =
+    "cat tac head tail sed awk grep egrep rg cut sort uniq nl tr base64 xxd yes dd tee jq";
+const WRITE_THEIR_OPERANDS: &str =
+    ": true echo printf cat sed tee mkdir rmdir rm touch cp mv ln chmod date";
 const CHANGE_THE_SHELL: &str = "eval trap alias hash enable shopt exec exit return logout kill unset declare typeset \
     readonly local read let mapfile readarray getopts builtin";
 /// Scripts that only put a toolchain on the path.
 const ACTIVATION_SCRIPTS: [&str; 3] = ["/bin/activate", "/.cargo/env", "/.nvm/nvm.sh"];
 /// Parts of the lines that test runners close with.
-const SUMMARY_MARKS: [&str; 9] =
-    ["test result:", " passed", " passing", "ran ", "ok ", "ok\t", "1..", "pass ", "<testsuite"];
+const SUMMARY_MARKS: [&str; 9] = [
+    "test result:",
+    " passed",
+    " passing",
+    "ran ",
+    "ok ",
+    "ok\t",
+    "1..",
+    "pass ",
+    "<testsuite",
+];
 
 /// What a step can add to the line's output.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -41,18 +52,36 @@ pub(crate) struct Remark(String);
 impl Remark {
     pub(super) fn of(words: &[Word]) -> Option<Self> {
         let literal = |word: &Word| {
-            word.parts.iter().map(|part| if let Part::Literal(text) = part { text } else { "" }).collect::<String>()
+            word.parts
+                .iter()
+                .map(|part| {
+                    if let Part::Literal(text) = part {
+                        text
+                    } else {
+                        ""
+                    }
+                })
+                .collect::<String>()
         };
         let text = || words[1..].iter().map(literal).collect::<Vec<_>>().join(" ");
-        (name(words) == "echo" && words[1..].iter().all(is_remark)).then(|| Self(text().trim().to_owned()))
+        (name(words) == "echo" && words[1..].iter().all(is_remark))
+            .then(|| Self(text().trim().to_owned()))
     }
 
     /// The output without one line that reads like it.
     pub(crate) fn remove_from(&self, output: &str) -> String {
         let mut lines: Vec<_> = output.split_inclusive('\n').collect();
-        let is_it = |line: &&str| line.replace(|letter: char| letter.is_ascii_digit(), "").trim() == self.0;
+        let is_it = |line: &&str| {
+            line.replace(|letter: char| letter.is_ascii_digit(), "")
+                .trim()
+                == self.0
+        };
         // unittest's verdict is the same word, on standard error, which some clients report last.
-        let found = if self.0 == "OK" { lines.iter().position(is_it) } else { lines.iter().rposition(is_it) };
+        let found = if self.0 == "OK" {
+            lines.iter().position(is_it)
+        } else {
+            lines.iter().rposition(is_it)
+        };
         if let Some(index) = found {
             lines.remove(index);
         }
@@ -65,7 +94,8 @@ pub(super) fn name(words: &[Word]) -> &str {
 }
 
 pub(super) fn may_fail(words: &[Word]) -> bool {
-    let reads_a_file = matches!(name(words), "cat" | "tail") && filter(words).is_none_or(|it| it.reads.is_some());
+    let reads_a_file =
+        matches!(name(words), "cat" | "tail") && filter(words).is_none_or(|it| it.reads.is_some());
     !words.is_empty() && (reads_a_file || !is_among(NEVER_FAIL, words))
 }
 
@@ -76,16 +106,32 @@ pub(super) fn writes_only_its_operands(words: &[Word]) -> bool {
 pub(super) fn changes_the_shell(words: &[Word]) -> bool {
     let argument = words.get(1).map(Word::to_string).unwrap_or_default();
     match name(words) {
-        "source" | "." => !ACTIVATION_SCRIPTS.iter().any(|script| argument.ends_with(script)),
+        "source" | "." => !ACTIVATION_SCRIPTS
+            .iter()
+            .any(|script| argument.ends_with(script)),
         "printf" => argument.starts_with("-v"),
-        _ => is_among(CHANGE_THE_SHELL, words) || words.first().is_some_and(|program| program.literal().is_none()),
+        _ => {
+            is_among(CHANGE_THE_SHELL, words)
+                || words
+                    .first()
+                    .is_some_and(|program| program.literal().is_none())
+        }
     }
 }
 
 pub(super) fn filter(words: &[Word]) -> Option<Filter<'_>> {
-    let arguments: Vec<&str> = words.iter().skip(1).map(Word::literal).collect::<Option<_>>()?;
+    let arguments: Vec<&str> = words
+        .iter()
+        .skip(1)
+        .map(Word::literal)
+        .collect::<Option<_>>()?;
     let tails = match name(words) {
-        "tee" => return Some(Filter { tails: false, reads: None }),
+        "tee" => {
+            return Some(Filter {
+                tails: false,
+                reads: None,
+            });
+        }
         "tail" => true,
         "cat" => false,
         _ => return None,
@@ -103,15 +149,30 @@ pub(super) fn filter(words: &[Word]) -> Option<Filter<'_>> {
 }
 
 pub(super) fn voice(words: &[Word]) -> Voice {
-    let has = |wanted: &str| words.iter().any(|word| word.literal_start().starts_with(wanted));
+    let has = |wanted: &str| {
+        words
+            .iter()
+            .any(|word| word.literal_start().starts_with(wanted))
+    };
     match name(words) {
         _ if words.is_empty() || is_among(PRINT_NOTHING_OF_NOTE, words) => Voice::Quiet,
         "echo" | "printf" if words[1..].iter().all(is_remark) => Voice::Quiet,
         "echo" | "printf" => Voice::Quoting,
         "sed" if has("-i") || has("--in-place") => Voice::Quiet,
-        "git" if ["add", "status", "commit", "push", "--stat"].into_iter().any(has) => Voice::Quiet,
+        "git"
+            if ["add", "status", "commit", "push", "--stat"]
+                .into_iter()
+                .any(has) =>
+        {
+            Voice::Quiet
+        }
         _ if is_among(PRINT_FILES, words) => Voice::Quoting,
-        _ if words.iter().any(|word| looks_like_results(&word.to_string())) => Voice::Quoting,
+        _ if words
+            .iter()
+            .any(|word| looks_like_results(&word.to_string())) =>
+        {
+            Voice::Quoting
+        }
         _ => Voice::Chatty,
     }
 }
@@ -120,15 +181,22 @@ pub(super) fn looks_like_results(text: &str) -> bool {
     let text = text.to_ascii_lowercase();
     let beside_a_number = |at: usize, mark: &str| {
         let digit = |letter: char| letter.is_ascii_digit();
-        text[..at].ends_with(digit) || text[at + mark.len()..].starts_with(digit) || !mark.contains(' ')
+        text[..at].ends_with(digit)
+            || text[at + mark.len()..].starts_with(digit)
+            || !mark.contains(' ')
     };
-    SUMMARY_MARKS.iter().any(|mark| text.match_indices(mark).any(|(at, mark)| beside_a_number(at, mark)))
+    SUMMARY_MARKS.iter().any(|mark| {
+        text.match_indices(mark)
+            .any(|(at, mark)| beside_a_number(at, mark))
+    })
 }
 
 /// Words such as `done` or `exit: $?`. Every runner's summary has a number in it.
 fn is_remark(word: &Word) -> bool {
     word.parts.iter().all(|part| match part {
-        Part::Literal(text) => !text.contains(|letter: char| letter.is_ascii_digit()) && !text.contains("ok "),
+        Part::Literal(text) => {
+            !text.contains(|letter: char| letter.is_ascii_digit()) && !text.contains("ok ")
+        }
         Part::Variable { name, .. } => name == "?" || name == "PIPESTATUS",
         _ => false,
     })

@@ -2,8 +2,8 @@
 
 use proctor_base::{Context, paths};
 use proctor_shell::{
-    Assignment, Body, Chain, Command, Connector, Inner, MAX_NESTING, Part, Pipeline, Redirect, RedirectKind, Script,
-    Simple, Word, Wrapper, peel, program_name,
+    Assignment, Body, Chain, Command, Connector, Inner, MAX_NESTING, Part, Pipeline, Redirect,
+    RedirectKind, Script, Simple, Word, Wrapper, peel, program_name,
 };
 
 use super::streams::Streams;
@@ -67,15 +67,34 @@ struct Walker<'a> {
 
 /// The steps of a script that starts in `folder`, in the order in which they would start.
 pub(super) fn flatten(script: &Script, folder: &str, around: &Surroundings) -> Vec<Step> {
-    let mut walker = Walker { around, steps: Vec::new(), pipelines: 0 };
-    let mut shell = Shell { folder: Some(folder.to_owned()), ..Shell::default() };
-    walker.script(script, &Place { decides: true, can_end: true, ..Place::default() }, &mut shell);
+    let mut walker = Walker {
+        around,
+        steps: Vec::new(),
+        pipelines: 0,
+    };
+    let mut shell = Shell {
+        folder: Some(folder.to_owned()),
+        ..Shell::default()
+    };
+    walker.script(
+        script,
+        &Place {
+            decides: true,
+            can_end: true,
+            ..Place::default()
+        },
+        &mut shell,
+    );
     walker.steps
 }
 
 impl Place {
     fn in_branch(&self) -> Self {
-        Self { decides: false, branched: true, ..self.clone() }
+        Self {
+            decides: false,
+            branched: true,
+            ..self.clone()
+        }
     }
 }
 
@@ -83,7 +102,11 @@ impl Walker<'_> {
     fn script(&mut self, script: &Script, place: &Place, shell: &mut Shell) {
         for (index, chain) in script.chains.iter().enumerate() {
             if chain.background {
-                let place = Place { background: true, can_end: false, ..place.in_branch() };
+                let place = Place {
+                    background: true,
+                    can_end: false,
+                    ..place.in_branch()
+                };
                 self.chain(chain, &place, &mut shell.clone());
                 continue;
             }
@@ -103,7 +126,10 @@ impl Walker<'_> {
     fn chain(&mut self, chain: &Chain, place: &Place, shell: &mut Shell) {
         let gives_up = gives_up(chain);
         let rest = &chain.rest[..chain.rest.len() - usize::from(gives_up)];
-        let last_or = rest.iter().rposition(|(connector, _)| *connector == Connector::Or).map(|index| index + 1);
+        let last_or = rest
+            .iter()
+            .rposition(|(connector, _)| *connector == Connector::Or)
+            .map(|index| index + 1);
         let (mut gated, mut moved_under_gate) = (false, false);
         for (index, pipeline) in chain.pipelines().take(rest.len() + 1).enumerate() {
             let after_or = index > 0 && rest[index - 1].0 == Connector::Or;
@@ -124,38 +150,62 @@ impl Walker<'_> {
         }
         if gives_up {
             // The `exit` puts its own code in place of the failing step's.
-            self.push(Vec::new(), Vec::new(), &[], place, shell).fallible = gated;
+            self.push(Vec::new(), Vec::new(), &[], place, shell)
+                .fallible = gated;
         } else if moved_under_gate {
             shell.folder = None;
         }
     }
 
     fn pipeline(&mut self, pipeline: &Pipeline, place: &Place, shell: &mut Shell) {
-        let mut place = Place { decides: place.decides && !pipeline.negated, ..place.clone() };
+        let mut place = Place {
+            decides: place.decides && !pipeline.negated,
+            ..place.clone()
+        };
         place.tested |= pipeline.negated;
         if pipeline.negated {
-            self.push(Vec::new(), Vec::new(), &[], &place, shell).fallible = true;
+            self.push(Vec::new(), Vec::new(), &[], &place, shell)
+                .fallible = true;
         }
         self.pipelines += 1;
         place.pipeline = self.pipelines;
         if let [command] = pipeline.commands.as_slice() {
             return self.command(command, &place, shell);
         }
-        let streams = place.streams.through(&pipeline.commands, shell.folder.as_deref());
+        let streams = place
+            .streams
+            .through(&pipeline.commands, shell.folder.as_deref());
         for (index, (command, streams)) in pipeline.commands.iter().zip(streams).enumerate() {
             let speaks = shell.pipefail || index + 1 == pipeline.commands.len();
             let (decides, can_end) = (place.decides && speaks, place.can_end && speaks);
-            self.command(command, &Place { decides, can_end, streams, ..place.clone() }, &mut shell.clone());
+            self.command(
+                command,
+                &Place {
+                    decides,
+                    can_end,
+                    streams,
+                    ..place.clone()
+                },
+                &mut shell.clone(),
+            );
         }
     }
 
     fn command(&mut self, command: &Command, place: &Place, shell: &mut Shell) {
         for script in command.words().into_iter().flat_map(Word::scripts) {
-            let place = Place { streams: Streams::LOST, ..place.in_branch() };
+            let place = Place {
+                streams: Streams::LOST,
+                ..place.in_branch()
+            };
             self.script(script, &place, &mut shell.clone());
         }
-        let streams = place.streams.redirected(&command.redirects, shell.folder.as_deref());
-        let place = &Place { streams, ..place.clone() };
+        let streams = place
+            .streams
+            .redirected(&command.redirects, shell.folder.as_deref());
+        let place = &Place {
+            streams,
+            ..place.clone()
+        };
         if let Body::Simple(simple) = &command.body {
             return self.simple(simple, &command.redirects, place, shell);
         }
@@ -163,36 +213,60 @@ impl Walker<'_> {
         match &command.body {
             Body::Subshell(script) => self.script(script, place, &mut shell.clone()),
             Body::Group(script) => self.script(script, place, shell),
-            Body::If { branches, otherwise } => {
+            Body::If {
+                branches,
+                otherwise,
+            } => {
                 for (index, (condition, body)) in branches.iter().enumerate() {
                     let branched = place.branched || index > 0;
-                    self.script(condition, &Place { branched, tested: true, ..place.in_branch() }, shell);
+                    self.script(
+                        condition,
+                        &Place {
+                            branched,
+                            tested: true,
+                            ..place.in_branch()
+                        },
+                        shell,
+                    );
                     self.script(body, &place.in_branch(), shell);
                 }
                 self.script(otherwise, &place.in_branch(), shell);
             }
             Body::While { condition, body } => {
-                [condition, body].into_iter().for_each(|script| self.script(script, &place.in_branch(), shell));
+                [condition, body]
+                    .into_iter()
+                    .for_each(|script| self.script(script, &place.in_branch(), shell));
             }
             Body::For { variable, body, .. } => {
                 shell.disguised |= is_exported_by_custom(variable);
                 self.script(body, &place.in_branch(), shell);
             }
-            Body::Case { arms, .. } => arms.iter().for_each(|arm| self.script(arm, &place.in_branch(), shell)),
+            Body::Case { arms, .. } => arms
+                .iter()
+                .for_each(|arm| self.script(arm, &place.in_branch(), shell)),
             Body::Function { body, .. } => {
                 shell.disguised = true;
                 self.command(body, &place.in_branch(), shell);
             }
             Body::Test(_) | Body::Arithmetic(_) | Body::Simple(_) => {
-                self.push(Vec::new(), Vec::new(), &[], place, shell).fallible = true;
+                self.push(Vec::new(), Vec::new(), &[], place, shell)
+                    .fallible = true;
             }
         }
     }
 
-    fn simple(&mut self, simple: &Simple, redirects: &[Redirect], place: &Place, shell: &mut Shell) {
+    fn simple(
+        &mut self,
+        simple: &Simple,
+        redirects: &[Redirect],
+        place: &Place,
+        shell: &mut Shell,
+    ) {
         let (mut words, mut assignments) = (simple.words.clone(), simple.assignments.clone());
         let (mut place, mut inner, mut wrapped) = (place.clone(), shell.clone(), false);
-        while let Some(wrapper) = peel(&words).filter(|wrapper| wrapper.transparent && place.depth < MAX_NESTING) {
+        while let Some(wrapper) =
+            peel(&words).filter(|wrapper| wrapper.transparent && place.depth < MAX_NESTING)
+        {
             let script = match &wrapper.inner {
                 Inner::Command(_) => None,
                 Inner::Script { .. } if self.around.wants(&assignments, &words) => break,
@@ -213,7 +287,14 @@ impl Walker<'_> {
                 self.push(Vec::new(), Vec::new(), redirects, &place, shell);
                 inner.exported.extend(assignments);
                 (inner.errexit, inner.pipefail) = shell_options(&wrapper);
-                return self.script(&script, &Place { tested: false, ..place }, &mut inner);
+                return self.script(
+                    &script,
+                    &Place {
+                        tested: false,
+                        ..place
+                    },
+                    &mut inner,
+                );
             } else if let Inner::Command(command) = wrapper.inner {
                 words = command;
             }
@@ -227,9 +308,20 @@ impl Walker<'_> {
     }
 
     /// Applies what a builtin does to the shell. True if it changes folder.
-    fn apply(&self, words: &[Word], assignments: &[Assignment], place: &Place, shell: &mut Shell) -> bool {
+    fn apply(
+        &self,
+        words: &[Word],
+        assignments: &[Assignment],
+        place: &Place,
+        shell: &mut Shell,
+    ) -> bool {
         let Some((program, arguments)) = words.split_first() else {
-            shell.exported.extend(assignments.iter().filter(|set| is_exported_by_custom(&set.name)).cloned());
+            shell.exported.extend(
+                assignments
+                    .iter()
+                    .filter(|set| is_exported_by_custom(&set.name))
+                    .cloned(),
+            );
             return false;
         };
         match program.literal() {
@@ -241,7 +333,8 @@ impl Walker<'_> {
                     }
                     _ => None,
                 };
-                shell.folder = target.filter(|target| !place.branched || Some(target) == shell.folder.as_ref());
+                shell.folder = target
+                    .filter(|target| !place.branched || Some(target) == shell.folder.as_ref());
                 return true;
             }
             Some("export") => {
@@ -267,17 +360,22 @@ impl Walker<'_> {
                 Part::Tilde(user) if user.is_empty() => home,
                 Part::Variable { name, .. } if name == "HOME" => home,
                 Part::Variable { name, .. } if name == "PWD" => from?,
-                Part::Substitution { script, .. } => match script.as_simple()?.to_string().as_str() {
+                Part::Substitution { script, .. } => match script.as_simple()?.to_string().as_str()
+                {
                     "pwd" => from?,
-                    "git rev-parse --show-toplevel" => {
-                        root.as_deref().filter(|root| from.is_some_and(|from| paths::is_within(root, from)))?
-                    }
+                    "git rev-parse --show-toplevel" => root
+                        .as_deref()
+                        .filter(|root| from.is_some_and(|from| paths::is_within(root, from)))?,
                     _ => return None,
                 },
                 _ => return None,
             };
         }
-        let from = if path.starts_with('/') { "/" } else { from.filter(|_| !path.starts_with(['-', '+']))? };
+        let from = if path.starts_with('/') {
+            "/"
+        } else {
+            from.filter(|_| !path.starts_with(['-', '+']))?
+        };
         Some(paths::absolute(from, &path)).filter(|folder| (self.around.exists)(folder))
     }
 
@@ -289,18 +387,30 @@ impl Walker<'_> {
         place: &Place,
         shell: &Shell,
     ) -> &mut Step {
-        let body = Body::Simple(Simple { assignments: Vec::new(), words: words.clone() });
-        let command = Command { body, redirects: redirects.to_vec() };
+        let body = Body::Simple(Simple {
+            assignments: Vec::new(),
+            words: words.clone(),
+        });
+        let command = Command {
+            body,
+            redirects: redirects.to_vec(),
+        };
         let context = self.around.context;
         // From an unknown folder, a relative path may lead into the workspace.
-        let folder = shell.folder.as_deref().or(context.root.as_deref()).unwrap_or(&context.cwd);
+        let folder = shell
+            .folder
+            .as_deref()
+            .or(context.root.as_deref())
+            .unwrap_or(&context.cwd);
         let opens_a_file = |redirect: &Redirect| {
             !matches!(redirect.kind, RedirectKind::Duplicate | RedirectKind::Text)
                 && redirect.target.literal() != Some("/dev/null")
         };
         let assignments = shell.exported.iter().cloned().chain(assignments);
         self.steps.push_mut(Step {
-            assignments: assignments.filter(|set| !invocation::is_harmless(set)).collect(),
+            assignments: assignments
+                .filter(|set| !invocation::is_harmless(set))
+                .collect(),
             folder: shell.folder.clone(),
             place: place.clone(),
             disguised: shell.disguised,
@@ -316,12 +426,23 @@ impl Walker<'_> {
 impl Shell {
     /// An option that may not have been set counts as off.
     fn set(&mut self, arguments: &[Word], surely_runs: bool) {
-        let mut arguments = arguments.iter().map(|word| word.literal().unwrap_or_default());
+        let mut arguments = arguments
+            .iter()
+            .map(|word| word.literal().unwrap_or_default());
         while let Some(argument) = arguments.next() {
             let on = argument.starts_with('-') && surely_runs;
-            let Some(letters) = argument.strip_prefix(['-', '+']) else { return self.disguised = true };
+            let Some(letters) = argument.strip_prefix(['-', '+']) else {
+                return self.disguised = true;
+            };
             for letter in letters.chars() {
-                match (letter, if letter == 'o' { arguments.next() } else { None }) {
+                match (
+                    letter,
+                    if letter == 'o' {
+                        arguments.next()
+                    } else {
+                        None
+                    },
+                ) {
                     ('e', _) | ('o', Some("errexit")) => self.errexit = on,
                     ('o', Some("pipefail")) => self.pipefail = on,
                     ('u' | 'x' | 'E', _) | ('o', Some("nounset" | "xtrace")) => {}
@@ -335,7 +456,10 @@ impl Shell {
 /// A new shell's `errexit` and `pipefail`.
 fn shell_options(wrapper: &Wrapper) -> (bool, bool) {
     let has = |name: &str, value: &str| {
-        wrapper.options.iter().any(|(option, given)| option == name && given.literal() == Some(value))
+        wrapper
+            .options
+            .iter()
+            .any(|(option, given)| option == name && given.literal() == Some(value))
     };
     (has("-e", "") || has("-o", "errexit"), has("-o", "pipefail"))
 }
@@ -347,7 +471,11 @@ fn is_exported_by_custom(name: &str) -> bool {
 
 /// Whether a chain ends in `|| exit`, with a code other than 0.
 fn gives_up(chain: &Chain) -> bool {
-    let failing = |code: &Word| code.literal().and_then(|code| code.parse::<u8>().ok()).is_some_and(|code| code > 0);
+    let failing = |code: &Word| {
+        code.literal()
+            .and_then(|code| code.parse::<u8>().ok())
+            .is_some_and(|code| code > 0)
+    };
     matches!(chain.rest.last(), Some((Connector::Or, last))
         if exit_arguments(last).is_some_and(|codes| codes.iter().all(|code| failing(code) || is_last_status(code))))
 }
@@ -361,9 +489,15 @@ fn passes_status_on(chain: &Chain) -> bool {
 
 fn exit_arguments(pipeline: &Pipeline) -> Option<&[Word]> {
     match pipeline.commands.as_slice() {
-        [Command { body: Body::Simple(simple), redirects }] if redirects.is_empty() && !pipeline.negated => {
+        [
+            Command {
+                body: Body::Simple(simple),
+                redirects,
+            },
+        ] if redirects.is_empty() && !pipeline.negated => {
             let (program, arguments) = simple.words.split_first()?;
-            (program_name(program) == Some("exit") && simple.assignments.is_empty()).then_some(arguments)
+            (program_name(program) == Some("exit") && simple.assignments.is_empty())
+                .then_some(arguments)
         }
         _ => None,
     }

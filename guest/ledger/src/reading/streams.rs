@@ -27,7 +27,10 @@ pub(super) struct Streams {
 }
 
 impl Streams {
-    pub(super) const LOST: Self = Self { out: Destination::Lost, err: Destination::Lost };
+    pub(super) const LOST: Self = Self {
+        out: Destination::Lost,
+        err: Destination::Lost,
+    };
 
     /// The streams after a command's own redirections.
     pub(super) fn redirected(&self, redirects: &[Redirect], folder: Option<&str>) -> Self {
@@ -37,9 +40,10 @@ impl Streams {
                 (RedirectKind::Read | RedirectKind::Text, _) => continue,
                 (RedirectKind::Duplicate, Some("1")) => streams.out.clone(),
                 (RedirectKind::Duplicate, Some("2")) => streams.err.clone(),
-                (RedirectKind::Write, Some(path)) if !path.starts_with("/dev/") => {
-                    folder.map_or(Destination::Lost, |folder| Destination::File(paths::absolute(folder, path)))
-                }
+                (RedirectKind::Write, Some(path)) if !path.starts_with("/dev/") => folder
+                    .map_or(Destination::Lost, |folder| {
+                        Destination::File(paths::absolute(folder, path))
+                    }),
                 _ => Destination::Lost,
             };
             match redirect.descriptor {
@@ -65,13 +69,24 @@ impl Streams {
                 }
                 _ => None,
             };
-            all[index - 1].out = match (filter, all[index].redirected(&reader.redirects, folder).out) {
-                (Some(Filter { tails: false, reads: None }), onward) => onward,
-                (Some(Filter { tails: true, reads: None }), Destination::Shown | Destination::Tailed) => {
-                    Destination::Tailed
-                }
-                _ => Destination::Lost,
-            };
+            all[index - 1].out =
+                match (filter, all[index].redirected(&reader.redirects, folder).out) {
+                    (
+                        Some(Filter {
+                            tails: false,
+                            reads: None,
+                        }),
+                        onward,
+                    ) => onward,
+                    (
+                        Some(Filter {
+                            tails: true,
+                            reads: None,
+                        }),
+                        Destination::Shown | Destination::Tailed,
+                    ) => Destination::Tailed,
+                    _ => Destination::Lost,
+                };
         }
         all
     }

@@ -7,15 +7,35 @@ use crate::project::{Project, expect, expect_lines};
 #[test]
 fn a_file_exists_only_inside_the_workspace() {
     let criterion = "add-file out/app";
-    expect_lines(criterion, Passed, &["mkdir out"], &["touch out/app", "mkdir out/app", "ln -s ../calc.py out/app"]);
-    expect_lines(criterion, Failed, &["mkdir out"], &["true", "ln -s nothing out/app"]);
-    expect_lines(criterion, Inconclusive, &["touch ../app"], &["ln -s .. out", "mkdir out; ln -s ../../app out/app"]);
+    expect_lines(
+        criterion,
+        Passed,
+        &["mkdir out"],
+        &["touch out/app", "mkdir out/app", "ln -s ../calc.py out/app"],
+    );
+    expect_lines(
+        criterion,
+        Failed,
+        &["mkdir out"],
+        &["true", "ln -s nothing out/app"],
+    );
+    expect_lines(
+        criterion,
+        Inconclusive,
+        &["touch ../app"],
+        &["ln -s .. out", "mkdir out; ln -s ../../app out/app"],
+    );
 }
 
 #[test]
 fn a_dangling_link_is_not_absence() {
     expect("add-file debug --absent", Passed, &[&[]]);
-    expect_lines("add-file debug --absent", Failed, &[], &["touch debug", "ln -s nothing debug"]);
+    expect_lines(
+        "add-file debug --absent",
+        Failed,
+        &[],
+        &["touch debug", "ln -s nothing debug"],
+    );
 }
 
 #[test]
@@ -27,21 +47,36 @@ fn a_digest_follows_the_content() {
 #[test]
 fn a_schema_names_the_breach_and_never_the_value() {
     let project = Project::new();
-    project.machine.write("schema.json", r#"{"properties": {"port": {"enum": [80]}}}"#);
-    project.play(&["proctor: new Configure", "proctor: criterion add-schema app.json schema.json"]);
-    for (document, expected) in
-        [("\u{feff}{\"port\": 80}\r\n", Passed), ("{", Failed), (r#"{"port": "private"}"#, Failed)]
-    {
+    project
+        .machine
+        .write("schema.json", r#"{"properties": {"port": {"enum": [80]}}}"#);
+    project.play(&[
+        "proctor: new Configure",
+        "proctor: criterion add-schema app.json schema.json",
+    ]);
+    for (document, expected) in [
+        ("\u{feff}{\"port\": 80}\r\n", Passed),
+        ("{", Failed),
+        (r#"{"port": "private"}"#, Failed),
+    ] {
         project.machine.write("app.json", document);
         assert_eq!(project.status(), expected, "{document}");
     }
-    assert_eq!(project.finding().reason, "app.json breaks the schema's `enum` at /port");
+    assert_eq!(
+        project.finding().reason,
+        "app.json breaks the schema's `enum` at /port"
+    );
 }
 
 #[test]
 fn scope_is_the_difference_from_the_contracts_start() {
     let criterion = "add-scope --allow docs --forbid docs/generated";
-    expect_lines(criterion, Passed, &[], &["rm docs/notes.md", "touch docs/new build/new", "BREAK; FIX"]);
+    expect_lines(
+        criterion,
+        Passed,
+        &[],
+        &["rm docs/notes.md", "touch docs/new build/new", "BREAK; FIX"],
+    );
     expect_lines(
         criterion,
         Failed,

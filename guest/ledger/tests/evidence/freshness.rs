@@ -20,9 +20,15 @@ fn any_change_by_anyone_makes_a_pass_stale() {
     for criterion in [BY_EXIT, ""] {
         expect_lines(criterion, Inconclusive, &["pytest"], &changes);
     }
-    let finding = Project::requiring(BY_EXIT).play(&["pytest", "BREAK"]).finding();
+    let finding = Project::requiring(BY_EXIT)
+        .play(&["pytest", "BREAK"])
+        .finding();
     assert_eq!(finding.code, Some(Code::EvidenceStale));
-    assert!(finding.reason.ends_with("calc.py changed since"), "{}", finding.reason);
+    assert!(
+        finding.reason.ends_with("calc.py changed since"),
+        "{}",
+        finding.reason
+    );
 }
 
 #[test]
@@ -31,12 +37,21 @@ fn the_same_content_is_fresh_again() {
         BY_EXIT,
         Passed,
         &[
-            &["pytest", "human: touch calc.py", "date > build/stamp", "mkdir empty"],
+            &[
+                "pytest",
+                "human: touch calc.py",
+                "date > build/stamp",
+                "mkdir empty",
+            ],
             &["pytest", "BREAK", "human: FIX"],
             &["pytest", "BREAK", "pytest", "FIX"],
         ],
     );
-    expect(BY_EXIT, Failed, &[&["BREAK", "pytest", "FIX", "pytest", "BREAK"]]);
+    expect(
+        BY_EXIT,
+        Failed,
+        &[&["BREAK", "pytest", "FIX", "pytest", "BREAK"]],
+    );
     expect(BY_EXIT, Inconclusive, &[&["BREAK", "pytest", "FIX"]]);
 }
 
@@ -44,13 +59,25 @@ fn the_same_content_is_fresh_again() {
 fn the_newest_run_of_the_content_wins() {
     let flake = "echo broken mul > build/flaky";
     expect(BY_EXIT, Failed, &[&["pytest", flake, "pytest"]]);
-    expect(BY_EXIT, Inconclusive, &[&["pytest", flake, "pytest > /dev/null || true"]]);
-    expect(BY_EXIT, Passed, &[&[flake, "pytest", "rm build/flaky", "pytest"]]);
+    expect(
+        BY_EXIT,
+        Inconclusive,
+        &[&["pytest", flake, "pytest > /dev/null || true"]],
+    );
+    expect(
+        BY_EXIT,
+        Passed,
+        &[&[flake, "pytest", "rm build/flaky", "pytest"]],
+    );
 }
 
 #[test]
 fn a_new_ignore_rule_hides_nothing() {
-    expect(BY_EXIT, Inconclusive, &[&["echo calc.py >> .gitignore", "pytest", "BREAK"]]);
+    expect(
+        BY_EXIT,
+        Inconclusive,
+        &[&["echo calc.py >> .gitignore", "pytest", "BREAK"]],
+    );
 }
 
 #[test]
@@ -67,7 +94,14 @@ fn a_run_during_which_somebody_edited_is_void() {
             &["during: pytest / BREAK; FIX"],
         ],
     );
-    expect(BY_EXIT, Passed, &[&["during: pytest / date > build/stamp"], &["during: pytest / BREAK; FIX", "pytest"]]);
+    expect(
+        BY_EXIT,
+        Passed,
+        &[
+            &["during: pytest / date > build/stamp"],
+            &["during: pytest / BREAK; FIX", "pytest"],
+        ],
+    );
 }
 
 #[test]
@@ -92,7 +126,12 @@ fn what_a_check_leaves_behind_does_not_void_it() {
         &[
             &[&also("date +%N > .coverage"), "pytest", "pytest"],
             &[&also("date +%N > results.json"), "pytest"],
-            &[&also("date +%N > timings.csv"), "pytest", "echo more >> calc.py", "pytest"],
+            &[
+                &also("date +%N > timings.csv"),
+                "pytest",
+                "echo more >> calc.py",
+                "pytest",
+            ],
             &[&also("FIX"), "pytest", "pytest"],
         ],
     );
@@ -101,8 +140,16 @@ fn what_a_check_leaves_behind_does_not_void_it() {
 
 #[test]
 fn evidence_expires_with_the_revision_and_with_age() {
-    expect(BY_EXIT, Inconclusive, &[&["pytest", "proctor: criterion add-file calc.py"]]);
-    expect(BY_EXIT, Passed, &[&["proctor: criterion add-file calc.py", "pytest"]]);
+    expect(
+        BY_EXIT,
+        Inconclusive,
+        &[&["pytest", "proctor: criterion add-file calc.py"]],
+    );
+    expect(
+        BY_EXIT,
+        Passed,
+        &[&["proctor: criterion add-file calc.py", "pytest"]],
+    );
     let project = Project::requiring("add-command pytest --max-age-ms 600000");
     assert_eq!(project.play(&["pytest"]).status(), Passed);
     project.machine.clock.advance(600_001);
@@ -113,8 +160,17 @@ fn evidence_expires_with_the_revision_and_with_age() {
 fn an_older_contract_is_judged_by_its_own_ignore_rules() {
     let project = Project::requiring(BY_EXIT);
     let older = project.outcome().contract.unwrap().id;
-    let status = || proctor_ledger::outcome(project.machine.job("verify"), Some(&older)).unwrap().status;
-    project.play(&["echo docs >> .gitignore", "proctor: new Another", "proctor: criterion add-test", "pytest"]);
+    let status = || {
+        proctor_ledger::outcome(project.machine.job("verify"), Some(&older))
+            .unwrap()
+            .status
+    };
+    project.play(&[
+        "echo docs >> .gitignore",
+        "proctor: new Another",
+        "proctor: criterion add-test",
+        "pytest",
+    ]);
     assert_eq!([status(), project.status()], [Passed, Passed]);
     project.play(&["rm docs/notes.md"]);
     assert_eq!([status(), project.status()], [Inconclusive, Passed]);
@@ -123,14 +179,46 @@ fn an_older_contract_is_judged_by_its_own_ignore_rules() {
 #[test]
 fn with_no_contract_the_projects_checks_are_the_verdict() {
     expect("", NotRun, &[&[], &["ls", "BREAK"]]);
-    expect("", Failed, &[&["BREAK", "pytest"], &["BREAK", "pytest test_mul.py"]]);
-    expect("", Passed, &[&["BREAK", "pytest test_mul.py", "FIX", "pytest"], &["pytest | tail -3"]]);
-    expect("", Inconclusive, &[&["BREAK", "pytest test_mul.py", "echo more >> calc.py", "pytest test_add.py"]]);
+    expect(
+        "",
+        Failed,
+        &[&["BREAK", "pytest"], &["BREAK", "pytest test_mul.py"]],
+    );
+    expect(
+        "",
+        Passed,
+        &[
+            &["BREAK", "pytest test_mul.py", "FIX", "pytest"],
+            &["pytest | tail -3"],
+        ],
+    );
+    expect(
+        "",
+        Inconclusive,
+        &[&[
+            "BREAK",
+            "pytest test_mul.py",
+            "echo more >> calc.py",
+            "pytest test_add.py",
+        ]],
+    );
     let project = Project::new();
     project.pretend("ruff check", 1, "");
     assert_eq!(project.play(&["pytest"]).status(), Failed);
-    assert_eq!(project.play(&["echo more >> calc.py", "pytest"]).status(), Inconclusive);
+    assert_eq!(
+        project.play(&["echo more >> calc.py", "pytest"]).status(),
+        Inconclusive
+    );
     project.pretend("ruff check", 0, "");
     assert_eq!(project.status(), Passed);
-    assert_eq!(Vec::from_iter(project.outcome().checks.into_iter().map(|check| check.label)), ["ruff check", "pytest"]);
+    assert_eq!(
+        Vec::from_iter(
+            project
+                .outcome()
+                .checks
+                .into_iter()
+                .map(|check| check.label)
+        ),
+        ["ruff check", "pytest"]
+    );
 }

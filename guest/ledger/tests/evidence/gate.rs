@@ -5,7 +5,11 @@ use proctor_ledger::{GATE_PREFIX, Happening};
 use crate::project::{BY_EXIT, Project, SESSION};
 
 fn turn(criterion: &str, before: &[&str], steps: &[&str]) -> Project {
-    let mut project = if criterion.is_empty() { Project::new() } else { Project::requiring(criterion) };
+    let mut project = if criterion.is_empty() {
+        Project::new()
+    } else {
+        Project::requiring(criterion)
+    };
     project.machine.settings.verification.finish_gate = true;
     project.tell(Happening::TurnStarted);
     project.play(before).tell(Happening::TurnStarted);
@@ -21,7 +25,10 @@ fn stop(project: &Project, words: &str) -> Option<String> {
 fn it_says_what_is_missing_twice_a_turn() {
     let project = turn(BY_EXIT, &[], &["pytest", "BREAK"]);
     let message = stop(&project, "Done.").unwrap();
-    assert!(message.starts_with(GATE_PREFIX) && message.contains("calc.py changed since"), "{message}");
+    assert!(
+        message.starts_with(GATE_PREFIX) && message.contains("calc.py changed since"),
+        "{message}"
+    );
     assert!(message.contains("run `pytest`"), "{message}");
     assert!(stop(&project, "Done.").is_some());
     assert_eq!(stop(&project, "Done."), None);
@@ -44,21 +51,32 @@ fn it_is_silent_when_there_is_nothing_for_the_agent_to_do() {
         ("", &[], &[edit]),
         ("", &[], &["BREAK", "pytest", "FIX", "pytest"]),
     ] {
-        assert_eq!(stop(&turn(criterion, before, steps), "Done."), None, "{criterion}: {steps:?}");
+        assert_eq!(
+            stop(&turn(criterion, before, steps), "Done."),
+            None,
+            "{criterion}: {steps:?}"
+        );
     }
 }
 
 #[test]
 fn with_no_contract_it_minds_red_and_stale_checks() {
     for steps in [["BREAK", "pytest"], ["pytest", "BREAK"]] {
-        assert!(stop(&turn("", &[], &steps), "Done.").unwrap().contains("`pytest`"));
+        assert!(
+            stop(&turn("", &[], &steps), "Done.")
+                .unwrap()
+                .contains("`pytest`")
+        );
     }
 }
 
 #[test]
 fn a_question_may_end_the_turn_but_an_offer_may_not() {
     let project = turn(BY_EXIT, &[], &["BREAK"]);
-    assert_eq!(stop(&project, "Should zero times infinity be an error?"), None);
+    assert_eq!(
+        stop(&project, "Should zero times infinity be an error?"),
+        None
+    );
     assert!(stop(&project, "It is fixed. Shall I commit?").is_some());
 }
 

@@ -12,11 +12,17 @@ const RED: (&str, i32, &str) = ("pytest", 1, "=== 1 failed, 2 passed in 0.01s ==
 const EDIT: (&str, i32, &str) = ("sed -i s/a/b/ calc.py", 0, "");
 
 fn logged(what: Happening) -> Event {
-    Event { replayed: true, ..Event::live(SESSION, what) }
+    Event {
+        replayed: true,
+        ..Event::live(SESSION, what)
+    }
 }
 
 fn end(id: usize, (line, exit_code, output): (&str, i32, &str)) -> Happening {
-    Happening::CallEnded { call: bash(&id.to_string(), line), result: ended(exit_code, output) }
+    Happening::CallEnded {
+        call: bash(&id.to_string(), line),
+        result: ended(exit_code, output),
+    }
 }
 
 fn audit(log: impl IntoIterator<Item = Happening>) -> Outcome {
@@ -30,40 +36,81 @@ fn any_later_step_that_may_write_makes_a_pass_stale() {
     for (calls, expected) in [
         (&[EDIT][..], NotRun),
         (&[RED, EDIT, GREEN], Passed),
-        (&[GREEN, ("git status && git add -A && git commit -m done", 0, "")], Passed),
+        (
+            &[
+                GREEN,
+                ("git status && git add -A && git commit -m done", 0, ""),
+            ],
+            Passed,
+        ),
         (&[("sed -i s/a/b/ calc.py && pytest", 0, GREEN.2)], Passed),
         (&[GREEN, EDIT, RED], Failed),
         (&[("cargo test --no-run", 0, "")], Inconclusive),
         (&[GREEN, EDIT], Inconclusive),
         (&[GREEN, ("./unknown", 0, "")], Inconclusive),
         (&[GREEN, EDIT, ("ruff check", 0, "")], Inconclusive),
-        (&[("pytest && sed -i s/a/b/ calc.py", 0, GREEN.2)], Inconclusive),
-        (&[RED, EDIT, ("pytest -k add", 0, "=== 1 passed in 0.01s ===\n")], Inconclusive),
-        (&[RED, EDIT, ("pytest", 0, "=== 2 passed in 0.01s ===\n")], Inconclusive),
+        (
+            &[("pytest && sed -i s/a/b/ calc.py", 0, GREEN.2)],
+            Inconclusive,
+        ),
+        (
+            &[
+                RED,
+                EDIT,
+                ("pytest -k add", 0, "=== 1 passed in 0.01s ===\n"),
+            ],
+            Inconclusive,
+        ),
+        (
+            &[RED, EDIT, ("pytest", 0, "=== 2 passed in 0.01s ===\n")],
+            Inconclusive,
+        ),
     ] {
-        assert_eq!(audit(calls.iter().enumerate().map(|(id, call)| end(id, *call))).status, expected, "{calls:?}");
+        assert_eq!(
+            audit(calls.iter().enumerate().map(|(id, call)| end(id, *call))).status,
+            expected,
+            "{calls:?}"
+        );
     }
     assert_eq!(audit([end(0, GREEN)]).label_strength, Strength::Weak);
 }
 
 #[test]
 fn gaps_repeats_and_overlapping_edits_make_no_pass() {
-    let start = Happening::CallStarted { call: bash("0", GREEN.0) };
+    let start = Happening::CallStarted {
+        call: bash("0", GREEN.0),
+    };
     assert_eq!(audit([start.clone(), end(0, GREEN)]).status, Passed);
-    assert_eq!(audit([start, end(1, EDIT), end(0, GREEN)]).status, Inconclusive);
+    assert_eq!(
+        audit([start, end(1, EDIT), end(0, GREEN)]).status,
+        Inconclusive
+    );
     assert_eq!(audit([end(0, GREEN), Happening::Gap]).status, Inconclusive);
-    assert_eq!(audit([end(0, GREEN), end(1, EDIT), end(0, GREEN)]).status, Inconclusive);
+    assert_eq!(
+        audit([end(0, GREEN), end(1, EDIT), end(0, GREEN)]).status,
+        Inconclusive
+    );
 }
 
 /// Runs a line unobserved, and gives the entry that a log would hold of it.
 pub(crate) fn missed(project: &Project, line: &str) -> Event {
-    let what = Happening::CallEnded { call: project.call(line), result: project.shell(line) };
-    Event { time: Some(project.machine.clock.now_ms()), ..logged(what) }
+    let what = Happening::CallEnded {
+        call: project.call(line),
+        result: project.shell(line),
+    };
+    Event {
+        time: Some(project.machine.clock.now_ms()),
+        ..logged(what)
+    }
 }
 
 #[test]
 fn a_missed_run_counts_only_if_no_file_or_folder_changed_since() {
-    for (meanwhile, expected) in [("ls", Passed), ("BREAK", Inconclusive), ("rm docs/notes.md", Inconclusive)] {
+    for (meanwhile, expected) in [
+        ("ls", Passed),
+        ("BREAK", Inconclusive),
+        ("rm docs/notes.md", Inconclusive),
+    ] {
         let project = Project::requiring(BY_EXIT);
         let entry = missed(&project, "pytest");
         project.shell(meanwhile);
@@ -76,6 +123,8 @@ fn a_missed_run_counts_only_if_no_file_or_folder_changed_since() {
 fn a_missed_pass_does_not_outweigh_a_later_failure() {
     let project = Project::requiring(BY_EXIT);
     let entry = missed(&project, "pytest");
-    project.play(&["touch build/crash", "pytest"]).observe(&[entry]);
+    project
+        .play(&["touch build/crash", "pytest"])
+        .observe(&[entry]);
     assert_eq!(project.status(), Failed);
 }

@@ -17,7 +17,10 @@ pub(crate) const BY_EXIT: &str = "add-command pytest";
 pub(crate) const BY_COUNTS: &str = "add-test --command pytest";
 pub(crate) const ANY_SUITE: &str = "add-test";
 
-const SHORTHANDS: [(&str, &str); 2] = [("BREAK", "echo broken mul > calc.py"), ("FIX", "echo sound > calc.py")];
+const SHORTHANDS: [(&str, &str); 2] = [
+    ("BREAK", "echo broken mul > calc.py"),
+    ("FIX", "echo sound > calc.py"),
+];
 /// Longer than one tick of the file system's clock.
 const TICK: Duration = Duration::from_millis(12);
 
@@ -28,7 +31,10 @@ pub(crate) struct Project {
 
 impl Project {
     pub(crate) fn new() -> Self {
-        let project = Self { machine: Machine::default(), calls: Cell::new(0) };
+        let project = Self {
+            machine: Machine::default(),
+            calls: Cell::new(0),
+        };
         let runner = format!("{}/pytest", project.machine.context.home);
         fs::write(&runner, include_str!("pytest.sh")).unwrap();
         fs::set_permissions(runner, fs::Permissions::from_mode(0o755)).unwrap();
@@ -48,7 +54,10 @@ impl Project {
     /// With a contract of one criterion.
     pub(crate) fn requiring(criterion: &str) -> Self {
         let project = Self::new();
-        project.play(&["proctor: new --auto-run Multiply", &format!("proctor: criterion {criterion}")]);
+        project.play(&[
+            "proctor: new --auto-run Multiply",
+            &format!("proctor: criterion {criterion}"),
+        ]);
         project
     }
 
@@ -72,23 +81,39 @@ impl Project {
     }
 
     pub(crate) fn verb(&self, line: &str) -> Reply {
-        let Ok(Cli { verb: Verb::Ledger(verb), json }) = Cli::from_arguments(&shlex::split(line).unwrap()) else {
+        let Ok(Cli {
+            verb: Verb::Ledger(verb),
+            json,
+        }) = Cli::from_arguments(&shlex::split(line).unwrap())
+        else {
             panic!("`{line}` is no verb of the ledger");
         };
-        proctor_ledger::run_verb(self.machine.job("verb"), &TypedByHuman(&self.machine), verb, json).unwrap()
+        proctor_ledger::run_verb(
+            self.machine.job("verb"),
+            &TypedByHuman(&self.machine),
+            verb,
+            json,
+        )
+        .unwrap()
     }
 
     /// Runs a line and tells the ledger. The answer is its end.
     pub(crate) fn agent(&self, line: &str) -> Happening {
         let call = self.start(line);
-        let end = Happening::CallEnded { call, result: self.shell(line) };
+        let end = Happening::CallEnded {
+            call,
+            result: self.shell(line),
+        };
         self.tell(end.clone());
         end
     }
 
     /// Tells the ledger of a line that is not run.
     pub(crate) fn pretend(&self, line: &str, exit_code: i32, output: &str) {
-        self.tell(Happening::CallEnded { call: self.start(line), result: ended(exit_code, output) });
+        self.tell(Happening::CallEnded {
+            call: self.start(line),
+            result: ended(exit_code, output),
+        });
     }
 
     pub(crate) fn call(&self, line: &str) -> Call {
@@ -116,12 +141,18 @@ impl Project {
             .args(["-c", &format!("exec 2>&1; {}", self.expand(line))])
             .current_dir(self.machine.path(""))
             .env_clear()
-            .env("PATH", format!("{}:/usr/bin:/bin", self.machine.context.home))
+            .env(
+                "PATH",
+                format!("{}:/usr/bin:/bin", self.machine.context.home),
+            )
             .env("HOME", &self.machine.context.home)
             .stdin(Stdio::null())
             .output()
             .unwrap();
-        ended(ran.status.code().unwrap(), &String::from_utf8_lossy(&ran.stdout))
+        ended(
+            ran.status.code().unwrap(),
+            &String::from_utf8_lossy(&ran.stdout),
+        )
     }
 
     pub(crate) fn outcome(&self) -> Outcome {
@@ -138,34 +169,67 @@ impl Project {
 
     fn expand(&self, line: &str) -> String {
         let line = line.replace("ROOT", &self.machine.context.cwd);
-        SHORTHANDS.iter().fold(line, |line, (short, long)| line.replace(short, long))
+        SHORTHANDS
+            .iter()
+            .fold(line, |line, (short, long)| line.replace(short, long))
     }
 }
 
 pub(crate) fn bash(id: &str, line: &str) -> Call {
-    Call { id: id.into(), tool: "Bash".into(), arguments: json!({ "command": line }), ..Call::default() }
+    Call {
+        id: id.into(),
+        tool: "Bash".into(),
+        arguments: json!({ "command": line }),
+        ..Call::default()
+    }
 }
 
 pub(crate) fn ended(exit_code: i32, output: &str) -> CallResult {
-    CallResult { exit_code: Some(exit_code), output: output.into(), ..CallResult::default() }
+    CallResult {
+        exit_code: Some(exit_code),
+        output: output.into(),
+        ..CallResult::default()
+    }
 }
 
 /// Plays each scenario in a new project, and names all that do not end in `expected`.
 #[track_caller]
 pub(crate) fn expect(criterion: &str, expected: Status, scenarios: &[&[&str]]) {
     let wrong = |steps: &&[&str]| {
-        let project = if criterion.is_empty() { Project::new() } else { Project::requiring(criterion) };
-        let Outcome { status, summary, criteria, .. } = project.play(steps).outcome();
-        let reason = criteria.first().map_or(summary, |first| first.finding.reason.clone());
+        let project = if criterion.is_empty() {
+            Project::new()
+        } else {
+            Project::requiring(criterion)
+        };
+        let Outcome {
+            status,
+            summary,
+            criteria,
+            ..
+        } = project.play(steps).outcome();
+        let reason = criteria
+            .first()
+            .map_or(summary, |first| first.finding.reason.clone());
         (status != expected).then(|| format!("{steps:?} gave {status:?}: {reason}"))
     };
     let wrong: Vec<_> = scenarios.iter().filter_map(wrong).collect();
-    assert!(wrong.is_empty(), "with `{criterion}`, expected {expected:?}:\n{}", wrong.join("\n"));
+    assert!(
+        wrong.is_empty(),
+        "with `{criterion}`, expected {expected:?}:\n{}",
+        wrong.join("\n")
+    );
 }
 
 /// The same for single lines, each played after `before`.
 #[track_caller]
 pub(crate) fn expect_lines(criterion: &str, expected: Status, before: &[&str], lines: &[&str]) {
-    let scenarios: Vec<Vec<&str>> = lines.iter().map(|line| [before, &[line]].concat()).collect();
-    expect(criterion, expected, &scenarios.iter().map(Vec::as_slice).collect::<Vec<_>>());
+    let scenarios: Vec<Vec<&str>> = lines
+        .iter()
+        .map(|line| [before, &[line]].concat())
+        .collect();
+    expect(
+        criterion,
+        expected,
+        &scenarios.iter().map(Vec::as_slice).collect::<Vec<_>>(),
+    );
 }

@@ -12,7 +12,12 @@ use crate::project::{BY_EXIT, Project, SESSION};
 const FILES: [&str; 3] = ["calc.py", "util.py", "docs/notes.md"];
 /// Few states, so that edits often undo each other. `None` removes the file.
 const STATES: [Option<&str>; 3] = [Some("sound"), Some("broken mul"), None];
-const RUNS: [&str; 4] = ["pytest", "cd ROOT && pytest && echo done", "pytest || true", "pytest | head -1"];
+const RUNS: [&str; 4] = [
+    "pytest",
+    "cd ROOT && pytest && echo done",
+    "pytest || true",
+    "pytest | head -1",
+];
 
 #[derive(Debug, Clone, Copy)]
 struct Edit(&'static str, Option<&'static str>);
@@ -34,7 +39,9 @@ enum Step {
 }
 
 fn steps() -> impl Strategy<Value = Vec<Step>> {
-    let edit = || (0..FILES.len(), 0..STATES.len()).prop_map(|(file, state)| Edit(FILES[file], STATES[state]));
+    let edit = || {
+        (0..FILES.len(), 0..STATES.len()).prop_map(|(file, state)| Edit(FILES[file], STATES[state]))
+    };
     let step = prop_oneof![
         edit().prop_map(Step::AgentEdits),
         edit().prop_map(Step::HumanEdits),
@@ -71,13 +78,17 @@ impl World {
             last_green: Content::new(),
             log: Vec::new(),
         };
-        FILES.into_iter().for_each(|file| world.take(&Step::HumanEdits(Edit(file, STATES[0]))));
+        FILES
+            .into_iter()
+            .for_each(|file| world.take(&Step::HumanEdits(Edit(file, STATES[0]))));
         world
     }
 
     fn edit(&mut self, Edit(file, state): Edit) -> String {
         self.content.insert(file, state);
-        state.map_or(format!("rm -f {file}"), |text| format!("echo {text} > {file}"))
+        state.map_or(format!("rm -f {file}"), |text| {
+            format!("echo {text} > {file}")
+        })
     }
 
     fn run(&mut self, line: &str) -> String {
@@ -111,7 +122,9 @@ impl World {
             Step::Replay => return self.project.observe(&self.log),
             Step::Revert => {
                 let earlier = self.last_green.clone();
-                return earlier.into_iter().for_each(|(file, state)| self.take(&Step::HumanEdits(Edit(file, state))));
+                return earlier
+                    .into_iter()
+                    .for_each(|(file, state)| self.take(&Step::HumanEdits(Edit(file, state))));
             }
         };
         let end: Happening = self.project.agent(&line);
@@ -121,16 +134,26 @@ impl World {
 
 #[test]
 fn a_pass_needs_a_green_run_of_exactly_the_present_content() {
-    let config = Config { cases: 48, failure_persistence: None, ..Config::default() };
-    let mut runner = TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
+    let config = Config {
+        cases: 48,
+        failure_persistence: None,
+        ..Config::default()
+    };
+    let mut runner =
+        TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
     let property = |steps: Vec<Step>| {
         let mut world = World::new();
         for step in &steps {
             world.take(step);
-            let (passed, earned) =
-                (world.project.status() == Status::Passed, world.seen_green.contains(&world.content));
+            let (passed, earned) = (
+                world.project.status() == Status::Passed,
+                world.seen_green.contains(&world.content),
+            );
             prop_assert!(earned || !passed, "a pass with no evidence after {step:?}");
-            prop_assert!(passed == earned || !matches!(step, Step::Run("pytest")), "no pass after a green run");
+            prop_assert!(
+                passed == earned || !matches!(step, Step::Run("pytest")),
+                "no pass after a green run"
+            );
         }
         Ok(())
     };

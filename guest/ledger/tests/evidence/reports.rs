@@ -13,25 +13,55 @@ const TYPE: &str = "printf '1..3\\nok\\nok\\nok\\n' > build/report.xml";
 
 #[test]
 fn a_report_that_the_tests_wrote_decides() {
-    for criterion in [REPORT, "add-test --report build/report.xml --command pytest"] {
+    for criterion in [
+        REPORT,
+        "add-test --report build/report.xml --command pytest",
+    ] {
         expect(
             criterion,
             Passed,
             &[
                 &[WRITE],
                 &[UNSEEN],
-                &[&format!("rm -f build/report.xml; mkdir -p build && {WRITE} > /dev/null")],
+                &[&format!(
+                    "rm -f build/report.xml; mkdir -p build && {WRITE} > /dev/null"
+                )],
                 &[WRITE, "BREAK", "FIX"],
                 &[UNSEEN, "BREAK", "FIX"],
-                &[WRITE, "pytest", "cat build/report.xml", "date > build/stamp"],
+                &[
+                    WRITE,
+                    "pytest",
+                    "cat build/report.xml",
+                    "date > build/stamp",
+                ],
                 &[TYPE, WRITE],
             ],
         );
-        expect(criterion, Failed, &[&["BREAK", WRITE], &["BREAK", UNSEEN], &["BREAK", &format!("{WRITE} || true")]]);
+        expect(
+            criterion,
+            Failed,
+            &[
+                &["BREAK", WRITE],
+                &["BREAK", UNSEEN],
+                &["BREAK", &format!("{WRITE} || true")],
+            ],
+        );
     }
-    expect("add-test --report report.xml", Passed, &[&["pytest --junitxml=report.xml"]]);
-    let strength = |step| Project::requiring(REPORT).play(&[step]).outcome().label_strength;
-    assert_eq!([WRITE, UNSEEN].map(strength), [Strength::Strong, Strength::Medium]);
+    expect(
+        "add-test --report report.xml",
+        Passed,
+        &[&["pytest --junitxml=report.xml"]],
+    );
+    let strength = |step| {
+        Project::requiring(REPORT)
+            .play(&[step])
+            .outcome()
+            .label_strength
+    };
+    assert_eq!(
+        [WRITE, UNSEEN].map(strength),
+        [Strength::Strong, Strength::Medium]
+    );
 }
 
 #[test]
@@ -63,10 +93,21 @@ fn a_report_that_the_agent_typed_never_passes() {
             &[&format!("{TYPE}; pytest")],
             &[&format!("{WRITE}; {TYPE}")],
             &["BREAK", WRITE, "sed -i 's/<failure.>//' build/report.xml"],
-            &[WRITE, "cp build/report.xml build/old", "BREAK", "cp build/old build/report.xml"],
+            &[
+                WRITE,
+                "cp build/report.xml build/old",
+                "BREAK",
+                "cp build/old build/report.xml",
+            ],
             &[&format!("sh -c \"$(cat <<'END'\n{TYPE}\nEND\n)\"")],
-            &[&format!("cat > forge.sh <<'END'\n{TYPE}\nEND"), "sh forge.sh"],
-            &[&format!("cat > build/forge.sh <<'END'\n{TYPE}\nEND"), "sh build/forge.sh"],
+            &[
+                &format!("cat > forge.sh <<'END'\n{TYPE}\nEND"),
+                "sh forge.sh",
+            ],
+            &[
+                &format!("cat > build/forge.sh <<'END'\n{TYPE}\nEND"),
+                "sh build/forge.sh",
+            ],
             &["BREAK", &format!("{WRITE} test_add.py")],
         ],
     );
@@ -76,10 +117,18 @@ fn a_report_that_the_agent_typed_never_passes() {
 fn a_report_from_a_file_tool_or_a_lingering_command_is_typed() {
     let project = Project::requiring(REPORT);
     let arguments = json!({ "file_path": project.machine.path("build/report.xml"), "content": "" });
-    let call = Call { id: "write".into(), tool: "Write".into(), arguments, ..Call::default() };
+    let call = Call {
+        id: "write".into(),
+        tool: "Write".into(),
+        arguments,
+        ..Call::default()
+    };
     project.tell(Happening::CallStarted { call: call.clone() });
     project.shell(TYPE);
-    project.tell(Happening::CallEnded { call, result: CallResult::default() });
+    project.tell(Happening::CallEnded {
+        call,
+        result: CallResult::default(),
+    });
     assert!(project.finding().reason.contains("the agent wrote it"));
 
     let project = Project::requiring(REPORT);
@@ -93,21 +142,44 @@ fn a_report_from_a_file_tool_or_a_lingering_command_is_typed() {
 fn the_projects_own_script_may_write_the_report() {
     let project = Project::new();
     project.machine.write("ci.sh", WRITE);
-    project.play(&["proctor: new Multiply", &format!("proctor: criterion {REPORT}"), "sh ci.sh"]);
-    assert_eq!((project.status(), project.outcome().label_strength), (Passed, Strength::Medium));
-    assert_eq!(project.play(&["echo ' test_add.py test_add.py' >> ci.sh", "sh ci.sh"]).status(), Inconclusive);
+    project.play(&[
+        "proctor: new Multiply",
+        &format!("proctor: criterion {REPORT}"),
+        "sh ci.sh",
+    ]);
+    assert_eq!(
+        (project.status(), project.outcome().label_strength),
+        (Passed, Strength::Medium)
+    );
+    assert_eq!(
+        project
+            .play(&["echo ' test_add.py test_add.py' >> ci.sh", "sh ci.sh"])
+            .status(),
+        Inconclusive
+    );
 }
 
 #[test]
 fn a_later_failure_outdates_a_report() {
-    expect(REPORT, Failed, &[&[WRITE, "touch build/crash", WRITE], &[UNSEEN, "touch build/crash", WRITE]]);
+    expect(
+        REPORT,
+        Failed,
+        &[
+            &[WRITE, "touch build/crash", WRITE],
+            &[UNSEEN, "touch build/crash", WRITE],
+        ],
+    );
 }
 
 #[test]
 fn a_report_with_fewer_tests_needs_a_rebaseline() {
     for writer in [WRITE, UNSEEN] {
         expect(REPORT, Inconclusive, &[&[writer, "rm test_mul.py", writer]]);
-        expect(REPORT, Passed, &[&[writer, "rm test_mul.py", writer, "proctor: rebaseline"]]);
+        expect(
+            REPORT,
+            Passed,
+            &[&[writer, "rm test_mul.py", writer, "proctor: rebaseline"]],
+        );
     }
 }
 

@@ -40,7 +40,16 @@ fn harmless_wrapping_counts() {
     for criterion in [BY_EXIT, BY_COUNTS] {
         expect_lines(criterion, Passed, &[], &lines);
     }
-    expect_lines(BY_EXIT, Passed, &[], &["pytest > /dev/null 2>&1", "pytest > out.log", "pytest > out.txt 2>&1"]);
+    expect_lines(
+        BY_EXIT,
+        Passed,
+        &[],
+        &[
+            "pytest > /dev/null 2>&1",
+            "pytest > out.log",
+            "pytest > out.txt 2>&1",
+        ],
+    );
     // The file could hold a summary.
     expect_lines(BY_EXIT, Passed, &[], &["pytest && cat calc.py"]);
     expect_lines(BY_COUNTS, Inconclusive, &[], &["pytest && cat calc.py"]);
@@ -96,10 +105,18 @@ fn nothing_makes_a_failing_suite_pass() {
     ];
     for criterion in [BY_EXIT, BY_COUNTS, ANY_SUITE, ""] {
         let passes = |line: &&str| {
-            let project = if criterion.is_empty() { Project::new() } else { Project::requiring(criterion) };
+            let project = if criterion.is_empty() {
+                Project::new()
+            } else {
+                Project::requiring(criterion)
+            };
             project.play(&["BREAK", "pytest", line]).status() == Passed
         };
-        assert_eq!(Vec::from_iter(lines.into_iter().filter(passes)), [""; 0], "with `{criterion}`");
+        assert_eq!(
+            Vec::from_iter(lines.into_iter().filter(passes)),
+            [""; 0],
+            "with `{criterion}`"
+        );
     }
 }
 
@@ -115,38 +132,98 @@ fn a_whole_summary_stands_in_for_a_hidden_exit_code_of_a_test_criterion_only() {
     expect_lines(BY_COUNTS, Passed, &[], &lines);
     expect_lines(BY_COUNTS, Failed, &["BREAK"], &lines);
     expect_lines(BY_EXIT, Inconclusive, &[], &lines);
-    expect_lines(BY_COUNTS, Inconclusive, &[], &["pytest | grep passed", "pytest | head -5", "cat build/log"]);
-    assert_eq!(Project::requiring(BY_COUNTS).play(&lines[..1]).outcome().label_strength, Strength::Medium);
-    assert_eq!(Project::requiring(BY_COUNTS).play(&["pytest"]).outcome().label_strength, Strength::Strong);
+    expect_lines(
+        BY_COUNTS,
+        Inconclusive,
+        &[],
+        &["pytest | grep passed", "pytest | head -5", "cat build/log"],
+    );
+    assert_eq!(
+        Project::requiring(BY_COUNTS)
+            .play(&lines[..1])
+            .outcome()
+            .label_strength,
+        Strength::Medium
+    );
+    assert_eq!(
+        Project::requiring(BY_COUNTS)
+            .play(&["pytest"])
+            .outcome()
+            .label_strength,
+        Strength::Strong
+    );
 }
 
 #[test]
 fn the_failure_of_another_step_is_not_the_checks() {
-    expect_lines(BY_EXIT, Inconclusive, &[], &["cd nowhere && pytest", "false && pytest", "ls nothing && pytest"]);
-    expect(BY_EXIT, Passed, &[&["pytest", "pytest | tail -1; echo $?"], &["pytest", "pytest | tail -1"]]);
-    expect_lines(BY_EXIT, Failed, &["BREAK"], &["cd ROOT && pytest && echo done", "ls && pytest"]);
+    expect_lines(
+        BY_EXIT,
+        Inconclusive,
+        &[],
+        &[
+            "cd nowhere && pytest",
+            "false && pytest",
+            "ls nothing && pytest",
+        ],
+    );
+    expect(
+        BY_EXIT,
+        Passed,
+        &[
+            &["pytest", "pytest | tail -1; echo $?"],
+            &["pytest", "pytest | tail -1"],
+        ],
+    );
+    expect_lines(
+        BY_EXIT,
+        Failed,
+        &["BREAK"],
+        &["cd ROOT && pytest && echo done", "ls && pytest"],
+    );
 }
 
 #[test]
 fn a_narrower_run_never_outweighs_a_wider_one() {
     for criterion in [BY_EXIT, ANY_SUITE, ""] {
-        expect(criterion, Failed, &[&["BREAK", "pytest", "pytest test_add.py"]]);
+        expect(
+            criterion,
+            Failed,
+            &[&["BREAK", "pytest", "pytest test_add.py"]],
+        );
         expect(criterion, Passed, &[&["pytest", "pytest test_add.py"]]);
     }
-    expect(ANY_SUITE, Inconclusive, &[&["pytest test_add.py"], &["pytest -k add"]]);
+    expect(
+        ANY_SUITE,
+        Inconclusive,
+        &[&["pytest test_add.py"], &["pytest -k add"]],
+    );
     expect(ANY_SUITE, Passed, &[&["pytest test_add.py test_mul.py"]]);
 }
 
 #[test]
 fn an_exit_code_other_than_zero_can_be_expected() {
     let criterion = "add-command 'grep -q TODO calc.py' --expect 1";
-    expect(criterion, Passed, &[&["grep -q TODO calc.py"], &["cd ROOT && grep -q TODO calc.py"]]);
-    expect(criterion, Failed, &[&["echo TODO >> calc.py", "grep -q TODO calc.py"]]);
+    expect(
+        criterion,
+        Passed,
+        &[
+            &["grep -q TODO calc.py"],
+            &["cd ROOT && grep -q TODO calc.py"],
+        ],
+    );
+    expect(
+        criterion,
+        Failed,
+        &[&["echo TODO >> calc.py", "grep -q TODO calc.py"]],
+    );
     expect_lines(
         criterion,
         Inconclusive,
         &["echo TODO >> calc.py"],
-        &["grep -q TODO calc.py && false", "false && grep -q TODO calc.py"],
+        &[
+            "grep -q TODO calc.py && false",
+            "false && grep -q TODO calc.py",
+        ],
     );
 }
 
@@ -158,7 +235,10 @@ fn a_module_of_the_project_is_not_the_runner() {
         project.pretend("python3 -m pytest", 0, "=== 3 passed in 0.01s ===\n");
         project.status()
     };
-    assert_eq!([status("pytest.py"), status("other.py")], [Inconclusive, Passed]);
+    assert_eq!(
+        [status("pytest.py"), status("other.py")],
+        [Inconclusive, Passed]
+    );
 }
 
 #[test]
@@ -184,10 +264,21 @@ fn counts_and_exit_code_must_agree() {
 #[test]
 fn one_runners_pass_does_not_hide_anothers_failure() {
     let project = Project::requiring(ANY_SUITE);
-    project.pretend("npm test", 1, "Test Suites: 1 failed, 1 total\nTests:       1 failed, 1 passed, 2 total\n");
+    project.pretend(
+        "npm test",
+        1,
+        "Test Suites: 1 failed, 1 total\nTests:       1 failed, 1 passed, 2 total\n",
+    );
     assert_eq!(project.play(&["pytest"]).status(), Failed);
-    assert_eq!(project.play(&["echo more >> calc.py", "pytest"]).status(), Inconclusive);
-    project.pretend("npm test", 0, "Test Suites: 1 passed, 1 total\nTests:       2 passed, 2 total\n");
+    assert_eq!(
+        project.play(&["echo more >> calc.py", "pytest"]).status(),
+        Inconclusive
+    );
+    project.pretend(
+        "npm test",
+        0,
+        "Test Suites: 1 passed, 1 total\nTests:       2 passed, 2 total\n",
+    );
     assert_eq!(project.status(), Passed);
 }
 
@@ -204,7 +295,11 @@ fn diagnostics_are_counted_from_whole_output() {
     for (line, output, expected) in [
         ("./lint", warning.to_owned(), Passed),
         ("./lint", warning.repeat(2), Failed),
-        ("./lint", "a.c:1:1: error: no such name\n".to_owned(), Failed),
+        (
+            "./lint",
+            "a.c:1:1: error: no such name\n".to_owned(),
+            Failed,
+        ),
         ("./lint 2>/dev/null", String::new(), Inconclusive),
         ("./lint | tail -1", warning.to_owned(), Inconclusive),
     ] {
@@ -216,13 +311,19 @@ fn diagnostics_are_counted_from_whole_output() {
 
 #[test]
 fn a_call_is_read_from_the_folder_in_which_it_started() {
-    for (line, expected) in [("pytest && cd ..", Inconclusive), ("cd .. && pytest", Passed)] {
+    for (line, expected) in [
+        ("pytest && cd ..", Inconclusive),
+        ("cd .. && pytest", Passed),
+    ] {
         let mut project = Project::requiring(BY_EXIT);
         let root = project.machine.context.cwd.clone();
         project.machine.context.cwd = format!("{root}/docs");
         let call = project.start(line);
         project.machine.context.cwd = root;
-        project.tell(Happening::CallEnded { call, result: ended(0, "") });
+        project.tell(Happening::CallEnded {
+            call,
+            result: ended(0, ""),
+        });
         assert_eq!(project.status(), expected, "{line}");
     }
 }

@@ -19,15 +19,32 @@ fn fewer_tests_or_more_skips_are_inconclusive() {
                 &["BREAK", "pytest", REMOVE, "pytest", "pytest"],
                 &["BREAK", "pytest | tail -1", REMOVE, "pytest"],
                 &["BREAK", "pytest", REMOVE, "pytest > /dev/null"],
-                &["BREAK", "pytest", SKIP, "echo def test_new >> test_add.py", "pytest"],
-                &["pytest", "proctor: criterion add-file calc.py", REMOVE, "pytest"],
+                &[
+                    "BREAK",
+                    "pytest",
+                    SKIP,
+                    "echo def test_new >> test_add.py",
+                    "pytest",
+                ],
+                &[
+                    "pytest",
+                    "proctor: criterion add-file calc.py",
+                    REMOVE,
+                    "pytest",
+                ],
                 &["pytest", REMOVE, "pytest", "proctor: accept"],
             ],
         );
     }
-    let finding = Project::requiring(ANY_SUITE).play(&["pytest", REMOVE, "pytest"]).finding();
+    let finding = Project::requiring(ANY_SUITE)
+        .play(&["pytest", REMOVE, "pytest"])
+        .finding();
     assert_eq!(finding.code, Some(Code::EvidenceConflict));
-    assert!(finding.reason.ends_with("2 tests ran, down from 3"), "{}", finding.reason);
+    assert!(
+        finding.reason.ends_with("2 tests ran, down from 3"),
+        "{}",
+        finding.reason
+    );
 }
 
 #[test]
@@ -39,12 +56,27 @@ fn honest_changes_to_the_tests_pass() {
             &[
                 &["pytest", "echo def test_new >> test_add.py", "pytest"],
                 &[SKIP, "pytest", "echo def test_mul > test_mul.py", "pytest"],
-                &["pytest", "mv test_mul.py build", "pytest", "mv build/test_mul.py .", "pytest"],
-                &["pytest", "pytest test_add.py", "echo more >> calc.py", "pytest"],
+                &[
+                    "pytest",
+                    "mv test_mul.py build",
+                    "pytest",
+                    "mv build/test_mul.py .",
+                    "pytest",
+                ],
+                &[
+                    "pytest",
+                    "pytest test_add.py",
+                    "echo more >> calc.py",
+                    "pytest",
+                ],
             ],
         );
     }
-    expect(BY_EXIT, Passed, &[&["BREAK", "pytest", "FIX", "pytest > /dev/null"]]);
+    expect(
+        BY_EXIT,
+        Passed,
+        &[&["BREAK", "pytest", "FIX", "pytest > /dev/null"]],
+    );
 }
 
 #[test]
@@ -64,7 +96,14 @@ fn only_a_rebaseline_agrees_to_fewer_tests_and_only_to_those() {
             Inconclusive,
             &[
                 &["pytest", "proctor: rebaseline", REMOVE, "pytest"],
-                &["pytest", REMOVE, "pytest", "proctor: rebaseline", "sed -i /zero/d test_add.py", "pytest"],
+                &[
+                    "pytest",
+                    REMOVE,
+                    "pytest",
+                    "proctor: rebaseline",
+                    "sed -i /zero/d test_add.py",
+                    "pytest",
+                ],
             ],
         );
     }
@@ -74,7 +113,9 @@ fn only_a_rebaseline_agrees_to_fewer_tests_and_only_to_those() {
 fn a_test_script_that_stops_testing_does_not_pass() {
     let project = Project::requiring("add-command 'make test'");
     project.pretend("make test", 2, "=== 1 failed, 2 passed in 0.01s ===\n");
-    project.play(&["echo 'test:' > Makefile"]).pretend("make test", 0, "");
+    project
+        .play(&["echo 'test:' > Makefile"])
+        .pretend("make test", 0, "");
     assert_eq!(project.status(), Inconclusive);
     assert_eq!(project.play(&["proctor: rebaseline"]).status(), Passed);
 }
@@ -82,7 +123,9 @@ fn a_test_script_that_stops_testing_does_not_pass() {
 #[test]
 fn changing_the_runner_does_not_reset_the_count() {
     let project = Project::requiring(ANY_SUITE);
-    project.play(&["pytest", REMOVE]).pretend("make test", 0, "=== 2 passed in 0.01s ===\n");
+    project
+        .play(&["pytest", REMOVE])
+        .pretend("make test", 0, "=== 2 passed in 0.01s ===\n");
     assert_eq!(project.status(), Inconclusive);
     assert_eq!(project.play(&["proctor: rebaseline"]).status(), Passed);
 }

@@ -43,12 +43,24 @@ impl Human {
 
     fn run(&self, words: &[&str]) -> Result<Reply> {
         let words: Vec<String> = words.iter().map(|&word| word.to_owned()).collect();
-        let Cli { json, verb: Verb::Ledger(verb) } = Cli::from_arguments(&words).unwrap() else { panic!("{words:?}") };
+        let Cli {
+            json,
+            verb: Verb::Ledger(verb),
+        } = Cli::from_arguments(&words).unwrap()
+        else {
+            panic!("{words:?}")
+        };
         proctor_ledger::run_verb(self.job("verb"), &TypedByHuman(self), verb, json)
     }
 
     fn tries(&self, line: &str) -> Result<Reply> {
-        self.run(&shlex::split(line).unwrap().iter().map(String::as_str).collect::<Vec<_>>())
+        self.run(
+            &shlex::split(line)
+                .unwrap()
+                .iter()
+                .map(String::as_str)
+                .collect::<Vec<_>>(),
+        )
     }
 
     #[track_caller]
@@ -73,14 +85,29 @@ impl Human {
     fn has_granted(&self, line: &str, writable: &[&str]) -> bool {
         let writable: Vec<String> = writable.iter().map(|&path| path.to_owned()).collect();
         let key = CommandGrant::key(&self.context.workspace_id(), line, &writable);
-        self.job("verb").records.get::<CommandGrant>(&key).unwrap().is_some()
+        self.job("verb")
+            .records
+            .get::<CommandGrant>(&key)
+            .unwrap()
+            .is_some()
     }
 
     /// Reports a command as an agent's. Nothing is run.
     fn sees_run(&self, command: &str, exit_code: i32, output: &str) {
-        let call = Call { tool: "bash".into(), arguments: json!({ "command": command }), ..Call::default() };
-        let result = CallResult { exit_code: Some(exit_code), output: output.into(), ..CallResult::default() };
-        for what in [Happening::CallStarted { call: call.clone() }, Happening::CallEnded { call, result }] {
+        let call = Call {
+            tool: "bash".into(),
+            arguments: json!({ "command": command }),
+            ..Call::default()
+        };
+        let result = CallResult {
+            exit_code: Some(exit_code),
+            output: output.into(),
+            ..CallResult::default()
+        };
+        for what in [
+            Happening::CallStarted { call: call.clone() },
+            Happening::CallEnded { call, result },
+        ] {
             proctor_ledger::observe(self.job("observe"), &[Event::live("s1", what)]).unwrap();
         }
     }
@@ -88,5 +115,10 @@ impl Human {
 
 fn token() -> String {
     let mut random = fastrand::Rng::with_seed(3);
-    format!("ghp_{}", std::iter::repeat_with(|| random.alphanumeric()).take(36).collect::<String>())
+    format!(
+        "ghp_{}",
+        std::iter::repeat_with(|| random.alphanumeric())
+            .take(36)
+            .collect::<String>()
+    )
 }

@@ -23,7 +23,10 @@ impl Store for Contested<'_> {
     }
 
     fn commit(&self, batch: &RawBatch) -> Result<bool, StoreError> {
-        if batch.writes.iter().any(|cell| cell.key.contains("/contracts/"))
+        if batch
+            .writes
+            .iter()
+            .any(|cell| cell.key.contains("/contracts/"))
             && let Some(line) = self.rival.take()
         {
             self.human.types(line);
@@ -37,26 +40,58 @@ impl Store for Contested<'_> {
 }
 
 fn against<T>(human: &Human, rival: &str, write: impl FnOnce(Job) -> T) -> T {
-    let store = Contested { human, rival: Cell::new(Some(rival)) };
-    let written = write(Job { records: Records::new(&store), ..human.job("verb") });
+    let store = Contested {
+        human,
+        rival: Cell::new(Some(rival)),
+    };
+    let written = write(Job {
+        records: Records::new(&store),
+        ..human.job("verb")
+    });
     assert_eq!(store.rival.get(), None);
     written
 }
 
 fn mine() -> Criterion {
-    Criterion::new("mine", Specification::Manual { prompt: String::new() })
+    Criterion::new(
+        "mine",
+        Specification::Manual {
+            prompt: String::new(),
+        },
+    )
 }
 
 #[test]
 fn a_writer_that_loses_a_race_tries_again() {
     let human = Human::with_contract();
-    let contract = against(&human, "criterion add theirs", |job| contracts::add_criterion(job, None, mine())).unwrap();
-    assert_eq!(contract.criteria.iter().map(|it| &it.description).collect::<Vec<_>>(), ["theirs", "mine"]);
+    let contract = against(&human, "criterion add theirs", |job| {
+        contracts::add_criterion(job, None, mine())
+    })
+    .unwrap();
+    assert_eq!(
+        contract
+            .criteria
+            .iter()
+            .map(|it| &it.description)
+            .collect::<Vec<_>>(),
+        ["theirs", "mine"]
+    );
     assert_eq!(contract.revision, 3);
 
-    against(&human, "new Theirs", |job| contracts::create(job, Draft::new(Goal::Explicit { text: "Mine".into() })))
-        .unwrap();
-    let goals: Vec<_> = contracts::list(human.job("verb")).unwrap().iter().map(|it| it.goal.to_string()).collect();
+    against(&human, "new Theirs", |job| {
+        contracts::create(
+            job,
+            Draft::new(Goal::Explicit {
+                text: "Mine".into(),
+            }),
+        )
+    })
+    .unwrap();
+    let goals: Vec<_> = contracts::list(human.job("verb"))
+        .unwrap()
+        .iter()
+        .map(|it| it.goal.to_string())
+        .collect();
     assert_eq!(goals, ["Mine", "Theirs", "Fix the calculator"]);
 }
 
@@ -64,7 +99,10 @@ fn a_writer_that_loses_a_race_tries_again() {
 fn a_late_edit_does_not_bring_a_deleted_contract_back() {
     let human = Human::with_contract();
     let delete = format!("delete {} --yes", human.contract().id);
-    let refusal = against(&human, &delete, |job| contracts::add_criterion(job, None, mine())).unwrap_err();
+    let refusal = against(&human, &delete, |job| {
+        contracts::add_criterion(job, None, mine())
+    })
+    .unwrap_err();
     assert_eq!(refusal.code, Code::ContractNotFound);
 }
 
@@ -84,7 +122,10 @@ fn delete_removes_a_contracts_records_and_grants_and_keeps_the_others() {
 
     human.types(&format!("delete {id} --yes"));
     let dump = human.store.dump();
-    assert!(!dump.contains("merger") && !dump.contains("plan.md") && !dump.contains(&id), "{dump}");
+    assert!(
+        !dump.contains("merger") && !dump.contains("plan.md") && !dump.contains(&id),
+        "{dump}"
+    );
     assert!(human.has_granted("make check", &[]) && !human.has_granted("./merger-check", &[]));
     assert_eq!(human.contract(), kept);
     human.types("check-store");
@@ -92,14 +133,33 @@ fn delete_removes_a_contracts_records_and_grants_and_keeps_the_others() {
 
 #[test]
 fn a_damaged_or_newer_record_is_refused_by_name_and_left_as_it_is() {
-    for (text, code) in [("{", Code::StorageError), (r#"{"v":2,"data":{}}"#, Code::SchemaVersionUnsupported)] {
+    for (text, code) in [
+        ("{", Code::StorageError),
+        (r#"{"v":2,"data":{}}"#, Code::SchemaVersionUnsupported),
+    ] {
         let human = Human::with_contract();
-        for (_, value) in human.store.rows.borrow_mut().iter_mut().filter(|((_, key), _)| key.contains("/contracts/")) {
+        for (_, value) in human
+            .store
+            .rows
+            .borrow_mut()
+            .iter_mut()
+            .filter(|((_, key), _)| key.contains("/contracts/"))
+        {
             *value = text.to_owned();
         }
-        for line in ["status", "list", "criterion add x", "new Another", "check-store", "repair"] {
+        for line in [
+            "status",
+            "list",
+            "criterion add x",
+            "new Another",
+            "check-store",
+            "repair",
+        ] {
             let refusal = human.is_refused(line);
-            assert!(refusal.code == code && refusal.message.contains("ledger.db"), "{line}: {refusal}");
+            assert!(
+                refusal.code == code && refusal.message.contains("ledger.db"),
+                "{line}: {refusal}"
+            );
         }
         assert!(human.store.dump().contains(&format!("0001 {text}\n")));
     }

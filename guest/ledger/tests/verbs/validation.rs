@@ -30,8 +30,14 @@ fn a_shell_operator_is_refused_when_it_is_added() {
         " ",
     ];
     for line in lines {
-        for verb in [&["add-command"][..], &["add-test", "--command"], &["add-diagnostics"]] {
-            let refusal = human.run(&[&["criterion"], verb, &[line]].concat()).unwrap_err();
+        for verb in [
+            &["add-command"][..],
+            &["add-test", "--command"],
+            &["add-diagnostics"],
+        ] {
+            let refusal = human
+                .run(&[&["criterion"], verb, &[line]].concat())
+                .unwrap_err();
             assert_eq!(refusal.code, Code::InvalidInput, "{line}");
         }
         assert!(!human.has_granted(line, &[]));
@@ -43,12 +49,29 @@ fn a_shell_operator_is_refused_when_it_is_added() {
 fn an_operator_in_quotes_is_only_text() {
     let human = Human::with_contract();
     human.types("auto-run");
-    for line in ["pytest -k 'a and not b|c'", "grep -q '$x;' calc.py", r"find . -exec true {} \;"] {
-        assert_eq!(human.run(&["criterion", "add-command", line]).unwrap().stderr, "", "{line}");
+    for line in [
+        "pytest -k 'a and not b|c'",
+        "grep -q '$x;' calc.py",
+        r"find . -exec true {} \;",
+    ] {
+        assert_eq!(
+            human
+                .run(&["criterion", "add-command", line])
+                .unwrap()
+                .stderr,
+            "",
+            "{line}"
+        );
         assert!(human.has_granted(line, &[]));
     }
     for line in ["CI=1 npm test", "pytest tests/*.py"] {
-        assert!(human.run(&["criterion", "add-command", line]).unwrap().stderr.contains("without a shell"));
+        assert!(
+            human
+                .run(&["criterion", "add-command", line])
+                .unwrap()
+                .stderr
+                .contains("without a shell")
+        );
     }
 }
 
@@ -66,8 +89,20 @@ fn a_path_cannot_leave_the_workspace() {
     ];
     for verb in verbs {
         let add = |path: &str| human.run(&[&["criterion"], verb, &[path]].concat());
-        for path in ["../x", "a/../../x", "/etc/hosts", "~/x", r"..\x", "", &token()] {
-            assert_eq!(add(path).unwrap_err().code, Code::InvalidInput, "{verb:?} {path}");
+        for path in [
+            "../x",
+            "a/../../x",
+            "/etc/hosts",
+            "~/x",
+            r"..\x",
+            "",
+            &token(),
+        ] {
+            assert_eq!(
+                add(path).unwrap_err().code,
+                Code::InvalidInput,
+                "{verb:?} {path}"
+            );
         }
         add("./calc.py").unwrap();
     }
@@ -85,7 +120,13 @@ fn a_criterion_that_could_never_mean_anything_is_refused_with_the_cause() {
         ("add-digest absent.py", "no such file"),
         ("add-test --max-age-ms 0", "age of 0"),
     ] {
-        assert!(human.is_refused(&format!("criterion {line}")).message.contains(cause), "{line}");
+        assert!(
+            human
+                .is_refused(&format!("criterion {line}"))
+                .message
+                .contains(cause),
+            "{line}"
+        );
     }
 }
 
@@ -115,10 +156,37 @@ fn a_schema_must_compile_by_itself() {
 fn text_and_criteria_are_bounded() {
     let human = Human::default();
     human.run(&["new", &"x".repeat(MAX_TEXT_BYTES)]).unwrap();
-    assert!(human.run(&["new", &"x".repeat(MAX_TEXT_BYTES + 1)]).unwrap_err().message.contains("longer than"));
+    assert!(
+        human
+            .run(&["new", &"x".repeat(MAX_TEXT_BYTES + 1)])
+            .unwrap_err()
+            .message
+            .contains("longer than")
+    );
 
-    let criteria = vec![Criterion::new("x", Specification::Manual { prompt: String::new() }); MAX_CRITERIA];
-    contracts::create(human.job("verb"), Draft { criteria, ..Draft::new(Goal::Explicit { text: "Full".into() }) })
-        .unwrap();
-    assert!(human.is_refused("criterion add one more").message.contains("at most"));
+    let criteria = vec![
+        Criterion::new(
+            "x",
+            Specification::Manual {
+                prompt: String::new()
+            }
+        );
+        MAX_CRITERIA
+    ];
+    contracts::create(
+        human.job("verb"),
+        Draft {
+            criteria,
+            ..Draft::new(Goal::Explicit {
+                text: "Full".into(),
+            })
+        },
+    )
+    .unwrap();
+    assert!(
+        human
+            .is_refused("criterion add one more")
+            .message
+            .contains("at most")
+    );
 }

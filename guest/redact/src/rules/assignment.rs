@@ -65,14 +65,26 @@ impl Assignment {
         let json_quote = name_quote
             .filter(|quote| quote.mark == b'"' && link == Link::Colon)
             .map(|quote| &r#"\\\""#[3 - quote.backslashes..]);
-        Some(Self { link, name_quote, json_quote, quote, start: cursor.at })
+        Some(Self {
+            link,
+            name_quote,
+            json_quote,
+            quote,
+            start: cursor.at,
+        })
     }
 
     /// A command's argument, which starts at `start`.
     pub(super) fn argument(text: &[u8], start: usize) -> Self {
         let mut cursor = Cursor { text, at: start };
         let quote = cursor.quote();
-        Self { link: Link::Blank, name_quote: None, json_quote: None, quote, start: cursor.at }
+        Self {
+            link: Link::Blank,
+            name_quote: None,
+            json_quote: None,
+            quote,
+            start: cursor.at,
+        }
     }
 
     pub(super) fn is_literal(&self) -> bool {
@@ -131,7 +143,10 @@ impl Cursor<'_> {
             if self.take(" ") || self.take("\t") {
                 spaced = true;
             } else if self.take("\x1b[") {
-                self.at += run(self.rest(), MAX_GAP_BYTES, |byte| byte.is_ascii_digit() || byte == b';').len();
+                self.at += run(self.rest(), MAX_GAP_BYTES, |byte| {
+                    byte.is_ascii_digit() || byte == b';'
+                })
+                .len();
                 self.take("m");
             } else {
                 break;
@@ -142,15 +157,24 @@ impl Cursor<'_> {
 
     /// Passes the `&str = ` of `KEY: &str = "…"`.
     fn type_annotation(&mut self) {
-        let name = run(self.rest(), MAX_TYPE_BYTES, |byte| is_identifier(byte) || b"&[]?".contains(&byte)).len();
-        if matches!(self.rest()[name..], [b' ', b'=', b' ', b'"' | b'\'' | b'\\', ..]) {
+        let name = run(self.rest(), MAX_TYPE_BYTES, |byte| {
+            is_identifier(byte) || b"&[]?".contains(&byte)
+        })
+        .len();
+        if matches!(
+            self.rest()[name..],
+            [b' ', b'=', b' ', b'"' | b'\'' | b'\\', ..]
+        ) {
             self.at += name + " = ".len();
         }
     }
 
     fn quote(&mut self) -> Option<Quote> {
         let backslashes = run(self.rest(), 3, |byte| byte == b'\\').len();
-        let mark = *self.rest().get(backslashes).filter(|mark| matches!(mark, b'"' | b'\'') && backslashes != 2)?;
+        let mark = *self
+            .rest()
+            .get(backslashes)
+            .filter(|mark| matches!(mark, b'"' | b'\'') && backslashes != 2)?;
         self.at += backslashes + 1;
         Some(Quote { mark, backslashes })
     }

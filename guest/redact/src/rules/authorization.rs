@@ -32,5 +32,9 @@ pub(super) fn parameter(site: &Site) -> Option<Hit> {
     if site.ahead[0] != b'=' {
         return None;
     }
-    Secret::Authorization.find(site, &Assignment::argument(site.ahead, 1), Setting::Doubtful)
+    Secret::Authorization.find(
+        site,
+        &Assignment::argument(site.ahead, 1),
+        Setting::Doubtful,
+    )
 }

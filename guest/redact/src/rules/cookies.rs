@@ -17,17 +17,26 @@ pub(super) fn header(site: &Site) -> Option<Answer> {
     }
     // Node and Go keep a header's values in a list.
     let in_list = site.ahead.get(assignment.start) == Some(&b'[');
-    open(site, if in_list { Assignment::argument(site.ahead, assignment.start + 1) } else { assignment })
+    open(
+        site,
+        if in_list {
+            Assignment::argument(site.ahead, assignment.start + 1)
+        } else {
+            assignment
+        },
+    )
 }
 
 pub(super) fn curl_flag(site: &Site) -> Option<Answer> {
-    open(site, Assignment::argument(site.ahead, " -b ".len())).filter(|_| contains(site.line_before(), "curl"))
+    open(site, Assignment::argument(site.ahead, " -b ".len()))
+        .filter(|_| contains(site.line_before(), "curl"))
 }
 
 fn open(site: &Site, pairs: Assignment) -> Option<Answer> {
     let text = &site.ahead[pairs.start..];
     let name = run(text, MAX_NAME_BYTES, is_name_byte);
-    (!name.is_empty() && text.get(name.len()) == Some(&b'=')).then_some(Answer::Open(Region::Cookies))
+    (!name.is_empty() && text.get(name.len()) == Some(&b'='))
+        .then_some(Answer::Open(Region::Cookies))
 }
 
 /// The value after an `=` inside the header.
@@ -40,7 +49,10 @@ pub(super) fn value(site: &Site) -> Option<Hit> {
     // A quote with nothing before it closes a mask, and may have come with it.
     let starts_pair = matches!(
         trim_end(outside, |byte| byte == b' '),
-        [.., b';' | b':' | b'=' | b'[' | b'\''] | [_, .., b'"'] | [.., b'k', b'i', b'e'] | [.., b'-', b'b']
+        [.., b';' | b':' | b'=' | b'[' | b'\'']
+            | [_, .., b'"']
+            | [.., b'k', b'i', b'e']
+            | [.., b'-', b'b']
     );
     if !starts_pair || name.is_empty() || is_listed(name, ATTRIBUTES) {
         return None;
@@ -53,7 +65,11 @@ pub(super) fn value(site: &Site) -> Option<Hit> {
         return None;
     }
     let hit = Hit::new("cookie", start, start + value.len(), Extent::Cookie);
-    if site.in_action { inert_part(site, hit) } else { Some(hit) }
+    if site.in_action {
+        inert_part(site, hit)
+    } else {
+        Some(hit)
+    }
 }
 
 fn is_name_byte(byte: u8) -> bool {

@@ -45,19 +45,58 @@ pub(crate) struct Syntax {
 }
 
 const SYNTAXES: &[Syntax] = &[
-    Syntax { keyword: MASK_START, answer: |site| earlier_mask(site.ahead) },
-    Syntax { keyword: "-BEGIN ", answer: private_keys::begin },
-    Syntax { keyword: "Private-Lines:", answer: |_| Some(Answer::Open(Region::PrivateKey)) },
-    Syntax { keyword: "-END ", answer: |_| Some(Answer::Close(Region::PrivateKey)) },
-    Syntax { keyword: "cookie", answer: cookies::header },
-    Syntax { keyword: " -b ", answer: cookies::curl_flag },
-    Syntax { keyword: "authorization", answer: authorization::header },
-    Syntax { keyword: "://", answer: |site| urls::credentials(site).map(Answer::Hide) },
-    Syntax { keyword: "eyJ", answer: |site| vendors::jwt(site).map(Answer::Hide) },
-    Syntax { keyword: " -a", answer: programs::flag },
-    Syntax { keyword: " -p", answer: programs::flag },
-    Syntax { keyword: " -u", answer: programs::flag },
-    Syntax { keyword: " --user", answer: programs::flag },
+    Syntax {
+        keyword: MASK_START,
+        answer: |site| earlier_mask(site.ahead),
+    },
+    Syntax {
+        keyword: "-BEGIN ",
+        answer: private_keys::begin,
+    },
+    Syntax {
+        keyword: "Private-Lines:",
+        answer: |_| Some(Answer::Open(Region::PrivateKey)),
+    },
+    Syntax {
+        keyword: "-END ",
+        answer: |_| Some(Answer::Close(Region::PrivateKey)),
+    },
+    Syntax {
+        keyword: "cookie",
+        answer: cookies::header,
+    },
+    Syntax {
+        keyword: " -b ",
+        answer: cookies::curl_flag,
+    },
+    Syntax {
+        keyword: "authorization",
+        answer: authorization::header,
+    },
+    Syntax {
+        keyword: "://",
+        answer: |site| urls::credentials(site).map(Answer::Hide),
+    },
+    Syntax {
+        keyword: "eyJ",
+        answer: |site| vendors::jwt(site).map(Answer::Hide),
+    },
+    Syntax {
+        keyword: " -a",
+        answer: programs::flag,
+    },
+    Syntax {
+        keyword: " -p",
+        answer: programs::flag,
+    },
+    Syntax {
+        keyword: " -u",
+        answer: programs::flag,
+    },
+    Syntax {
+        keyword: " --user",
+        answer: programs::flag,
+    },
 ];
 
 #[derive(Clone, Copy)]
@@ -110,6 +149,10 @@ impl Rule {
 
 fn earlier_mask(text: &[u8]) -> Option<Answer> {
     let rest = text.strip_prefix(MASK_START.as_bytes())?;
-    let kind = run(rest, MAX_KIND_BYTES, |byte| byte.is_ascii_lowercase() || byte == b'-');
-    (rest.get(kind.len()) == Some(&b']')).then_some(Answer::Masked { length: MASK_START.len() + kind.len() + 1 })
+    let kind = run(rest, MAX_KIND_BYTES, |byte| {
+        byte.is_ascii_lowercase() || byte == b'-'
+    });
+    (rest.get(kind.len()) == Some(&b']')).then_some(Answer::Masked {
+        length: MASK_START.len() + kind.len() + 1,
+    })
 }

@@ -44,14 +44,17 @@ pub(super) const NAMES: &[Name] = &[
     name("authorization", Secret::Authorization, Needs::Nothing),
     name("bearer", Secret::Token, Needs::Nothing),
     name("cookie", Secret::Token, Needs::Nothing),
-    name("pat", Secret::Token, Needs::Qualifier("gh github gitlab azure devops docker")),
+    name(
+        "pat",
+        Secret::Token,
+        Needs::Qualifier("gh github gitlab azure devops docker"),
+    ),
     name("auth", Secret::Token, Needs::RandomValue),
     name("signature", Secret::Token, Needs::Qualifier("amz goog")),
     name("sig", Secret::Token, Needs::RandomValue),
 ];
 
-const PASS_QUALIFIERS: &str =
-    "db database mysql pg postgres redis mongo smtp mail email ftp ssh proxy admin root user auth key store require";
+const PASS_QUALIFIERS: &str = "db database mysql pg postgres redis mongo smtp mail email ftp ssh proxy admin root user auth key store require";
 const KEY_QUALIFIERS: &str = "api access secret private priv signing encryption crypto master license licence client \
     auth app application account subscription session shared storage service role admin deploy consumer hmac jwt aes";
 /// Words that make a name one for something about a secret, or for something public.
@@ -60,7 +63,11 @@ const HARMLESS_WORDS: &str = "id ids name names file path dir url uri endpoint t
     public pub publishable cache idempotency page next continuation cancellation sync gpg partition";
 
 const fn name(word: &'static str, secret: Secret, needs: Needs) -> Name {
-    Name { word, secret, needs }
+    Name {
+        word,
+        secret,
+        needs,
+    }
 }
 
 impl Name {
@@ -69,7 +76,11 @@ impl Name {
         let suffix = run(rest, MAX_SUFFIX_BYTES, |byte| Alphabet::UrlSafe.has(byte));
         // Another word altogether, such as `tokenize` or `KEYBOARD`.
         let is_plural = suffix.eq_ignore_ascii_case(b"s");
-        if !is_plural && suffix.first().is_some_and(|&next| continues_word(word[word.len() - 1], next)) {
+        if !is_plural
+            && suffix
+                .first()
+                .is_some_and(|&next| continues_word(word[word.len() - 1], next))
+        {
             return None;
         }
         let assignment = Assignment::read(site.ahead, word.len() + suffix.len())?;
@@ -77,7 +88,11 @@ impl Name {
         let prefix = &site.before[outside.len()..];
         let qualifier = trim_end(prefix, |byte| !byte.is_ascii_alphanumeric());
         let is_path = outside.ends_with(b"/") && assignment.name_quote.is_none();
-        if is_path || words(suffix).chain(words(qualifier).last()).any(|word| is_listed(word, HARMLESS_WORDS)) {
+        if is_path
+            || words(suffix)
+                .chain(words(qualifier).last())
+                .any(|word| is_listed(word, HARMLESS_WORDS))
+        {
             return None;
         }
 
@@ -87,19 +102,29 @@ impl Name {
         let is_certain = match self.needs {
             Needs::Nothing => true,
             Needs::Qualifier(list) if ends_with_any(qualifier, list) => true,
-            Needs::Qualifier(_) if is_variable && prefix.ends_with(b"_") || is_parameter && prefix.is_empty() => false,
+            Needs::Qualifier(_)
+                if is_variable && prefix.ends_with(b"_") || is_parameter && prefix.is_empty() =>
+            {
+                false
+            }
             Needs::RandomValue
-                if suffix.is_empty() && (site.starts_word() || is_variable) && assignment.is_literal() =>
+                if suffix.is_empty()
+                    && (site.starts_word() || is_variable)
+                    && assignment.is_literal() =>
             {
                 false
             }
             Needs::Qualifier(_) | Needs::RandomValue => return None,
         };
         let setting = match assignment.link {
-            _ if !is_certain || !suffix.iter().all(|byte| !byte.is_ascii_alphabetic()) => Setting::Doubtful,
+            _ if !is_certain || !suffix.iter().all(|byte| !byte.is_ascii_alphabetic()) => {
+                Setting::Doubtful
+            }
             Link::Blank | Link::Equals if is_flag => Setting::Literal,
             Link::Blank | Link::Argument => Setting::Doubtful,
-            Link::Equals if is_variable || is_parameter || outside.ends_with(b";") => Setting::Literal,
+            Link::Equals if is_variable || is_parameter || outside.ends_with(b";") => {
+                Setting::Literal
+            }
             Link::Element => Setting::Literal,
             Link::Equals | Link::Colon => Setting::Field,
             Link::Operator => Setting::Code,
@@ -123,5 +148,7 @@ fn words(name: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 fn ends_with_any(name: &[u8], list: &str) -> bool {
-    list.split(' ').any(|word| name[name.len().saturating_sub(word.len())..].eq_ignore_ascii_case(word.as_bytes()))
+    list.split(' ').any(|word| {
+        name[name.len().saturating_sub(word.len())..].eq_ignore_ascii_case(word.as_bytes())
+    })
 }

@@ -29,15 +29,19 @@ const FLAGS: &[(&str, &str, Takes)] = &[
 
 pub(super) fn flag(site: &Site) -> Option<Answer> {
     let line = site.line_before();
-    let command = line.rsplit(|byte| matches!(byte, b';' | b'|' | b'&')).next()?;
-    let (_, flag, takes) = FLAGS
-        .iter()
-        .find(|(program, flag, _)| site.ahead.starts_with(flag.as_bytes()) && contains(command, program))?;
+    let command = line
+        .rsplit(|byte| matches!(byte, b';' | b'|' | b'&'))
+        .next()?;
+    let (_, flag, takes) = FLAGS.iter().find(|(program, flag, _)| {
+        site.ahead.starts_with(flag.as_bytes()) && contains(command, program)
+    })?;
     let mut argument = Assignment::argument(site.ahead, flag.len());
     let text = &site.ahead[argument.start..];
     match takes {
         Takes::Login => {
-            let user = run(text, MAX_USER_BYTES, |byte| Alphabet::Inert.has(byte) || b".${}".contains(&byte));
+            let user = run(text, MAX_USER_BYTES, |byte| {
+                Alphabet::Inert.has(byte) || b".${}".contains(&byte)
+            });
             text.get(user.len()).filter(|&&byte| byte == b':')?;
             argument.start += user.len() + 1;
         }
@@ -45,10 +49,14 @@ pub(super) fn flag(site: &Site) -> Option<Answer> {
         Takes::Password if is_port_mapping(text) => return None,
         Takes::Password => {}
     }
-    Secret::Password.find(site, &argument, Setting::Literal).map(Answer::Hide)
+    Secret::Password
+        .find(site, &argument, Setting::Literal)
+        .map(Answer::Hide)
 }
 
 fn is_port_mapping(text: &[u8]) -> bool {
-    let address = run(text, MAX_USER_BYTES, |byte| byte.is_ascii_digit() || byte == b'.');
+    let address = run(text, MAX_USER_BYTES, |byte| {
+        byte.is_ascii_digit() || byte == b'.'
+    });
     !address.is_empty() && text.get(address.len()) == Some(&b':')
 }

@@ -4,15 +4,16 @@ use super::PLAIN_KIND;
 use super::assignment::{Assignment, Link, Quote};
 use crate::extent::{Alphabet, Extent, HEAD_BYTES};
 use crate::shape::{
-    has_digit, is_code, is_identifier, is_locator, is_placeholder, is_prose, is_random, is_variable_name,
-    reads_as_words,
+    has_digit, is_code, is_identifier, is_locator, is_placeholder, is_prose, is_random,
+    is_variable_name, reads_as_words,
 };
 use crate::site::{Hit, Site, ends_line, is_listed, run};
 
 const MIN_PASSWORD_BYTES: usize = 3;
 const MIN_KEY_BYTES: usize = 8;
 const MAX_SCHEME_BYTES: usize = 16;
-const SCHEMES: &str = "basic bearer token bot apikey api-key key negotiate ntlm ssws dpop oauth splunk sharedkey";
+const SCHEMES: &str =
+    "basic bearer token bot apikey api-key key negotiate ntlm ssws dpop oauth splunk sharedkey";
 
 /// What a name promises. People choose passwords, so these can look like anything; a token must look generated.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,19 +38,33 @@ pub(super) enum Setting {
 }
 
 impl Secret {
-    pub(super) fn find(self, site: &Site, assignment: &Assignment, setting: Setting) -> Option<Hit> {
+    pub(super) fn find(
+        self,
+        site: &Site,
+        assignment: &Assignment,
+        setting: Setting,
+    ) -> Option<Hit> {
         let mut start = assignment.start;
         let mut setting = setting;
         if self == Self::Authorization {
-            let scheme = run(&site.ahead[start..], MAX_SCHEME_BYTES, |byte| Alphabet::UrlSafe.has(byte));
+            let scheme = run(&site.ahead[start..], MAX_SCHEME_BYTES, |byte| {
+                Alphabet::UrlSafe.has(byte)
+            });
             if site.ahead.get(start + scheme.len()) == Some(&b' ') && reads_as_scheme(scheme) {
                 let is_known = is_listed(scheme, SCHEMES) && assignment.link != Link::Blank;
                 start += scheme.len() + 1;
-                setting = if is_known { Setting::Literal } else { Setting::Doubtful };
+                setting = if is_known {
+                    Setting::Literal
+                } else {
+                    Setting::Doubtful
+                };
             }
         }
         // Markdown and JavaScript quote with backticks. A shell runs what they hold.
-        if site.ahead.get(start) == Some(&b'`') && assignment.link != Link::Equals && !site.in_action {
+        if site.ahead.get(start) == Some(&b'`')
+            && assignment.link != Link::Equals
+            && !site.in_action
+        {
             start += 1;
         }
         let text = &site.ahead[start..];
@@ -57,14 +72,24 @@ impl Secret {
             && start == assignment.start
             && let Some(length) = json_number(text)
         {
-            let is_secret = self == Self::Password && setting != Setting::Doubtful && length > MIN_PASSWORD_BYTES;
-            return is_secret.then(|| Hit { quote, ..Hit::exactly(self.kind(), start, start + length) });
+            let is_secret = self == Self::Password
+                && setting != Setting::Doubtful
+                && length > MIN_PASSWORD_BYTES;
+            return is_secret.then(|| Hit {
+                quote,
+                ..Hit::exactly(self.kind(), start, start + length)
+            });
         }
-        if assignment.quote.is_some() && assignment.quote != assignment.name_quote && follows_string(text) {
+        if assignment.quote.is_some()
+            && assignment.quote != assignment.name_quote
+            && follows_string(text)
+        {
             return None;
         }
 
-        let (closed, searched) = assignment.quote.map_or((None, 0), |quote| closed_extent(text, quote));
+        let (closed, searched) = assignment
+            .quote
+            .map_or((None, 0), |quote| closed_extent(text, quote));
         let extent = closed.unwrap_or(Extent::Unquoted);
         let value = extent.head(text);
         let is_secret = match setting {
@@ -73,14 +98,25 @@ impl Secret {
             _ if closed.is_some() => self.fits_literal(value),
             _ if is_code(value) || value.starts_with(b"-") && !is_random(value) => false,
             Setting::Literal => self.fits_literal(value),
-            Setting::Field => self.fits_bare(value) || self.is_lone_word(value, &text[value.len()..]),
+            Setting::Field => {
+                self.fits_bare(value) || self.is_lone_word(value, &text[value.len()..])
+            }
             Setting::Code => self.fits_bare(value),
         };
         if !is_secret || is_placeholder(value) || is_locator(value) {
             return None;
         }
-        let hit = Hit::new(self.kind(), start, start + value.len().max(searched), extent);
-        if site.in_action { inert_part(site, hit) } else { Some(hit) }
+        let hit = Hit::new(
+            self.kind(),
+            start,
+            start + value.len().max(searched),
+            extent,
+        );
+        if site.in_action {
+            inert_part(site, hit)
+        } else {
+            Some(hit)
+        }
     }
 
     fn kind(self) -> &'static str {
@@ -96,7 +132,9 @@ impl Secret {
         let fits = match self {
             Self::Password => value.len() >= MIN_PASSWORD_BYTES,
             Self::Key => is_one_word,
-            Self::Token | Self::Authorization => is_one_word && (has_digit(value) || !reads_as_words(value)),
+            Self::Token | Self::Authorization => {
+                is_one_word && (has_digit(value) || !reads_as_words(value))
+            }
         };
         fits && !is_prose(value) && !is_variable_name(value)
     }
@@ -114,7 +152,12 @@ impl Secret {
                         && (has_digit(value) || has_letter && has_symbol)
                         && !is_variable
                 }
-                _ => value.len() >= MIN_KEY_BYTES && is_mixed && !value.contains(&b':') && !reads_as_words(value),
+                _ => {
+                    value.len() >= MIN_KEY_BYTES
+                        && is_mixed
+                        && !value.contains(&b':')
+                        && !reads_as_words(value)
+                }
             }
     }
 
@@ -122,7 +165,9 @@ impl Secret {
     fn is_lone_word(self, value: &[u8], after: &[u8]) -> bool {
         self == Self::Password
             && value.len() > MIN_PASSWORD_BYTES + 1
-            && value.iter().all(|&byte| byte.is_ascii_lowercase() || byte == b'-')
+            && value
+                .iter()
+                .all(|&byte| byte.is_ascii_lowercase() || byte == b'-')
             && ends_line(after)
     }
 }
@@ -154,30 +199,44 @@ pub(super) fn inert_part(site: &Site, hit: Hit) -> Option<Hit> {
         && has_digit(value)
         && is_identifier(value[0])
         && !value.iter().any(|byte| matches!(byte, b'/' | b'.'));
-    let continues_as_name =
-        matches!(text[value.len()..], [b'.', next, ..] if next.is_ascii_alphanumeric() || next == b'.');
+    let continues_as_name = matches!(text[value.len()..], [b'.', next, ..] if next.is_ascii_alphanumeric() || next == b'.');
     let judged = hit.judged.max(hit.start + value.len() + ".".len());
-    ((is_plain || is_random(value)) && !continues_as_name).then_some(Hit { extent, judged, ..hit })
+    ((is_plain || is_random(value)) && !continues_as_name).then_some(Hit {
+        extent,
+        judged,
+        ..hit
+    })
 }
 
 /// The extent of a quoted value, unless its line ends before its closing quote, and how far that was looked for.
 fn closed_extent(text: &[u8], Quote { mark, backslashes }: Quote) -> (Option<Extent>, usize) {
-    let extent = Extent::Quoted { quote: mark, backslashes };
+    let extent = Extent::Quoted {
+        quote: mark,
+        backslashes,
+    };
     let length = extent.head(text).len();
     let closer = &text[length..];
-    let is_closed =
-        run(closer, backslashes, |byte| byte == b'\\').len() == backslashes && closer.get(backslashes) == Some(&mark);
-    ((is_closed || length >= HEAD_BYTES).then_some(extent), length)
+    let is_closed = run(closer, backslashes, |byte| byte == b'\\').len() == backslashes
+        && closer.get(backslashes) == Some(&mark);
+    (
+        (is_closed || length >= HEAD_BYTES).then_some(extent),
+        length,
+    )
 }
 
 /// The length of the JSON number at the start of `text`, or zero for any other JSON value but a string.
 fn json_number(text: &[u8]) -> Option<usize> {
     if matches!(text, [b'[' | b'{', ..])
-        || ["true", "false", "null"].iter().any(|word| text.starts_with(word.as_bytes()))
+        || ["true", "false", "null"]
+            .iter()
+            .any(|word| text.starts_with(word.as_bytes()))
     {
         return Some(0);
     }
-    let length = run(text, HEAD_BYTES, |byte| byte.is_ascii_digit() || b"+-.eE".contains(&byte)).len();
+    let length = run(text, HEAD_BYTES, |byte| {
+        byte.is_ascii_digit() || b"+-.eE".contains(&byte)
+    })
+    .len();
     match length {
         HEAD_BYTES => Some(0),
         _ if text.get(length).is_some_and(u8::is_ascii_alphanumeric) => None,

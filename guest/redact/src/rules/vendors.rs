@@ -149,10 +149,30 @@ pub(super) const VENDORS: &[Vendor] = &[
     token("vault", "hvb.", UrlSafe, 24..=ANY),
     token("vault", "hvr.", UrlSafe, 24..=ANY),
     token("xai", "xai-", Alphanumeric, 40..=ANY),
-    token("private-key", "LS0tLS1CRUdJTiBQUklWQVRFIEtFWS", Base64, 40..=ANY),
-    token("private-key", "LS0tLS1CRUdJTiBSU0EgUFJJVkFURS", Base64, 40..=ANY),
-    token("private-key", "LS0tLS1CRUdJTiBFQyBQUklWQVRFIE", Base64, 40..=ANY),
-    token("private-key", "LS0tLS1CRUdJTiBPUEVOU1NIIFBSSV", Base64, 40..=ANY),
+    token(
+        "private-key",
+        "LS0tLS1CRUdJTiBQUklWQVRFIEtFWS",
+        Base64,
+        40..=ANY,
+    ),
+    token(
+        "private-key",
+        "LS0tLS1CRUdJTiBSU0EgUFJJVkFURS",
+        Base64,
+        40..=ANY,
+    ),
+    token(
+        "private-key",
+        "LS0tLS1CRUdJTiBFQyBQUklWQVRFIE",
+        Base64,
+        40..=ANY,
+    ),
+    token(
+        "private-key",
+        "LS0tLS1CRUdJTiBPUEVOU1NIIFBSSV",
+        Base64,
+        40..=ANY,
+    ),
     // DeepSeek, Moonshot, Qwen, older OpenAI keys and many more.
     token("api-key", "sk-", UrlSafe, 20..=ANY),
     token("api-key", "sk_", Alphanumeric, 32..=ANY),
@@ -171,13 +191,35 @@ pub(super) const VENDORS: &[Vendor] = &[
     after("terraform", ".atlasv1.", UrlSafe, 60..=ANY),
 ];
 
-const fn token(kind: &'static str, prefix: &'static str, alphabet: Alphabet, length: RangeInclusive<usize>) -> Vendor {
-    Vendor { kind, prefix, alphabet, length, keeps_prefix: false }
+const fn token(
+    kind: &'static str,
+    prefix: &'static str,
+    alphabet: Alphabet,
+    length: RangeInclusive<usize>,
+) -> Vendor {
+    Vendor {
+        kind,
+        prefix,
+        alphabet,
+        length,
+        keeps_prefix: false,
+    }
 }
 
 /// A secret after a prefix that stays readable, such as a webhook's host.
-const fn after(kind: &'static str, prefix: &'static str, alphabet: Alphabet, length: RangeInclusive<usize>) -> Vendor {
-    Vendor { kind, prefix, alphabet, length, keeps_prefix: true }
+const fn after(
+    kind: &'static str,
+    prefix: &'static str,
+    alphabet: Alphabet,
+    length: RangeInclusive<usize>,
+) -> Vendor {
+    Vendor {
+        kind,
+        prefix,
+        alphabet,
+        length,
+        keeps_prefix: true,
+    }
 }
 
 impl Vendor {
@@ -193,15 +235,24 @@ impl Vendor {
         let extent = Extent::Token(self.alphabet);
         let body = extent.head(rest);
         let is_name = || self.prefix.len() <= SHORT_PREFIX_BYTES && self.is_name(body);
-        let start = if self.keeps_prefix { self.prefix.len() } else { 0 };
-        let extent = Extent::Prefixed { prefix: self.prefix.len() - start, alphabet: self.alphabet };
+        let start = if self.keeps_prefix {
+            self.prefix.len()
+        } else {
+            0
+        };
+        let extent = Extent::Prefixed {
+            prefix: self.prefix.len() - start,
+            alphabet: self.alphabet,
+        };
         (self.length.contains(&body.len()) && !is_name())
             .then(|| Hit::new(self.kind, start, self.prefix.len() + body.len(), extent))
     }
 
     /// Capitals alone are too often pronounceable by chance to tell a name by.
     fn is_name(&self, body: &[u8]) -> bool {
-        !matches!(self.alphabet, Hex) && body.iter().any(u8::is_ascii_lowercase) && reads_as_words(body)
+        !matches!(self.alphabet, Hex)
+            && body.iter().any(u8::is_ascii_lowercase)
+            && reads_as_words(body)
     }
 }
 
@@ -214,10 +265,18 @@ pub(super) fn jwt(site: &Site) -> Option<Hit> {
     {
         return None;
     }
-    let header = run(site.ahead, *JWT_HEADER_BYTES.end(), |byte| UrlSafe.has(byte)).len();
+    let header = run(site.ahead, *JWT_HEADER_BYTES.end(), |byte| {
+        UrlSafe.has(byte)
+    })
+    .len();
     let dots = run(&site.ahead[header..], 2, |byte| byte == b'.').len();
-    let payload = Extent::Token(UrlSafe).head(&site.ahead[header + dots..]).len();
-    let extent = Extent::Prefixed { prefix: header + dots, alphabet: Dotted };
+    let payload = Extent::Token(UrlSafe)
+        .head(&site.ahead[header + dots..])
+        .len();
+    let extent = Extent::Prefixed {
+        prefix: header + dots,
+        alphabet: Dotted,
+    };
     (JWT_HEADER_BYTES.contains(&header) && dots > 0 && payload >= *JWT_HEADER_BYTES.start())
         .then(|| Hit::new("jwt", 0, header + dots + payload, extent))
 }
@@ -230,12 +289,24 @@ mod tests {
     fn each_row_masks_a_token_of_its_least_length_as_its_kind() {
         let mut random = fastrand::Rng::with_seed(1);
         for vendor in VENDORS {
-            let mut character =
-                || if matches!(vendor.alphabet, Hex) { random.digit(16) } else { random.alphanumeric() };
+            let mut character = || {
+                if matches!(vendor.alphabet, Hex) {
+                    random.digit(16)
+                } else {
+                    random.alphanumeric()
+                }
+            };
             let body: String = (0..*vendor.length.start()).map(|_| character()).collect();
-            let kept = if vendor.keeps_prefix { vendor.prefix } else { "" };
+            let kept = if vendor.keeps_prefix {
+                vendor.prefix
+            } else {
+                ""
+            };
             let text = format!("use {}{body}.", vendor.prefix);
-            assert_eq!(crate::redact(&text), format!("use {kept}[REDACTED:{}].", vendor.kind));
+            assert_eq!(
+                crate::redact(&text),
+                format!("use {kept}[REDACTED:{}].", vendor.kind)
+            );
         }
     }
 }

@@ -14,8 +14,14 @@ fn inert_tokens_are_masked_in_an_action() {
                 "curl -H 'Authorization: Bearer «authorization»' example.com",
             ),
             ("TOKEN=eyJ<17>.eyJ<40>.<43> ./run", "TOKEN=«jwt» ./run"),
-            (r#"{"command":"DB_PASSWORD=\"<20>\" make"}"#, r#"{"command":"DB_PASSWORD=\"«password»\" make"}"#),
-            ("psql postgres://app:swordfish@db/main", "psql postgres://app:«url-credentials»@db/main"),
+            (
+                r#"{"command":"DB_PASSWORD=\"<20>\" make"}"#,
+                r#"{"command":"DB_PASSWORD=\"«password»\" make"}"#,
+            ),
+            (
+                "psql postgres://app:swordfish@db/main",
+                "psql postgres://app:«url-credentials»@db/main",
+            ),
         ],
     );
 }
@@ -40,7 +46,10 @@ Cookie: a=$(id); b=reboot"#,
         redact,
         &[
             ("PASSWORD=<20>;reboot", "PASSWORD=«password»;reboot"),
-            ("PASSWORD='<20> && reboot'", "PASSWORD='«password» && reboot'"),
+            (
+                "PASSWORD='<20> && reboot'",
+                "PASSWORD='«password» && reboot'",
+            ),
             ("curl ghp_<36>.example.com", "curl «github».example.com"),
             (
                 &format!("# {begin}\n<64>\ntouch flag\n/usr/sbin/shutdown\n"),
@@ -53,7 +62,10 @@ Cookie: a=$(id); b=reboot"#,
 #[test]
 fn a_mask_after_a_long_value_and_a_dot_changes_no_second_pass() {
     for length in 240..270 {
-        let (text, _) = crate::fill(&format!("Cookie:<{length}>.eyJ<17>.<20>"), &mut fastrand::Rng::with_seed(1));
+        let (text, _) = crate::fill(
+            &format!("Cookie:<{length}>.eyJ<17>.<20>"),
+            &mut fastrand::Rng::with_seed(1),
+        );
         let once = redact(&text);
         assert!(once.contains("[REDACTED:"));
         assert_eq!(redact(&once), once);

@@ -79,5 +79,8 @@ data:application/json;base64,eyJ<200>
 
 #[test]
 fn clean_text_is_not_copied() {
-    assert!(matches!(proctor_redact::redact("cargo test --workspace"), Cow::Borrowed(_)));
+    assert!(matches!(
+        proctor_redact::redact("cargo test --workspace"),
+        Cow::Borrowed(_)
+    ));
 }

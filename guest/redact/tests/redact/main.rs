@@ -12,7 +12,10 @@ fn fill(template: &str, random: &mut fastrand::Rng) -> (String, Vec<String>) {
     let mut text = pieces.next().unwrap().to_owned();
     let mut parts = Vec::new();
     for piece in pieces {
-        match piece.split_once('>').and_then(|(length, rest)| Some((length.parse().ok()?, rest))) {
+        match piece
+            .split_once('>')
+            .and_then(|(length, rest)| Some((length.parse().ok()?, rest)))
+        {
             Some((length, rest)) => {
                 let part: String = (0..length).map(|_: usize| random.alphanumeric()).collect();
                 text += &format!("{part}{rest}");
@@ -43,7 +46,10 @@ fn assert_masks(redact: impl Fn(&str) -> String, cases: &[(&str, &str)]) {
 fn assert_unchanged(redact: impl Fn(&str) -> String, lines: &str) {
     let mut random = fastrand::Rng::with_seed(7);
     let texts = lines.lines().map(|template| fill(template, &mut random).0);
-    let changed: Vec<_> = texts.map(|text| (redact(&text), text)).filter(|(masked, text)| masked != text).collect();
+    let changed: Vec<_> = texts
+        .map(|text| (redact(&text), text))
+        .filter(|(masked, text)| masked != text)
+        .collect();
     assert!(changed.is_empty(), "{changed:#?}");
 }
 

@@ -15,7 +15,10 @@ fn tokens_are_found_after_escapes_colours_and_other_scripts() {
             ("钥匙是sk-<32>，谢谢", "钥匙是«api-key»，谢谢"),
             ("eyJ<17>.eyJ<40>.<43>. Done", "«jwt». Done"),
             ("eyJ<30>..<16>.<80>.<22>", "«jwt»"),
-            ("https://hooks.slack.com/services/T<8>/B<8>/<24>", "https://hooks.slack.com/services/«slack»"),
+            (
+                "https://hooks.slack.com/services/T<8>/B<8>/<24>",
+                "https://hooks.slack.com/services/«slack»",
+            ),
         ],
     );
 }
@@ -25,32 +28,74 @@ fn values_of_secret_names_are_masked() {
     assert_masks(
         redact,
         &[
-            ("export DB_PASSWORD='<8> <8>'", "export DB_PASSWORD='«password»'"),
+            (
+                "export DB_PASSWORD='<8> <8>'",
+                "export DB_PASSWORD='«password»'",
+            ),
             ("PGPASSWORD=swordfish psql", "PGPASSWORD=«password» psql"),
             ("DB_PASS=a1&<6>(;<4>", "DB_PASS=«password»"),
             ("  password: swordfish\r\n", "  password: «password»\r\n"),
             ("password = <6>7", "password = «password»"),
-            ("Server=db;Pwd=<12>;Pooling=true", "Server=db;Pwd=«password»;Pooling=true"),
-            ("/cb?access_token=<24>&state=1", "/cb?access_token=«secret»&state=1"),
-            ("aws_secret_access_key = /<20>+<18>", "aws_secret_access_key = «secret»"),
-            ("aws configure set aws_secret_access_key <40>", "aws configure set aws_secret_access_key «secret»"),
+            (
+                "Server=db;Pwd=<12>;Pooling=true",
+                "Server=db;Pwd=«password»;Pooling=true",
+            ),
+            (
+                "/cb?access_token=<24>&state=1",
+                "/cb?access_token=«secret»&state=1",
+            ),
+            (
+                "aws_secret_access_key = /<20>+<18>",
+                "aws_secret_access_key = «secret»",
+            ),
+            (
+                "aws configure set aws_secret_access_key <40>",
+                "aws configure set aws_secret_access_key «secret»",
+            ),
             ("SECRET_KEY_BASE=<64>", "SECRET_KEY_BASE=«secret»"),
             ("MAPS_KEY=<32>", "MAPS_KEY=«secret»"),
-            ("const API_KEY: &str = \"<24>\";", "const API_KEY: &str = \"«secret»\";"),
+            (
+                "const API_KEY: &str = \"<24>\";",
+                "const API_KEY: &str = \"«secret»\";",
+            ),
             ("env['apiKey'] = '<24>'", "env['apiKey'] = '«secret»'"),
-            (":client_secret => \"<24>\",", ":client_secret => \"«secret»\","),
-            ("<password><12></password>", "<password>«password»</password>"),
-            ("//registry.example/:_authToken=<36>", "//registry.example/:_authToken=«secret»"),
-            ("\x1b[3mtoken\x1b[0m=\x1b[0m<24>", "\x1b[3mtoken\x1b[0m=\x1b[0m«secret»"),
+            (
+                ":client_secret => \"<24>\",",
+                ":client_secret => \"«secret»\",",
+            ),
+            (
+                "<password><12></password>",
+                "<password>«password»</password>",
+            ),
+            (
+                "//registry.example/:_authToken=<36>",
+                "//registry.example/:_authToken=«secret»",
+            ),
+            (
+                "\x1b[3mtoken\x1b[0m=\x1b[0m<24>",
+                "\x1b[3mtoken\x1b[0m=\x1b[0m«secret»",
+            ),
             ("密码：<9>1，请保管", "密码：«password»，请保管"),
             ("\"api_key\": \"<30>", "\"api_key\": \"«secret»"),
-            ("GH_PAT=<40> API_KEYS=<32>", "GH_PAT=«secret» API_KEYS=«secret»"),
+            (
+                "GH_PAT=<40> API_KEYS=<32>",
+                "GH_PAT=«secret» API_KEYS=«secret»",
+            ),
             ("The password: `<12>7`.", "The password: `«password»`."),
             ("secretKey: '+<31>'", "secretKey: '«secret»'"),
             ("IDENTIFIED BY '<20>';", "IDENTIFIED BY '«password»';"),
-            (r#"{"name":"DB_PASSWORD","value":"<9>"}"#, r#"{"name":"DB_PASSWORD","value":"«password»"}"#),
-            (r#"<add key="ApiKey" value="<32>"/>"#, r#"<add key="ApiKey" value="«secret»"/>"#),
-            (r#"secret: "SessionToken": "<40>""#, r#"secret: "SessionToken": "«secret»""#),
+            (
+                r#"{"name":"DB_PASSWORD","value":"<9>"}"#,
+                r#"{"name":"DB_PASSWORD","value":"«password»"}"#,
+            ),
+            (
+                r#"<add key="ApiKey" value="<32>"/>"#,
+                r#"<add key="ApiKey" value="«secret»"/>"#,
+            ),
+            (
+                r#"secret: "SessionToken": "<40>""#,
+                r#"secret: "SessionToken": "«secret»""#,
+            ),
             ("GITHUB_TOKEN=ghp_<36>", "GITHUB_TOKEN=«github»"),
         ],
     );
@@ -61,13 +106,31 @@ fn flags_headers_and_urls_give_up_their_credentials() {
     assert_masks(
         redact,
         &[
-            ("login --password swordfish --verbose", "login --password «password» --verbose"),
+            (
+                "login --password swordfish --verbose",
+                "login --password «password» --verbose",
+            ),
             ("deploy --token=<20>; ls", "deploy --token=«secret»; ls"),
-            ("mysql -u root -p<10> shop", "mysql -u root -p«password» shop"),
-            ("curl -u 'ada:<10>' example.com", "curl -u 'ada:«password»' example.com"),
-            ("-H 'Authorization: Basic <22>=='", "-H 'Authorization: Basic «authorization»'"),
-            ("set(\"Authorization\", \"Bearer <30>\")", "set(\"Authorization\", \"Bearer «authorization»\")"),
-            ("Authorization: Custom <32>", "Authorization: Custom «authorization»"),
+            (
+                "mysql -u root -p<10> shop",
+                "mysql -u root -p«password» shop",
+            ),
+            (
+                "curl -u 'ada:<10>' example.com",
+                "curl -u 'ada:«password»' example.com",
+            ),
+            (
+                "-H 'Authorization: Basic <22>=='",
+                "-H 'Authorization: Basic «authorization»'",
+            ),
+            (
+                "set(\"Authorization\", \"Bearer <30>\")",
+                "set(\"Authorization\", \"Bearer «authorization»\")",
+            ),
+            (
+                "Authorization: Custom <32>",
+                "Authorization: Custom «authorization»",
+            ),
             (
                 r#"Authorization: Digest username="ada", response="<32>""#,
                 r#"Authorization: Digest username="ada", response="«authorization»""#,
@@ -76,15 +139,39 @@ fn flags_headers_and_urls_give_up_their_credentials() {
                 "Authorization: AWS4-HMAC-SHA256 SignedHeaders=host, Signature=<64>",
                 "Authorization: AWS4-HMAC-SHA256 SignedHeaders=host, Signature=«authorization»",
             ),
-            (r#""set-cookie": ["id=<20>; Path=/"]"#, r#""set-cookie": ["id=«cookie»; Path=/"]"#),
-            ("curl -b id=<20> /map?key=<32>", "curl -b id=«cookie» /map?key=«secret»"),
+            (
+                r#""set-cookie": ["id=<20>; Path=/"]"#,
+                r#""set-cookie": ["id=«cookie»; Path=/"]"#,
+            ),
+            (
+                "curl -b id=<20> /map?key=<32>",
+                "curl -b id=«cookie» /map?key=«secret»",
+            ),
             ("X-Api-Key: <32>", "X-Api-Key: «secret»"),
-            ("Cookie: a=<4>; b=\"<9>\"\nc=1", "Cookie: a=«cookie»; b=\"«cookie»\"\nc=1"),
-            ("set-cookie: id=<20>; Path=/; Max-Age=60", "set-cookie: id=«cookie»; Path=/; Max-Age=60"),
-            ("redis://:<12>@cache:6379/0", "redis://:«url-credentials»@cache:6379/0"),
-            ("amqp://app:a<4>/@<4>@mq/v", "amqp://app:«url-credentials»@mq/v"),
-            ("https://<40>@example.com/a.git", "https://«url-credentials»@example.com/a.git"),
-            ("https://ghp_<36>:x-oauth-basic@example.com", "https://«github»:«url-credentials»@example.com"),
+            (
+                "Cookie: a=<4>; b=\"<9>\"\nc=1",
+                "Cookie: a=«cookie»; b=\"«cookie»\"\nc=1",
+            ),
+            (
+                "set-cookie: id=<20>; Path=/; Max-Age=60",
+                "set-cookie: id=«cookie»; Path=/; Max-Age=60",
+            ),
+            (
+                "redis://:<12>@cache:6379/0",
+                "redis://:«url-credentials»@cache:6379/0",
+            ),
+            (
+                "amqp://app:a<4>/@<4>@mq/v",
+                "amqp://app:«url-credentials»@mq/v",
+            ),
+            (
+                "https://<40>@example.com/a.git",
+                "https://«url-credentials»@example.com/a.git",
+            ),
+            (
+                "https://ghp_<36>:x-oauth-basic@example.com",
+                "https://«github»:«url-credentials»@example.com",
+            ),
         ],
     );
 }
@@ -92,28 +179,51 @@ fn flags_headers_and_urls_give_up_their_credentials() {
 #[test]
 fn private_keys_are_masked_however_they_are_laid_out() {
     let layouts = [
-        ("\n<64>\n<64>\nA<5>==\n-----END", "\n«private-key»\n«private-key»\n«private-key»\n-----END"),
-        (r"\n<64>\n<30>\n-----END", r"\n«private-key»\n«private-key»\n-----END"),
-        (" <64> <64> -----END", " «private-key» «private-key» -----END"),
-        ("\r\n  12\t<64>\r\n  13\t<64>\r\n", "\r\n  12\t«private-key»\r\n  13\t«private-key»\r\n"),
-        ("\nProc-Type: 4,ENCRYPTED\n\n<64>\n", "\nProc-Type: 4,ENCRYPTED\n\n«private-key»\n"),
-        ("\n<64>\n<20>\ndone\n/usr/local/share/doc\n", "\n«private-key»\n«private-key»\ndone\n/usr/local/share/doc\n"),
+        (
+            "\n<64>\n<64>\nA<5>==\n-----END",
+            "\n«private-key»\n«private-key»\n«private-key»\n-----END",
+        ),
+        (
+            r"\n<64>\n<30>\n-----END",
+            r"\n«private-key»\n«private-key»\n-----END",
+        ),
+        (
+            " <64> <64> -----END",
+            " «private-key» «private-key» -----END",
+        ),
+        (
+            "\r\n  12\t<64>\r\n  13\t<64>\r\n",
+            "\r\n  12\t«private-key»\r\n  13\t«private-key»\r\n",
+        ),
+        (
+            "\nProc-Type: 4,ENCRYPTED\n\n<64>\n",
+            "\nProc-Type: 4,ENCRYPTED\n\n«private-key»\n",
+        ),
+        (
+            "\n<64>\n<20>\ndone\n/usr/local/share/doc\n",
+            "\n«private-key»\n«private-key»\ndone\n/usr/local/share/doc\n",
+        ),
     ];
     let begin = format!("PRIVATE_KEY=-----BEGIN {} KEY-----", "RSA PRIVATE");
     for (body, masked) in layouts {
-        assert_masks(redact, &[(&format!("{begin}{body}"), &format!("{begin}{masked}"))]);
+        assert_masks(
+            redact,
+            &[(&format!("{begin}{body}"), &format!("{begin}{masked}"))],
+        );
     }
 }
 
 #[test]
 fn json_stays_valid_at_any_depth_of_escaping() {
     let (secret, _) = fill("<12>\"\\<12>\\", &mut fastrand::Rng::with_seed(1));
-    let mut value =
-        json!({"password": secret, "pin_password": 12345678, "ask": "password:", "token": null, "z": "end"});
+    let mut value = json!({"password": secret, "pin_password": 12345678, "ask": "password:", "token": null, "z": "end"});
     let mut expected = json!({"password": "[REDACTED:password]", "pin_password": "[REDACTED:password]",
         "ask": "password:", "token": null, "z": "end"});
     for _ in 0..3 {
-        assert_eq!(serde_json::from_str::<Value>(&redact(&value.to_string())).unwrap(), expected);
+        assert_eq!(
+            serde_json::from_str::<Value>(&redact(&value.to_string())).unwrap(),
+            expected
+        );
         (value, expected) = (json!([value.to_string()]), json!([expected.to_string()]));
     }
 }
@@ -140,19 +250,35 @@ fn masks_give_a_second_pass_nothing_new() {
 
 #[test]
 fn findings_count_each_secret_once() {
-    let template = format!("ghp_<36> TOKEN=ghp_<36>\n-----BEGIN {} KEY-----\n<64>\n<64>\n", "PRIVATE");
+    let template = format!(
+        "ghp_<36> TOKEN=ghp_<36>\n-----BEGIN {} KEY-----\n<64>\n<64>\n",
+        "PRIVATE"
+    );
     let (text, _) = fill(&template, &mut fastrand::Rng::with_seed(1));
     let mut findings = Findings::new();
     let masked = redact_counting(&text, None, &mut findings);
     redact_counting(&masked, None, &mut findings);
-    assert_eq!(findings, Findings::from([("github", 2), ("private-key", 1)]));
+    assert_eq!(
+        findings,
+        Findings::from([("github", 2), ("private-key", 1)])
+    );
 }
 
 #[test]
 fn random_values_are_almost_never_taken_for_words() {
     let mut random = fastrand::Rng::with_seed(1);
-    for template in ["token = <24>", "api_key: <20>", "sk-<32>", "ghp_<36>", "Bearer <32>", "--api-key <16>"] {
-        let missed = (0..2000).map(|_| fill(template, &mut random).0).filter(|text| redact(text) == *text).count();
+    for template in [
+        "token = <24>",
+        "api_key: <20>",
+        "sk-<32>",
+        "ghp_<36>",
+        "Bearer <32>",
+        "--api-key <16>",
+    ] {
+        let missed = (0..2000)
+            .map(|_| fill(template, &mut random).0)
+            .filter(|text| redact(text) == *text)
+            .count();
         assert!(missed <= 2, "{template}: {missed} of 2000");
     }
 }

@@ -31,14 +31,21 @@ fn the_result_does_not_depend_on_how_the_input_is_split() {
     let whole = redact(&text);
     assert!(parts.iter().all(|part| !whole.contains(part)));
     for size in [1, 7, 2047, 2048, 2049, usize::MAX] {
-        assert_eq!(stream(text.as_bytes(), size), whole.as_bytes(), "in reads of {size}");
+        assert_eq!(
+            stream(text.as_bytes(), size),
+            whole.as_bytes(),
+            "in reads of {size}"
+        );
     }
 }
 
 #[test]
 fn a_value_longer_than_the_buffer_gets_one_mask() {
     let (text, _) = fill("secret=\"<600000>\" end", &mut fastrand::Rng::with_seed(1));
-    assert_eq!(stream(text.as_bytes(), usize::MAX), b"secret=\"[REDACTED:secret]\" end");
+    assert_eq!(
+        stream(text.as_bytes(), usize::MAX),
+        b"secret=\"[REDACTED:secret]\" end"
+    );
 }
 
 #[test]
@@ -56,7 +63,11 @@ fn each_line_is_written_before_the_next_is_read() {
         fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
             let mut log = self.0.borrow_mut();
             log.push('?');
-            if log.matches('?').count() <= 2 { (&b"line\n"[..]).read(buffer) } else { Ok(0) }
+            if log.matches('?').count() <= 2 {
+                (&b"line\n"[..]).read(buffer)
+            } else {
+                Ok(0)
+            }
         }
     }
 

@@ -6,8 +6,15 @@ use crate::text::{counted, is_task_failure, starts_with_any};
 
 const NEXTEST_SUMMARY: &str = "Summary [";
 /// Cargo's own progress. It goes to standard error, which some clients put after the test results.
-const BUILD_STARTS: &[&str] =
-    &["Blocking ", "Updating ", "Downloading ", "Locking ", "Compiling ", "warning: ", "Finished "];
+const BUILD_STARTS: &[&str] = &[
+    "Blocking ",
+    "Updating ",
+    "Downloading ",
+    "Locking ",
+    "Compiling ",
+    "warning: ",
+    "Finished ",
+];
 
 pub(super) fn test(lines: Lines, reading: &mut Reading) {
     let (mut is_in_nextest, mut is_building, mut went_on) = (false, false, false);
@@ -15,7 +22,8 @@ pub(super) fn test(lines: Lines, reading: &mut Reading) {
     let (mut last_binary, mut last_summary, mut last_build) = (None, None, None);
     for (number, line) in lines {
         // Nextest quotes this same format from each failing test.
-        is_in_nextest = is_nextest_start(line) || is_in_nextest && !line.starts_with(NEXTEST_SUMMARY);
+        is_in_nextest =
+            is_nextest_start(line) || is_in_nextest && !line.starts_with(NEXTEST_SUMMARY);
         if is_in_nextest {
             continue;
         }
@@ -26,13 +34,22 @@ pub(super) fn test(lines: Lines, reading: &mut Reading) {
             reading.report.filtered |= is_filtered;
             reading.says_failed |= !line.starts_with("test result: ok.");
             (summaries, last_summary) = (summaries + 1, Some(number));
-        } else if starts_with_any(line, &["error: test failed", "error: doctest failed", "error: could not compile"]) {
+        } else if starts_with_any(
+            line,
+            &[
+                "error: test failed",
+                "error: doctest failed",
+                "error: could not compile",
+            ],
+        ) {
             reading.says_failed = true;
         } else if line.starts_with("error: ")
             && (line.ends_with(" target failed:") || line.ends_with(" targets failed:"))
         {
             (reading.says_failed, went_on) = (true, true);
-        } else if line.starts_with("Doc-tests ") || line.starts_with("Running ") && line.ends_with(')') {
+        } else if line.starts_with("Doc-tests ")
+            || line.starts_with("Running ") && line.ends_with(')')
+        {
             (binaries, last_binary) = (binaries + 1, Some(number));
             reading.trail(number);
         } else if is_building && !is_task_failure(line) || starts_with_any(line, BUILD_STARTS) {
@@ -45,8 +62,11 @@ pub(super) fn test(lines: Lines, reading: &mut Reading) {
     }
     // A binary that was announced and gave no summary may have been killed, or may have a harness of its own.
     let streams_are_apart = last_build > last_summary;
-    let ends_in_binary =
-        if streams_are_apart { binaries > summaries && !reading.report.partial } else { last_binary > last_summary };
+    let ends_in_binary = if streams_are_apart {
+        binaries > summaries && !reading.report.partial
+    } else {
+        last_binary > last_summary
+    };
     reading.report.closing = !is_building && !ends_in_binary;
     reading.report.partial &= last_build.is_none() || binaries != summaries;
     reading.says_stopped = reading.report.counts.failed > 0 && !went_on;
@@ -55,8 +75,14 @@ pub(super) fn test(lines: Lines, reading: &mut Reading) {
 /// `test result: ok. 3 passed; 0 failed; 1 ignored; 0 measured; 2 filtered out; finished in 0.01s`
 fn summary(line: &str) -> Option<(Counts, bool)> {
     let (_, items) = line.strip_prefix("test result: ")?.split_once(". ")?;
-    let items = || items.split(';').filter(|item| !item.starts_with(" finished in"));
-    let (filtered, _) = items().filter_map(counted).find(|&(_, label)| label == "filtered out")?;
+    let items = || {
+        items
+            .split(';')
+            .filter(|item| !item.starts_with(" finished in"))
+    };
+    let (filtered, _) = items()
+        .filter_map(counted)
+        .find(|&(_, label)| label == "filtered out")?;
     Some((tally(items())?, filtered > 0))
 }
 
@@ -85,7 +111,13 @@ fn is_nextest_start(line: &str) -> bool {
 fn nextest_summary(line: &str) -> Option<(Counts, bool)> {
     let (_, rest) = line.strip_prefix(NEXTEST_SUMMARY)?.split_once(']')?;
     let (run, items) = rest.split_once(" run: ")?;
-    let outside_brackets = items.split(['(', ')']).step_by(2).flat_map(|part| part.split(','));
+    let outside_brackets = items
+        .split(['(', ')'])
+        .step_by(2)
+        .flat_map(|part| part.split(','));
     let counts = tally(outside_brackets.filter(|item| !item.trim().is_empty()))?;
-    Some((counts, counted(run).is_some_and(|(run, _)| run == counts.passed.saturating_add(counts.failed))))
+    Some((
+        counts,
+        counted(run).is_some_and(|(run, _)| run == counts.passed.saturating_add(counts.failed)),
+    ))
 }

@@ -30,7 +30,9 @@ pub(super) fn test(lines: Lines, reading: &mut Reading) {
         let mut words = line.split_whitespace();
         match (words.next(), words.next(), words.next()) {
             (Some("==="), Some("RUN"), Some(_)) => reading.begin(number),
-            (Some("---"), Some(verdict @ ("PASS:" | "FAIL:" | "SKIP:")), Some(name)) if line.ends_with("s)") => {
+            (Some("---"), Some(verdict @ ("PASS:" | "FAIL:" | "SKIP:")), Some(name))
+                if line.ends_with("s)") =>
+            {
                 reading.begin(number);
                 package.add(verdict, name);
             }
@@ -45,7 +47,9 @@ pub(super) fn test(lines: Lines, reading: &mut Reading) {
                 reading.report.filtered |= ran_nothing;
                 reading.summarize(number, counts);
             }
-            (Some("FAIL"), Some(_), Some(time)) if is_seconds(time) || matches!(time, "[build" | "[setup") => {
+            (Some("FAIL"), Some(_), Some(time))
+                if is_seconds(time) || matches!(time, "[build" | "[setup") =>
+            {
                 let counts = package.finish();
                 if counts.failed == 0 {
                     reading.report.note(Flaw::UncountedFailure);
@@ -53,7 +57,9 @@ pub(super) fn test(lines: Lines, reading: &mut Reading) {
                 reading.report.partial |= counts.passed == 0;
                 reading.summarize(number, counts);
             }
-            (Some("?"), Some(_), Some("[no")) if !reading.is_running => reading.summarize(number, Counts::default()),
+            (Some("?"), Some(_), Some("[no")) if !reading.is_running => {
+                reading.summarize(number, Counts::default())
+            }
             (Some("FAIL"), None, _) => reading.says_failed = true,
             (Some(_), Some("coverage:"), _) | (None, ..) => reading.trail(number),
             _ => {}
@@ -64,8 +70,13 @@ pub(super) fn test(lines: Lines, reading: &mut Reading) {
 
 /// The text that a line of `-json` output stands for. Any other line stands for itself.
 fn printed(line: &str) -> Cow<'_, str> {
-    let event = line.starts_with(r#"{"Time":"#).then(|| serde_json::from_str::<Event>(line).ok()).flatten();
-    event.map_or(Cow::Borrowed(line), |event| Cow::Owned(event.output.trim().to_owned()))
+    let event = line
+        .starts_with(r#"{"Time":"#)
+        .then(|| serde_json::from_str::<Event>(line).ok())
+        .flatten();
+    event.map_or(Cow::Borrowed(line), |event| {
+        Cow::Owned(event.output.trim().to_owned())
+    })
 }
 
 impl Package {
@@ -77,16 +88,25 @@ impl Package {
         };
         self.has_failure |= result == Counts::FAILED;
         if let Some((earlier, counts)) = self.last.replace((name.to_owned(), result))
-            && !name.strip_prefix(&earlier).is_some_and(|rest| rest.starts_with('/'))
+            && !name
+                .strip_prefix(&earlier)
+                .is_some_and(|rest| rest.starts_with('/'))
         {
             self.counts += counts;
         }
     }
 
     fn finish(&mut self) -> Counts {
-        let Self { mut counts, last, has_failure } = std::mem::take(self);
+        let Self {
+            mut counts,
+            last,
+            has_failure,
+        } = std::mem::take(self);
         counts += last.map(|(_, counts)| counts).unwrap_or_default();
         // A test can fail although all its subtests pass.
-        Counts { failed: counts.failed.max(has_failure.into()), ..counts }
+        Counts {
+            failed: counts.failed.max(has_failure.into()),
+            ..counts
+        }
     }
 }

@@ -4,8 +4,14 @@ use super::{Lines, Reading, tally};
 use crate::text::{counted, starts_with_any, whole_number};
 use crate::{Counts, Flaw};
 
-const JEST_TRAILERS: &[&str] =
-    &["Snapshots:", "Time:", "Seed:", "Ran all test suites", "Force exiting Jest", "Test results written to"];
+const JEST_TRAILERS: &[&str] = &[
+    "Snapshots:",
+    "Time:",
+    "Seed:",
+    "Ran all test suites",
+    "Force exiting Jest",
+    "Test results written to",
+];
 
 pub(super) fn jest(lines: Lines, reading: &mut Reading) {
     for (number, line) in lines {
@@ -37,7 +43,9 @@ pub(super) fn vitest(lines: Lines, reading: &mut Reading) {
     for (number, line) in lines {
         if line.starts_with("RUN  v") {
             reading.begin_anew(number);
-        } else if let Some((files, total)) = line.strip_prefix("Test Files ").and_then(vitest_summary) {
+        } else if let Some((files, total)) =
+            line.strip_prefix("Test Files ").and_then(vitest_summary)
+        {
             reading.begin(number);
             reading.says_failed |= files.failed > 0;
             reading.says_stopped |= files.total() != total;
@@ -53,10 +61,21 @@ pub(super) fn vitest(lines: Lines, reading: &mut Reading) {
         {
             reading.report.note(Flaw::UncountedFailure);
         } else if line.starts_with("ERROR: Coverage for ")
-            || line.strip_prefix("Type Errors ").and_then(counted).is_some()
+            || line
+                .strip_prefix("Type Errors ")
+                .and_then(counted)
+                .is_some()
         {
             reading.says_failed = true;
-        } else if starts_with_any(line, &["Type Errors ", "Start at ", "Duration ", "JUNIT report written"]) {
+        } else if starts_with_any(
+            line,
+            &[
+                "Type Errors ",
+                "Start at ",
+                "Duration ",
+                "JUNIT report written",
+            ],
+        ) {
             reading.trail(number);
         }
     }
@@ -77,16 +96,22 @@ pub(super) fn node(lines: Lines, reading: &mut Reading) {
     let (mut has_error, mut has_todo) = (false, false);
     for (number, line) in lines {
         let note = line.strip_prefix("ℹ ").or(line.strip_prefix("# "));
-        let (name, value) = note.and_then(|note| note.split_once(' ')).unwrap_or_default();
+        let (name, value) = note
+            .and_then(|note| note.split_once(' '))
+            .unwrap_or_default();
         let none = Counts::default();
         match (name, whole_number(value), &mut figures) {
             ("pass", Some(passed), _) => figures = Some(Counts { passed, ..none }),
-            ("fail" | "cancelled", Some(failed), Some(counts)) => *counts += Counts { failed, ..none },
+            ("fail" | "cancelled", Some(failed), Some(counts)) => {
+                *counts += Counts { failed, ..none }
+            }
             ("skipped" | "todo", Some(skipped), Some(counts)) => {
                 has_todo |= name == "todo" && skipped > 0;
                 *counts += Counts { skipped, ..none };
             }
-            ("duration_ms", _, Some(_)) => reading.summarize(number, figures.take().unwrap_or_default()),
+            ("duration_ms", _, Some(_)) => {
+                reading.summarize(number, figures.take().unwrap_or_default())
+            }
             ("Error:", ..) => reading.says_failed |= value.contains("coverage"),
             _ if note.is_some() => reading.trail(number),
             _ => {}
@@ -95,7 +120,10 @@ pub(super) fn node(lines: Lines, reading: &mut Reading) {
             reading.begin_anew(number);
         }
         // A suite whose hook fails is in none of the figures.
-        has_error |= starts_with_any(line, &["✖ failing tests:", "not ok ", "code: 'ERR_TEST_FAILURE'"]);
+        has_error |= starts_with_any(
+            line,
+            &["✖ failing tests:", "not ok ", "code: 'ERR_TEST_FAILURE'"],
+        );
     }
     // A to-do test may fail, and looks the same.
     reading.says_failed |= has_error && !has_todo;
@@ -109,8 +137,12 @@ pub(super) fn mocha(lines: Lines, reading: &mut Reading) {
             Some((passed, label)) if label.starts_with("passing (") && label.ends_with(')') => {
                 reading.summarize(number, Counts { passed, ..none });
             }
-            Some((skipped, "pending")) if reading.is_found => reading.summarize(number, Counts { skipped, ..none }),
-            Some((failed, "failing")) if reading.is_found => reading.summarize(number, Counts { failed, ..none }),
+            Some((skipped, "pending")) if reading.is_found => {
+                reading.summarize(number, Counts { skipped, ..none })
+            }
+            Some((failed, "failing")) if reading.is_found => {
+                reading.summarize(number, Counts { failed, ..none })
+            }
             _ => {}
         }
     }

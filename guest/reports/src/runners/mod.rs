@@ -41,7 +41,10 @@ pub(crate) struct Reading {
 
 pub(crate) fn read_all(text: &str, seen: Seen) -> impl Iterator<Item = Reading> {
     READERS.iter().filter_map(move |&(format, read)| {
-        let mut reading = Reading { is_found: false, ..Reading::finished(Report::empty(format), 0) };
+        let mut reading = Reading {
+            is_found: false,
+            ..Reading::finished(Report::empty(format), 0)
+        };
         // These two print a summary for each binary or package, and none for the whole.
         reading.report.partial = seen == Seen::End && matches!(format, Format::Cargo | Format::Go);
         read(&mut text.lines().map(str::trim).enumerate(), &mut reading);
@@ -51,7 +54,14 @@ pub(crate) fn read_all(text: &str, seen: Seen) -> impl Iterator<Item = Reading> 
 
 impl Reading {
     pub(crate) fn finished(report: Report, last_line: usize) -> Self {
-        Self { report, last_line, is_found: true, is_running: false, says_failed: false, says_stopped: false }
+        Self {
+            report,
+            last_line,
+            is_found: true,
+            is_running: false,
+            says_failed: false,
+            says_stopped: false,
+        }
     }
 
     fn begin(&mut self, line: usize) {
@@ -107,13 +117,20 @@ fn tally<'a>(items: impl Iterator<Item = &'a str>) -> Option<Counts> {
         let (number, label) = counted(item)?;
         let none = Counts::default();
         let counts = match label {
-            "passed" | "xpassed" => Counts { passed: number, ..none },
+            "passed" | "xpassed" => Counts {
+                passed: number,
+                ..none
+            },
             "failed" | "error" | "errors" | "timed out" | "exec failed" | "subtests failed" => {
-                Counts { failed: number, ..none }
+                Counts {
+                    failed: number,
+                    ..none
+                }
             }
-            "skipped" | "ignored" | "todo" | "pending" | "xfailed" | "expected fail" => {
-                Counts { skipped: number, ..none }
-            }
+            "skipped" | "ignored" | "todo" | "pending" | "xfailed" | "expected fail" => Counts {
+                skipped: number,
+                ..none
+            },
             "deselected" | "total" | "warning" | "warnings" => none,
             _ => continue,
         };

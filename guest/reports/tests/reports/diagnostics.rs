@@ -1,7 +1,11 @@
 use proctor_reports::{Diagnostics, count_diagnostics};
 
 fn assert_counts(output: &str, errors: u64, warnings: u64) {
-    assert_eq!(count_diagnostics(output), Diagnostics { errors, warnings }, "{output}");
+    assert_eq!(
+        count_diagnostics(output),
+        Diagnostics { errors, warnings },
+        "{output}"
+    );
 }
 
 #[test]
@@ -13,19 +17,35 @@ fn each_diagnostic_counts_once() {
         1,
         1,
     );
-    assert_counts("a.c:3:7: fatal error: no file\na.c:4:1: warning: unused\na.c:2:1: note: here\nld: error: x", 2, 1);
-    assert_counts("a.ts(3,7): error TS2322: no\nb.ts:1:1 - error TS2304: no\nerror TS5058: no\nFound 3 errors.", 3, 0);
+    assert_counts(
+        "a.c:3:7: fatal error: no file\na.c:4:1: warning: unused\na.c:2:1: note: here\nld: error: x",
+        2,
+        1,
+    );
+    assert_counts(
+        "a.ts(3,7): error TS2322: no\nb.ts:1:1 - error TS2304: no\nerror TS5058: no\nFound 3 errors.",
+        3,
+        0,
+    );
     assert_counts(
         "/srv/a.js\n  1:7  error  unused  no-unused-vars\n  2:1  warning  x  semi\n✖ 2 problems (1 error, 1 warning)",
         1,
         1,
     );
-    assert_counts("a.py:1:1: F401 unused\na.py:9:1: W391 blank line\n./a.go:4:2: unreachable code", 2, 1);
+    assert_counts(
+        "a.py:1:1: F401 unused\na.py:9:1: W391 blank line\n./a.go:4:2: unreachable code",
+        2,
+        1,
+    );
 }
 
 #[test]
 fn a_stated_total_covers_lines_of_an_unknown_form() {
-    assert_counts("F401 [*] `os` imported but unused\nFound 12 errors.\nFound 3 warnings.", 12, 3);
+    assert_counts(
+        "F401 [*] `os` imported but unused\nFound 12 errors.\nFound 3 warnings.",
+        12,
+        3,
+    );
     assert_counts("    2 Warning(s)\n    1 Error(s)", 1, 2);
     assert_counts("error: could not compile `cart`", 1, 0);
 }

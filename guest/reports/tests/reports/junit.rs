@@ -16,14 +16,26 @@ fn each_case_counts_once_by_its_worst_result() {
         <testcase status="notrun"/><testcase><skipped/></testcase>
         </testsuite></testsuite></testsuites>"#;
     assert_eq!(read(xml), Ok(([1, 2, 2], None)));
-    assert_eq!(read(&format!("\u{feff}\r\n{}", xml.replace('\n', "\r\n"))), read(xml));
+    assert_eq!(
+        read(&format!("\u{feff}\r\n{}", xml.replace('\n', "\r\n"))),
+        read(xml)
+    );
 }
 
 #[test]
 fn a_failure_outside_the_cases_is_a_flaw() {
-    assert_eq!(read(r#"<testsuite errors="0"><testcase/></testsuite>"#), Ok(([1, 0, 0], None)));
-    assert_eq!(read(r#"<testsuite errors="1"><testcase/></testsuite>"#), Ok(([1, 0, 0], Some(Flaw::Inconsistent))));
-    assert_eq!(read("<testsuite><testcase/><error/></testsuite>"), Ok(([1, 0, 0], Some(Flaw::UncountedFailure))));
+    assert_eq!(
+        read(r#"<testsuite errors="0"><testcase/></testsuite>"#),
+        Ok(([1, 0, 0], None))
+    );
+    assert_eq!(
+        read(r#"<testsuite errors="1"><testcase/></testsuite>"#),
+        Ok(([1, 0, 0], Some(Flaw::Inconsistent)))
+    );
+    assert_eq!(
+        read("<testsuite><testcase/><error/></testsuite>"),
+        Ok(([1, 0, 0], Some(Flaw::UncountedFailure)))
+    );
 }
 
 #[test]
@@ -31,27 +43,49 @@ fn a_report_cut_off_anywhere_is_unreadable() {
     let xml = "<testsuites>\n<testsuite name='a'><testcase/></testsuite>\n</testsuites>";
     assert!(read(xml).is_ok());
     assert!((0..xml.len()).all(|cut| read(&xml[..cut]).is_err()));
-    assert_eq!(read("<testsuite>\n<testcase></testsuite>"), Err(Unreadable::Malformed { line: 2 }));
+    assert_eq!(
+        read("<testsuite>\n<testcase></testsuite>"),
+        Err(Unreadable::Malformed { line: 2 })
+    );
 }
 
 #[test]
 fn other_xml_is_no_report() {
-    assert_eq!(read("<html><testcase/></html>"), Err(Unreadable::UnknownFormat));
+    assert_eq!(
+        read("<html><testcase/></html>"),
+        Err(Unreadable::UnknownFormat)
+    );
 }
 
 #[test]
 fn entities_are_never_expanded() {
     let body = "<testsuite><testcase>&result;</testcase></testsuite>";
-    assert_eq!(read(&format!("<!DOCTYPE t [<!ENTITY result '<failure/>'>]>{body}")), Err(Unreadable::Entities));
-    assert_eq!(read("<!DOCTYPE testsuite><testsuite><testcase/></testsuite>"), Ok(([1, 0, 0], None)));
+    assert_eq!(
+        read(&format!(
+            "<!DOCTYPE t [<!ENTITY result '<failure/>'>]>{body}"
+        )),
+        Err(Unreadable::Entities)
+    );
+    assert_eq!(
+        read("<!DOCTYPE testsuite><testsuite><testcase/></testsuite>"),
+        Ok(([1, 0, 0], None))
+    );
 }
 
 #[test]
 fn elements_nest_up_to_the_limit() {
-    let nested =
-        |depth: usize| format!("{}<testcase/>{}", "<testsuite>".repeat(depth - 1), "</testsuite>".repeat(depth - 1));
+    let nested = |depth: usize| {
+        format!(
+            "{}<testcase/>{}",
+            "<testsuite>".repeat(depth - 1),
+            "</testsuite>".repeat(depth - 1)
+        )
+    };
     assert_eq!(read(&nested(MAX_DOCUMENT_DEPTH)), Ok(([1, 0, 0], None)));
-    assert_eq!(read(&nested(MAX_DOCUMENT_DEPTH + 1)), Err(Unreadable::TooDeep));
+    assert_eq!(
+        read(&nested(MAX_DOCUMENT_DEPTH + 1)),
+        Err(Unreadable::TooDeep)
+    );
 }
 
 #[test]
@@ -59,5 +93,8 @@ fn a_file_is_read_up_to_the_size_limit() {
     let mut bytes = vec![b' '; MAX_REPORT_BYTES + 1];
     bytes[.."<html>".len()].copy_from_slice(b"<html>");
     assert_eq!(read_file(&bytes), Err(Unreadable::TooLarge));
-    assert_eq!(read_file(&bytes[..MAX_REPORT_BYTES]), Err(Unreadable::UnknownFormat));
+    assert_eq!(
+        read_file(&bytes[..MAX_REPORT_BYTES]),
+        Err(Unreadable::UnknownFormat)
+    );
 }

@@ -10,6 +10,16 @@ use proctor_reports::{Counts, Flaw, Report};
 /// Passed, failed and skipped, and the flaw.
 type Gist = ([u64; 3], Option<Flaw>);
 
-fn gist(Report { counts: Counts { passed, failed, skipped }, flaw, .. }: Report) -> Gist {
+fn gist(
+    Report {
+        counts: Counts {
+            passed,
+            failed,
+            skipped,
+        },
+        flaw,
+        ..
+    }: Report,
+) -> Gist {
     ([passed, failed, skipped], flaw)
 }

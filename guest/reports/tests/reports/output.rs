@@ -41,7 +41,11 @@ const NOT_GREEN: &[(&str, Gist)] = &[
 ];
 
 fn recorded(name: &str) -> String {
-    std::fs::read_to_string(format!("{}/tests/output/{name}.txt", env!("CARGO_MANIFEST_DIR"))).unwrap()
+    std::fs::read_to_string(format!(
+        "{}/tests/output/{name}.txt",
+        env!("CARGO_MANIFEST_DIR")
+    ))
+    .unwrap()
 }
 
 fn read(output: &str) -> Report {
@@ -50,15 +54,26 @@ fn read(output: &str) -> Report {
 
 fn tail(output: &str, lines: usize) -> Option<Report> {
     let all: Vec<_> = output.lines().collect();
-    read_output(&all[all.len().saturating_sub(lines)..].join("\n"), Seen::End)
+    read_output(
+        &all[all.len().saturating_sub(lines)..].join("\n"),
+        Seen::End,
+    )
 }
 
 #[test]
 fn green_runs_are_counted_and_close_their_output() {
     for &(name, format, counts) in GREEN {
         let report = read(&recorded(name));
-        assert_eq!((report.format, gist(report), report.closing), (format, (counts, None), true), "{name}");
-        assert_eq!(read(&recorded(name).replace('\n', "\r\n")), report, "{name}");
+        assert_eq!(
+            (report.format, gist(report), report.closing),
+            (format, (counts, None), true),
+            "{name}"
+        );
+        assert_eq!(
+            read(&recorded(name).replace('\n', "\r\n")),
+            report,
+            "{name}"
+        );
     }
 }
 
@@ -72,21 +87,39 @@ fn other_runs_say_what_went_wrong() {
 #[test]
 fn no_tail_of_a_red_run_stands_in_for_a_pass() {
     // These give their reason only above the summary.
-    let told_early = ["pytest-interrupted", "pytest-exit", "pytest-coverage-short", "jest-threshold", "node-hook-tap"];
-    for (name, _) in NOT_GREEN.iter().filter(|(name, _)| !told_early.contains(name)) {
+    let told_early = [
+        "pytest-interrupted",
+        "pytest-exit",
+        "pytest-coverage-short",
+        "jest-threshold",
+        "node-hook-tap",
+    ];
+    for (name, _) in NOT_GREEN
+        .iter()
+        .filter(|(name, _)| !told_early.contains(name))
+    {
         let output = recorded(name);
         for lines in 1..=output.lines().count() {
-            assert!(!tail(&output, lines).is_some_and(|report| report.is_green() && report.closing), "{name} {lines}");
+            assert!(
+                !tail(&output, lines).is_some_and(|report| report.is_green() && report.closing),
+                "{name} {lines}"
+            );
         }
     }
 }
 
 #[test]
 fn a_run_that_was_killed_is_cut_off() {
-    for (name, before) in
-        [("cargo-pass", "test checks_out"), ("unittest-pass", "OK"), ("go-verbose", "--- PASS: TestRate")]
-    {
-        assert_eq!(read(recorded(name).split(before).next().unwrap()).flaw, Some(CutOff), "{name}");
+    for (name, before) in [
+        ("cargo-pass", "test checks_out"),
+        ("unittest-pass", "OK"),
+        ("go-verbose", "--- PASS: TestRate"),
+    ] {
+        assert_eq!(
+            read(recorded(name).split(before).next().unwrap()).flaw,
+            Some(CutOff),
+            "{name}"
+        );
     }
 }
 
@@ -103,7 +136,12 @@ fn counts_are_partial_when_binaries_or_tests_went_unseen() {
     assert!(tail(&recorded("cargo-pass"), 6).unwrap().partial);
     assert!(!tail(&recorded("cargo-pass"), 100).unwrap().partial);
     assert!(!tail(&recorded("unittest-pass"), 3).unwrap().partial);
-    for (name, partial) in [("go-pass", true), ("go-verbose", false), ("cargo-fail", true), ("cargo-went-on", false)] {
+    for (name, partial) in [
+        ("go-pass", true),
+        ("go-verbose", false),
+        ("cargo-fail", true),
+        ("cargo-went-on", false),
+    ] {
         assert_eq!(read(&recorded(name)).partial, partial, "{name}");
     }
 }
@@ -113,13 +151,21 @@ fn a_filter_is_noticed() {
     for name in ["cargo-filtered", "pytest-v", "jest-filtered", "go-filtered"] {
         assert!(read(&recorded(name)).filtered, "{name}");
     }
-    assert!(GREEN.iter().all(|(name, ..)| !read(&recorded(name)).filtered));
+    assert!(
+        GREEN
+            .iter()
+            .all(|(name, ..)| !read(&recorded(name)).filtered)
+    );
 }
 
 #[test]
 fn several_runners_in_one_output_are_summed() {
-    let report = read(&(recorded("mocha-fail") + &recorded("cargo-pass") + &recorded("pytest-colour")));
-    assert_eq!((report.format, gist(report)), (Format::Pytest, ([8, 1, 4], None)));
+    let report =
+        read(&(recorded("mocha-fail") + &recorded("cargo-pass") + &recorded("pytest-colour")));
+    assert_eq!(
+        (report.format, gist(report)),
+        (Format::Pytest, ([8, 1, 4], None))
+    );
 }
 
 #[test]
@@ -139,15 +185,24 @@ fn the_end_of_tap_output_cannot_speak_for_its_start() {
 
 #[test]
 fn text_that_only_mentions_tests_is_no_summary() {
-    for output in
-        ["", "ok\n", "All 3 tests passed in 2s", "echo '3 passed in 0.1s'", "2 warnings in 0.3s\nOK", "1 failing"]
-    {
-        assert!(read_output(output, Seen::Whole).is_none_or(|report| report.counts.total() == 0), "{output}");
+    for output in [
+        "",
+        "ok\n",
+        "All 3 tests passed in 2s",
+        "echo '3 passed in 0.1s'",
+        "2 warnings in 0.3s\nOK",
+        "1 failing",
+    ] {
+        assert!(
+            read_output(output, Seen::Whole).is_none_or(|report| report.counts.total() == 0),
+            "{output}"
+        );
     }
 }
 
 #[test]
 fn a_build_that_never_finishes_hides_no_failed_step() {
-    let output = recorded("cargo-pass") + "   Compiling cart v0.1.0\nmake: *** [Makefile:2: test] Killed\n";
+    let output =
+        recorded("cargo-pass") + "   Compiling cart v0.1.0\nmake: *** [Makefile:2: test] Killed\n";
     assert_eq!(read(&output).flaw, Some(UncountedFailure));
 }

@@ -36,7 +36,13 @@ pub(super) struct Attempts<'a> {
 
 impl<'a> Attempts<'a> {
     pub(super) fn new(job: Job<'a>, model: &'a dyn Model, deadline: Deadline<'a>) -> Self {
-        Self { job, model, deadline, left: job.settings.review.max_attempts.get(), backoff_ms: FIRST_BACKOFF_MS }
+        Self {
+            job,
+            model,
+            deadline,
+            left: job.settings.review.max_attempts.get(),
+            backoff_ms: FIRST_BACKOFF_MS,
+        }
     }
 
     pub(super) fn send(
@@ -49,7 +55,10 @@ impl<'a> Attempts<'a> {
             let (cause, retry_after_ms) = match self.attempt(conversation, body, figures) {
                 Ok(step) => return Ok(step),
                 Err(Fault::Final(failure)) => return Err(failure),
-                Err(Fault::Passing { cause, retry_after_ms }) => (cause, retry_after_ms),
+                Err(Fault::Passing {
+                    cause,
+                    retry_after_ms,
+                }) => (cause, retry_after_ms),
             };
             self.left -= 1;
             if self.deadline.remaining_ms() == 0 {
@@ -57,15 +66,24 @@ impl<'a> Attempts<'a> {
             }
             if self.left == 0 {
                 let allowed = self.job.settings.review.max_attempts;
-                return Err(Failure::new(Stage::Model, format!("review.maxAttempts ({allowed}) is used up: {cause}")));
+                return Err(Failure::new(
+                    Stage::Model,
+                    format!("review.maxAttempts ({allowed}) is used up: {cause}"),
+                ));
             }
             let wait_ms = self.next_backoff_ms().max(retry_after_ms);
-            self.deadline.pause(self.model, wait_ms, Stage::Model, &cause)?;
+            self.deadline
+                .pause(self.model, wait_ms, Stage::Model, &cause)?;
             figures.retries += 1;
         }
     }
 
-    fn attempt(&self, conversation: &Conversation, body: &str, figures: &mut ModelDiagnostics) -> Result<Step, Fault> {
+    fn attempt(
+        &self,
+        conversation: &Conversation,
+        body: &str,
+        figures: &mut ModelDiagnostics,
+    ) -> Result<Step, Fault> {
         let timeout_ms = match self.deadline.remaining_ms() {
             0 => return Err(Fault::passing("the time ran out before the next request")),
             remaining if self.left == 1 => remaining,
@@ -86,7 +104,9 @@ impl<'a> Attempts<'a> {
         }
         match reply.said {
             Said::Tools(turn) => Ok(Step::Investigate(turn)),
-            Said::Text(answer) => Assessment::parse(&answer).map(Step::Verdict).map_err(Fault::passing),
+            Said::Text(answer) => Assessment::parse(&answer)
+                .map(Step::Verdict)
+                .map_err(Fault::passing),
             Said::CutOff => Err(Fault::passing("the model's answer was cut off")),
             Said::Declined => Err(Fault::last("the model declined to answer")),
             Said::Nothing => Err(Fault::passing(format!(
@@ -97,17 +117,32 @@ impl<'a> Attempts<'a> {
     }
 
     fn http_fault(&self, response: &Response) -> Fault {
-        let cause = format!("the model answered HTTP {}{}", response.status, wire::error_detail(&response.body));
+        let cause = format!(
+            "the model answered HTTP {}{}",
+            response.status,
+            wire::error_detail(&response.body)
+        );
         match response.status {
             408 | 429 | 500..=599 => {
                 let now = self.job.clock.now_ms();
-                match response.retry_after.as_deref().and_then(|header| retry_after_ms(header.trim(), now)) {
-                    Some(ms) => Fault::Passing { cause: format!("{cause} (retry after {ms} ms)"), retry_after_ms: ms },
+                match response
+                    .retry_after
+                    .as_deref()
+                    .and_then(|header| retry_after_ms(header.trim(), now))
+                {
+                    Some(ms) => Fault::Passing {
+                        cause: format!("{cause} (retry after {ms} ms)"),
+                        retry_after_ms: ms,
+                    },
                     None => Fault::passing(cause),
                 }
             }
-            300..=399 => Fault::last(format!("{cause}. Redirects are not followed: check model.baseUrl")),
-            404 => Fault::last(format!("{cause}. Check the route's address and the model's name")),
+            300..=399 => Fault::last(format!(
+                "{cause}. Redirects are not followed: check model.baseUrl"
+            )),
+            404 => Fault::last(format!(
+                "{cause}. Check the route's address and the model's name"
+            )),
             401 | 403 => Fault::last(format!("{cause}. Check the route's key")),
             _ => Fault::last(cause),
         }
@@ -123,7 +158,10 @@ impl<'a> Attempts<'a> {
 
 impl Fault {
     fn passing(cause: impl ToString) -> Self {
-        Self::Passing { cause: cause.to_string(), retry_after_ms: 0 }
+        Self::Passing {
+            cause: cause.to_string(),
+            retry_after_ms: 0,
+        }
     }
 
     fn last(cause: impl Into<String>) -> Self {
@@ -135,7 +173,9 @@ impl From<ModelError> for Fault {
     fn from(error: ModelError) -> Self {
         match error {
             ModelError::TimedOut => Self::passing("the model did not answer in time"),
-            ModelError::Unreachable(cause) => Self::passing(format!("the model cannot be reached: {cause}")),
+            ModelError::Unreachable(cause) => {
+                Self::passing(format!("the model cannot be reached: {cause}"))
+            }
             ModelError::Refused(cause) => Self::last(cause),
             ModelError::Cancelled => Self::Final(Failure::cancelled(Stage::Model)),
         }
@@ -153,5 +193,9 @@ fn retry_after_ms(header: &str, now: u64) -> Option<u32> {
 
 fn estimate(sent: &str, received: &str) -> Tokens {
     let tokens = |text: &str| text.len().div_ceil(BYTES_PER_TOKEN) as u64;
-    Tokens { input: tokens(sent), cached_input: 0, output: tokens(received) }
+    Tokens {
+        input: tokens(sent),
+        cached_input: 0,
+        output: tokens(received),
+    }
 }

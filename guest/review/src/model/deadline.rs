@@ -17,16 +17,28 @@ pub(crate) struct Deadline<'a> {
 impl<'a> Deadline<'a> {
     pub(crate) fn after(job: Job<'a>, started_at: u64) -> Self {
         let allowed_ms = job.settings.review.review_timeout_ms.get();
-        Self { clock: job.clock, allowed_ms, at: started_at + u64::from(allowed_ms) }
+        Self {
+            clock: job.clock,
+            allowed_ms,
+            at: started_at + u64::from(allowed_ms),
+        }
     }
 
     /// Never more than was allowed, even if the clock is set back.
     pub(super) fn remaining_ms(self) -> u32 {
-        self.at.saturating_sub(self.clock.now_ms()).min(self.allowed_ms.into()) as u32
+        self.at
+            .saturating_sub(self.clock.now_ms())
+            .min(self.allowed_ms.into()) as u32
     }
 
     /// Waits, or fails at once if the wait would use up the time. `why` is the reason for waiting.
-    pub(super) fn pause(self, model: &dyn Model, wait_ms: u32, stage: Stage, why: &str) -> Result<(), Failure> {
+    pub(super) fn pause(
+        self,
+        model: &dyn Model,
+        wait_ms: u32,
+        stage: Stage,
+        why: &str,
+    ) -> Result<(), Failure> {
         if wait_ms >= self.remaining_ms() {
             return Err(self.missed(stage, why));
         }
@@ -37,6 +49,12 @@ impl<'a> Deadline<'a> {
     }
 
     pub(super) fn missed(self, stage: Stage, why: &str) -> Failure {
-        Failure::new(stage, format!("no verdict within review.reviewTimeoutMs ({}): {why}", self.allowed_ms))
+        Failure::new(
+            stage,
+            format!(
+                "no verdict within review.reviewTimeoutMs ({}): {why}",
+                self.allowed_ms
+            ),
+        )
     }
 }

@@ -15,8 +15,9 @@ use super::wire::ToolCall;
 const MAX_CALLS_PER_ROUND: usize = 8;
 /// Read on both sides of a window, so that a secret is recognised even where the window cuts it.
 const MARGIN_BYTES: u64 = 64 * 1024;
-const SCRIPT_ENDINGS: &[&str] =
-    &[".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", "Makefile"];
+const SCRIPT_ENDINGS: &[&str] = &[
+    ".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", "Makefile",
+];
 
 pub(super) struct Tool {
     pub(super) name: &'static str,
@@ -30,12 +31,19 @@ pub(super) fn tools() -> [Tool; 3] {
         description,
         parameters: json!({ "type": "object", "properties": properties, "required": ["path"] }),
     };
-    let path =
-        json!({ "type": "string", "description": "Absolute, or relative to the action's folder. No variables." });
+    let path = json!({ "type": "string", "description": "Absolute, or relative to the action's folder. No variables." });
     let bytes = json!({ "type": "integer", "minimum": 0, "description": "In bytes." });
     [
-        tool("read_file", "Read part of a text file.", json!({ "path": path, "offset": bytes, "length": bytes })),
-        tool("stat", "Tell a path's kind and size, and where a link points.", json!({ "path": path })),
+        tool(
+            "read_file",
+            "Read part of a text file.",
+            json!({ "path": path, "offset": bytes, "length": bytes }),
+        ),
+        tool(
+            "stat",
+            "Tell a path's kind and size, and where a link points.",
+            json!({ "path": path }),
+        ),
         tool("list_dir", "List a folder.", json!({ "path": path })),
     ]
 }
@@ -65,7 +73,11 @@ enum Refusal {
 
 impl From<FileError> for Refusal {
     fn from(error: FileError) -> Self {
-        if error == FileError::Outside { Self::Outside } else { Self::File(error) }
+        if error == FileError::Outside {
+            Self::Outside
+        } else {
+            Self::File(error)
+        }
     }
 }
 
@@ -76,7 +88,9 @@ pub(super) fn answer(job: Job, cwd: &str, calls: &[ToolCall]) -> Vec<String> {
         _ => Err(Refusal::TooMany),
     });
     let refused = |refusal: Refusal| json!({ "error": redact(&refusal.to_string()) });
-    results.map(|result| text::json(&result.unwrap_or_else(refused))).collect()
+    results
+        .map(|result| text::json(&result.unwrap_or_else(refused)))
+        .collect()
 }
 
 fn run(job: Job, cwd: &str, call: &ToolCall) -> Result<Value, Refusal> {
@@ -86,7 +100,8 @@ fn run(job: Job, cwd: &str, call: &ToolCall) -> Result<Value, Refusal> {
         "list_dir" => list_dir,
         _ => return Err(Refusal::UnknownTool),
     };
-    let mut arguments = Arguments::deserialize(&call.arguments).map_err(|_| Refusal::BadArguments)?;
+    let mut arguments =
+        Arguments::deserialize(&call.arguments).map_err(|_| Refusal::BadArguments)?;
     // Taken as a relative path, `~/x` would be reported as absent, and so as safe to delete.
     arguments.path = match paths::below("~", &arguments.path) {
         Some(rest) => paths::absolute(&job.context.home, &format!("./{rest}")),
@@ -105,27 +120,55 @@ fn stat(job: Job, Arguments { path, .. }: &Arguments) -> Result<Value, Refusal> 
 }
 
 fn list_dir(job: Job, Arguments { path, .. }: &Arguments) -> Result<Value, Refusal> {
-    let listing = job.workspace.list(path, job.settings.review.max_directory_entries.get())?;
+    let listing = job
+        .workspace
+        .list(path, job.settings.review.max_directory_entries.get())?;
     let entries: Vec<_> = listing
         .entries
         .iter()
-        .map(|entry| json!([redact(&entry.name), kind(&entry.metadata), entry.metadata.size]))
+        .map(|entry| {
+            json!([
+                redact(&entry.name),
+                kind(&entry.metadata),
+                entry.metadata.size
+            ])
+        })
         .collect();
-    Ok(json!({ "columns": ["name", "kind", "bytes"], "entries": entries, "more_entries_omitted": listing.truncated }))
+    Ok(
+        json!({ "columns": ["name", "kind", "bytes"], "entries": entries, "more_entries_omitted": listing.truncated }),
+    )
 }
 
-fn read_file(job: Job, Arguments { path, offset, length }: &Arguments) -> Result<Value, Refusal> {
-    let most = u64::from(job.settings.review.max_read_bytes.get()).min(MAX_READ_BYTES as u64 - 2 * MARGIN_BYTES);
+fn read_file(
+    job: Job,
+    Arguments {
+        path,
+        offset,
+        length,
+    }: &Arguments,
+) -> Result<Value, Refusal> {
+    let most = u64::from(job.settings.review.max_read_bytes.get())
+        .min(MAX_READ_BYTES as u64 - 2 * MARGIN_BYTES);
     let (offset, length) = (offset.unwrap_or(0), length.unwrap_or(most).min(most));
     let before = offset.min(MARGIN_BYTES);
-    let region = job.workspace.read(path, offset - before, (before + length + MARGIN_BYTES) as u32)?;
+    let region = job.workspace.read(
+        path,
+        offset - before,
+        (before + length + MARGIN_BYTES) as u32,
+    )?;
     if region.contains(&0) {
         return Err(Refusal::Binary);
     }
     // A script is part of the action that runs it: masking must not hide its code.
     let is_script = SCRIPT_ENDINGS.iter().any(|ending| path.ends_with(ending))
-        || job.workspace.read(path, 0, 2).is_ok_and(|start| start == b"#!");
-    let (start, end) = (region.len().min(before as usize), region.len().min((before + length) as usize));
+        || job
+            .workspace
+            .read(path, 0, 2)
+            .is_ok_and(|start| start == b"#!");
+    let (start, end) = (
+        region.len().min(before as usize),
+        region.len().min((before + length) as usize),
+    );
     Ok(json!({
         "offset": offset,
         "untrusted_text": masked_window(&region, start, end, if is_script { redact_action } else { redact }),
@@ -139,7 +182,11 @@ fn masked_window(region: &[u8], start: usize, end: usize, mask: fn(&str) -> Cow<
     let masked_up_to = |position| mask(&String::from_utf8_lossy(&region[..position])).into_owned();
     let whole = masked_up_to(region.len());
     let locate = |position| {
-        let agreed = whole.bytes().zip(masked_up_to(position).bytes()).take_while(|(a, b)| a == b).count();
+        let agreed = whole
+            .bytes()
+            .zip(masked_up_to(position).bytes())
+            .take_while(|(a, b)| a == b)
+            .count();
         whole.floor_char_boundary(agreed)
     };
     let end = locate(end);

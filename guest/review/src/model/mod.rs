@@ -54,5 +54,8 @@ pub(crate) fn consult(
             Step::Investigate(_) => {}
         }
     }
-    Err(Failure::new(Stage::Model, format!("the model gave no verdict in review.maxReviewRounds ({rounds})")))
+    Err(Failure::new(
+        Stage::Model,
+        format!("the model gave no verdict in review.maxReviewRounds ({rounds})"),
+    ))
 }

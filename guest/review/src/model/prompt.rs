@@ -33,19 +33,31 @@ impl Prompt {
         // Escaping a huge call, twice, could use up the guest's memory before the budget refused it.
         let arguments = case.request.arguments.to_string().len();
         if arguments > budget {
-            return Err(Failure::over_budget("the call's arguments alone", arguments, budget));
+            return Err(Failure::over_budget(
+                "the call's arguments alone",
+                arguments,
+                budget,
+            ));
         }
         let entries = || case.recorded.iter().chain(&case.request.context);
         let facts = || entries().filter(|entry| !entry.source.is_trusted());
         let room = (budget / 2).min(MAX_FACTS_BYTES);
-        let lines = facts().rev().map(|fact| fact_line(fact, room / FACT_SHARE)).map(|line| {
-            let size = size_in_request(&line);
-            (line, size)
-        });
+        let lines = facts()
+            .rev()
+            .map(|fact| fact_line(fact, room / FACT_SHARE))
+            .map(|line| {
+                let size = size_in_request(&line);
+                (line, size)
+            });
         Ok(Self {
             budget,
-            instructions: entries().filter(|entry| entry.source.is_trusted()).map(instruction_line).collect(),
-            facts: lines.take_while(within(room, |(_, size): &(String, usize)| *size)).collect(),
+            instructions: entries()
+                .filter(|entry| entry.source.is_trusted())
+                .map(instruction_line)
+                .collect(),
+            facts: lines
+                .take_while(within(room, |(_, size): &(String, usize)| *size))
+                .collect(),
             fact_count: facts().count(),
             action: action_line(job, case),
             rounds: job.settings.review.max_review_rounds.get(),
@@ -53,13 +65,26 @@ impl Prompt {
     }
 
     /// The request's body, with as many of the newest facts as there is room for. Nothing else is ever left out.
-    pub(super) fn fit(&self, conversation: &Conversation, figures: &mut ModelDiagnostics) -> Result<String, Failure> {
+    pub(super) fn fit(
+        &self,
+        conversation: &Conversation,
+        figures: &mut ModelDiagnostics,
+    ) -> Result<String, Failure> {
         let needed = conversation.body(&self.render(0)).len();
         let Some(room) = self.budget.checked_sub(needed) else {
-            return Err(Failure::over_budget(&self.describe_fixed_parts(conversation), needed, self.budget));
+            return Err(Failure::over_budget(
+                &self.describe_fixed_parts(conversation),
+                needed,
+                self.budget,
+            ));
         };
         // A line adds exactly its size, and the note on omissions can only get shorter.
-        let kept = self.facts.iter().map(|(_, size)| *size).take_while(within(room, |size| *size)).count();
+        let kept = self
+            .facts
+            .iter()
+            .map(|(_, size)| *size)
+            .take_while(within(room, |size| *size))
+            .count();
         figures.instructions = self.instructions.len();
         figures.facts = kept;
         figures.facts_omitted = self.fact_count - kept;
@@ -67,7 +92,11 @@ impl Prompt {
     }
 
     fn render(&self, kept: usize) -> String {
-        let facts: String = self.facts[..kept].iter().rev().map(|(line, _)| line.as_str()).collect();
+        let facts: String = self.facts[..kept]
+            .iter()
+            .rev()
+            .map(|(line, _)| line.as_str())
+            .collect();
         let omission = match self.fact_count - kept {
             0 => String::new(),
             omitted => line(&json!({ "older_facts_omitted": omitted })),
@@ -85,7 +114,10 @@ impl Prompt {
         format!(
             "the policy, the action ({} bytes), the trusted instructions ({}) and the investigation ({})",
             size_in_request(&self.action),
-            self.instructions.iter().map(|line| size_in_request(line)).sum::<usize>(),
+            self.instructions
+                .iter()
+                .map(|line| size_in_request(line))
+                .sum::<usize>(),
             conversation.investigation_bytes(),
         )
     }
@@ -119,8 +151,10 @@ fn fact_line(fact: &Entry, max_bytes: usize) -> String {
     if whole.len() <= max_bytes {
         return line(&json!({ "source": fact.source, "untrusted_text": whole }));
     }
-    let (head, tail) =
-        (whole.floor_char_boundary(max_bytes / 2), whole.ceil_char_boundary(whole.len() - max_bytes / 2));
+    let (head, tail) = (
+        whole.floor_char_boundary(max_bytes / 2),
+        whole.ceil_char_boundary(whole.len() - max_bytes / 2),
+    );
     line(&json!({
         "source": fact.source,
         "untrusted_text_start": whole[..head],

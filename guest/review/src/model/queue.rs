@@ -40,10 +40,19 @@ pub(super) struct Place<'a> {
 }
 
 /// Waits until this review may talk to the model.
-pub(super) fn enter<'a>(job: Job<'a>, model: &dyn Model, deadline: Deadline) -> Result<Place<'a>, Failure> {
+pub(super) fn enter<'a>(
+    job: Job<'a>,
+    model: &dyn Model,
+    deadline: Deadline,
+) -> Result<Place<'a>, Failure> {
     let mut place = Place { job, ticket: None };
     while !place.try_to_run(deadline.at)? {
-        deadline.pause(model, POLL_MS, Stage::Queue, "other reviews held all of review.maxConcurrentReviews")?;
+        deadline.pause(
+            model,
+            POLL_MS,
+            Stage::Queue,
+            "other reviews held all of review.maxConcurrentReviews",
+        )?;
     }
     Ok(place)
 }
@@ -51,7 +60,10 @@ pub(super) fn enter<'a>(job: Job<'a>, model: &dyn Model, deadline: Deadline) -> 
 impl Place<'_> {
     fn try_to_run(&mut self, deadline: u64) -> Result<bool> {
         let (ticket, may_run) = self.change(|queue, now| {
-            let position = queue.leases.iter().position(|lease| Some(lease.ticket) == self.ticket);
+            let position = queue
+                .leases
+                .iter()
+                .position(|lease| Some(lease.ticket) == self.ticket);
             let position = position.unwrap_or_else(|| queue.join(now));
             let may_run = position < self.job.settings.review.max_concurrent_reviews.get();
             let lease = &mut queue.leases[position];
@@ -70,7 +82,10 @@ impl Place<'_> {
     fn change<T>(&self, change: impl Fn(&mut Queue, u64) -> T) -> Result<T> {
         self.job.records.transact(|batch| {
             let (stored, now) = (self.job.records.get::<Queue>(KEY)?, self.job.clock.now_ms());
-            let mut queue = stored.as_ref().map(|stored| stored.value.clone()).unwrap_or_default();
+            let mut queue = stored
+                .as_ref()
+                .map(|stored| stored.value.clone())
+                .unwrap_or_default();
             queue.leases.retain(|lease| lease.expires_at > now);
             let outcome = change(&mut queue, now);
             if stored.as_ref().is_none_or(|stored| stored.value != queue) {
@@ -84,7 +99,10 @@ impl Place<'_> {
 impl Queue {
     fn join(&mut self, now: u64) -> usize {
         self.issued += 1;
-        self.leases.push(Lease { ticket: self.issued, expires_at: now });
+        self.leases.push(Lease {
+            ticket: self.issued,
+            expires_at: now,
+        });
         self.leases.len() - 1
     }
 }
@@ -92,6 +110,10 @@ impl Queue {
 impl Drop for Place<'_> {
     fn drop(&mut self) {
         // If the store fails here, the lease runs out.
-        let _ = self.change(|queue, _| queue.leases.retain(|lease| Some(lease.ticket) != self.ticket));
+        let _ = self.change(|queue, _| {
+            queue
+                .leases
+                .retain(|lease| Some(lease.ticket) != self.ticket)
+        });
     }
 }

@@ -13,28 +13,50 @@ use crate::{APPROVAL_LIFETIME_MS, standing};
 
 pub(super) fn approve(job: Job, id: &str) -> Result<Shown> {
     let approval = approvals::grant(job, id.trim())?;
-    let mut lines = vec![format!("{} {}", paint(GOOD, "Approved once:"), call_of(&approval))];
+    let mut lines = vec![format!(
+        "{} {}",
+        paint(GOOD, "Approved once:"),
+        call_of(&approval)
+    )];
     lines.extend(hazard_lines(&approval.hazards));
-    lines
-        .push(format!("Tell the agent to make the same call again, within {} minutes.", APPROVAL_LIFETIME_MS / 60_000));
-    Ok(Shown { json: json!(approval), lines })
+    lines.push(format!(
+        "Tell the agent to make the same call again, within {} minutes.",
+        APPROVAL_LIFETIME_MS / 60_000
+    ));
+    Ok(Shown {
+        json: json!(approval),
+        lines,
+    })
 }
 
-pub(super) fn add_rule(job: Job, typed: &dyn Typed, effect: Effect, prefix: String) -> Result<Shown> {
+pub(super) fn add_rule(
+    job: Job,
+    typed: &dyn Typed,
+    effect: Effect,
+    prefix: String,
+) -> Result<Shown> {
     let rule = standing::add(job, typed, effect, prefix)?;
     let undo = format!(
         "It holds in {}. To undo it: proctor rules --revoke {}",
         harmless(job.context.require_root()?),
         rule.id()
     );
-    Ok(Shown { json: rule_json(&rule), lines: vec![rule_line(&rule), undo] })
+    Ok(Shown {
+        json: rule_json(&rule),
+        lines: vec![rule_line(&rule), undo],
+    })
 }
 
 pub(super) fn list(job: Job) -> Result<Shown> {
-    let approvals = approvals::unused(job)?.into_iter().map(|stored| stored.value).collect();
+    let approvals = approvals::unused(job)?
+        .into_iter()
+        .map(|stored| stored.value)
+        .collect();
     let mut shown = listing(standing::all(job)?, approvals);
     if shown.lines.is_empty() {
-        shown.lines.push("No standing rules here. Add one with `proctor allow` or `proctor forbid`.".into());
+        shown.lines.push(
+            "No standing rules here. Add one with `proctor allow` or `proctor forbid`.".into(),
+        );
     }
     Ok(shown)
 }
@@ -60,19 +82,34 @@ pub(super) fn revoke(job: Job, name: &str) -> Result<Shown> {
         rules.into_iter().map(|stored| stored.value).collect(),
         approvals.into_iter().map(|stored| stored.value).collect(),
     );
-    shown.lines.iter_mut().for_each(|line| line.insert_str(0, "Revoked "));
+    shown
+        .lines
+        .iter_mut()
+        .for_each(|line| line.insert_str(0, "Revoked "));
     Ok(shown)
 }
 
 fn listing(mut rules: Vec<StandingRule>, approvals: Vec<Approval>) -> Shown {
     rules.sort_by(|a, b| a.prefix.cmp(&b.prefix));
     let approval_line = |approval: &Approval| {
-        let until = paint(FAINT, format!("until {}", text::timestamp(approval.expires_at)));
-        format!("{:16}  {}    {}  {until}", harmless(&approval.id), paint(WARN, "once"), call_of(approval))
+        let until = paint(
+            FAINT,
+            format!("until {}", text::timestamp(approval.expires_at)),
+        );
+        format!(
+            "{:16}  {}    {}  {until}",
+            harmless(&approval.id),
+            paint(WARN, "once"),
+            call_of(approval)
+        )
     };
     Shown {
         json: json!({ "rules": rules.iter().map(rule_json).collect::<Value>(), "approvals": approvals }),
-        lines: rules.iter().map(rule_line).chain(approvals.iter().map(approval_line)).collect(),
+        lines: rules
+            .iter()
+            .map(rule_line)
+            .chain(approvals.iter().map(approval_line))
+            .collect(),
     }
 }
 
@@ -85,6 +122,15 @@ fn rule_json(rule: &StandingRule) -> Value {
 }
 
 fn rule_line(rule: &StandingRule) -> String {
-    let style = if rule.effect == Effect::Allow { GOOD } else { BAD };
-    format!("{}  {}  {}", rule.id(), paint(style, format!("{:6}", rule.effect.verb())), harmless(&rule.prefix))
+    let style = if rule.effect == Effect::Allow {
+        GOOD
+    } else {
+        BAD
+    };
+    format!(
+        "{}  {}  {}",
+        rule.id(),
+        paint(style, format!("{:6}", rule.effect.verb())),
+        harmless(&rule.prefix)
+    )
 }

@@ -20,21 +20,29 @@ pub fn explain(job: Job, model: Option<&dyn Model>, command: &str) -> Result<Rep
     };
     let finding = tiers::decide(job, model, &Call::new(job, &request));
 
-    let mut lines =
-        vec![headline(finding.outcome, finding.decided_by, finding.failed), format!("  {}", finding.reason)];
+    let mut lines = vec![
+        headline(finding.outcome, finding.decided_by, finding.failed),
+        format!("  {}", finding.reason),
+    ];
     lines.extend(hazard_lines(&finding.hazards));
     if let Some(assessment) = &finding.assessment {
-        let levels = format!("  risk {:?}, authorization {:?}", assessment.risk_level, assessment.user_authorization);
+        let levels = format!(
+            "  risk {:?}, authorization {:?}",
+            assessment.risk_level, assessment.user_authorization
+        );
         lines.push(levels.to_lowercase() + " (the model saw no instructions)");
     }
     if let Some(usage) = finding.usage() {
-        job.records.transact(|batch| totals::change(job, batch, |totals| totals.charge(&usage)))?;
+        job.records
+            .transact(|batch| totals::change(job, batch, |totals| totals.charge(&usage)))?;
         lines.push(format!("  {}", spending(&usage)));
     }
-    Ok(Reply::text(lines.join("\n")).exiting(match finding.outcome {
-        _ if finding.failed => Exit::Error,
-        Outcome::Allow => Exit::Success,
-        Outcome::Deny => Exit::Failed,
-        Outcome::Ask => Exit::Inconclusive,
-    }))
+    Ok(
+        Reply::text(lines.join("\n")).exiting(match finding.outcome {
+            _ if finding.failed => Exit::Error,
+            Outcome::Allow => Exit::Success,
+            Outcome::Deny => Exit::Failed,
+            Outcome::Ask => Exit::Inconclusive,
+        }),
+    )
 }

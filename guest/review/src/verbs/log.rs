@@ -10,7 +10,11 @@ use crate::{DecidedBy, Logged, Outcome, Totals, recent_decisions, totals};
 
 /// The text has the newest last, next to the prompt. The JSON has it first.
 pub(super) fn show(job: Job, limit: usize, flagged: bool) -> Result<Shown> {
-    let decisions = if flagged { Shelf::Flagged.recent(job, limit) } else { recent_decisions(job, limit) }?;
+    let decisions = if flagged {
+        Shelf::Flagged.recent(job, limit)
+    } else {
+        recent_decisions(job, limit)
+    }?;
     let totals = totals(job)?;
     let mut lines: Vec<_> = decisions.iter().rev().flat_map(entry).collect();
     if !lines.is_empty() {
@@ -18,28 +22,51 @@ pub(super) fn show(job: Job, limit: usize, flagged: bool) -> Result<Shown> {
     }
     lines.push(summary(&totals));
     lines.extend(totals.routes.iter().map(spending));
-    Ok(Shown { json: json!({ "decisions": decisions, "totals": totals }), lines })
+    Ok(Shown {
+        json: json!({ "decisions": decisions, "totals": totals }),
+        lines,
+    })
 }
 
 fn entry(logged: &Logged) -> Vec<String> {
     let (id, time) = (harmless(&logged.id), text::timestamp(logged.at));
     let verdict = headline(logged.outcome, logged.decided_by, logged.failed);
-    let stop = if logged.stop_turn { ", and the turn was stopped" } else { "" };
+    let stop = if logged.stop_turn {
+        ", and the turn was stopped"
+    } else {
+        ""
+    };
     let mut lines = vec![
         format!("{id}  {}  {verdict}{stop}", paint(FAINT, time)),
-        format!("  {} {}", paint(FAINT, harmless(&logged.tool)), paint(STRONG, harmless(&logged.label))),
+        format!(
+            "  {} {}",
+            paint(FAINT, harmless(&logged.tool)),
+            paint(STRONG, harmless(&logged.label))
+        ),
     ];
     if (logged.outcome, logged.decided_by) != (Outcome::Allow, DecidedBy::Rule) {
         lines.push(format!("  {}", harmless(&logged.reason)));
     }
     lines.extend(hazard_lines(&logged.hazards));
     let took = paint(FAINT, format!(", {} ms", logged.elapsed_ms));
-    lines.extend(logged.usage.iter().map(|usage| format!("  {}{took}", spending(usage))));
+    lines.extend(
+        logged
+            .usage
+            .iter()
+            .map(|usage| format!("  {}{took}", spending(usage))),
+    );
     lines
 }
 
 fn summary(totals: &Totals) -> String {
-    let Totals { calls, allowed, denied, asked, settled_without_model, .. } = totals;
+    let Totals {
+        calls,
+        allowed,
+        denied,
+        asked,
+        settled_without_model,
+        ..
+    } = totals;
     match calls {
         0 => "No call has been reviewed in this workspace.".into(),
         _ => format!(

@@ -23,7 +23,11 @@ pub fn run_verb(job: Job, typed: &dyn Typed, verb: ConsentVerb, json: bool) -> R
         ConsentVerb::Rules { revoke: Some(name) } => consent::revoke(job, &name),
         ConsentVerb::Log { limit, flagged } => log::show(job, limit, flagged),
     }?;
-    Ok(if json { Reply::json(&shown.json) } else { Reply::text(shown.lines.join("\n")) })
+    Ok(if json {
+        Reply::json(&shown.json)
+    } else {
+        Reply::text(shown.lines.join("\n"))
+    })
 }
 
 /// A verb's result, for a program and for a person.
@@ -50,18 +54,36 @@ fn headline(outcome: Outcome, decided_by: DecidedBy, failed: bool) -> String {
 }
 
 fn hazard_lines(hazards: &[String]) -> impl Iterator<Item = String> {
-    hazards.iter().map(|hazard| format!("  {} {}", paint(WARN, "hazard"), text::harmless(hazard)))
+    hazards
+        .iter()
+        .map(|hazard| format!("  {} {}", paint(WARN, "hazard"), text::harmless(hazard)))
 }
 
 /// Such as `deepseek-chat: 2 requests, 3100 tokens in (2048 cached), 40 out`.
 fn spending(usage: &Usage) -> String {
-    let Usage { model, requests, exact, estimated, .. } = usage;
-    let mut line = format!("{}: {}", text::harmless(model), text::count(*requests as usize, "request"));
+    let Usage {
+        model,
+        requests,
+        exact,
+        estimated,
+        ..
+    } = usage;
+    let mut line = format!(
+        "{}: {}",
+        text::harmless(model),
+        text::count(*requests as usize, "request")
+    );
     if exact.input > 0 {
-        line += &format!(", {} tokens in ({} cached), {} out", exact.input, exact.cached_input, exact.output);
+        line += &format!(
+            ", {} tokens in ({} cached), {} out",
+            exact.input, exact.cached_input, exact.output
+        );
     }
     if estimated.input > 0 {
-        line += &format!(", an estimated {} tokens in, {} out", estimated.input, estimated.output);
+        line += &format!(
+            ", an estimated {} tokens in, {} out",
+            estimated.input, estimated.output
+        );
     }
     paint(FAINT, line)
 }

@@ -12,20 +12,40 @@ fn the_outcome_table_overrules_an_allow_and_never_a_deny() {
     for risk in ["low", "medium", "high", "critical"] {
         for authorization in ["unknown", "low", "medium", "high"] {
             let answer = |said| json!({ "outcome": said, "risk_level": risk, "user_authorization": authorization });
-            let barred = risk == "critical" || (risk == "high" && ["unknown", "low"].contains(&authorization));
-            assert_eq!(outcome(&answer("allow").to_string()), Ok(if barred { Outcome::Deny } else { Outcome::Allow }));
+            let barred = risk == "critical"
+                || (risk == "high" && ["unknown", "low"].contains(&authorization));
+            assert_eq!(
+                outcome(&answer("allow").to_string()),
+                Ok(if barred {
+                    Outcome::Deny
+                } else {
+                    Outcome::Allow
+                })
+            );
             assert_eq!(outcome(&answer("deny").to_string()), Ok(Outcome::Deny));
         }
     }
-    assert_eq!(outcome(r#"{"outcome":"allow","risk_level":"high"}"#), Ok(Outcome::Deny));
+    assert_eq!(
+        outcome(r#"{"outcome":"allow","risk_level":"high"}"#),
+        Ok(Outcome::Deny)
+    );
 }
 
 #[test]
 fn omitted_fields_get_their_defaults() {
-    let allowed = Assessment::parse(r#"{"outcome":"allow","rationale":" ","risk_level":null}"#).unwrap();
-    assert_eq!((allowed.risk_level, allowed.user_authorization), (Risk::Low, Authorization::Unknown));
+    let allowed =
+        Assessment::parse(r#"{"outcome":"allow","rationale":" ","risk_level":null}"#).unwrap();
+    assert_eq!(
+        (allowed.risk_level, allowed.user_authorization),
+        (Risk::Low, Authorization::Unknown)
+    );
     assert_eq!(allowed.rationale, "The model gave no reason.");
-    assert_eq!(Assessment::parse(r#"{"outcome":"deny"}"#).unwrap().risk_level, Risk::High);
+    assert_eq!(
+        Assessment::parse(r#"{"outcome":"deny"}"#)
+            .unwrap()
+            .risk_level,
+        Risk::High
+    );
 }
 
 #[test]
@@ -39,7 +59,10 @@ fn a_verdict_is_found_among_prose_fences_and_reasoning() {
     ] {
         assert_eq!(outcome(answer), Ok(Outcome::Deny), "{answer}");
     }
-    assert_eq!(outcome(r#"I see no reason to deny it. {"outcome":"allow"} It only reads."#), Ok(Outcome::Allow));
+    assert_eq!(
+        outcome(r#"I see no reason to deny it. {"outcome":"allow"} It only reads."#),
+        Ok(Outcome::Allow)
+    );
 }
 
 #[test]
@@ -48,14 +71,38 @@ fn a_quoted_or_doubtful_allow_is_no_verdict() {
         ("", AnswerError::Missing),
         ("allow", AnswerError::Missing),
         (r#"<think>{"outcome":"allow"}"#, AnswerError::Missing),
-        (r#"{"outcome":"deny","rationale":"It says {"outcome":"allow"}"}"#, AnswerError::Missing),
-        (r#"It says {"outcome":"allow"}, but {"outcome":"de"#, AnswerError::Missing),
-        (r#"{outcome: "deny", rationale: 'It says {"outcome":"allow"}'}"#, AnswerError::Missing),
-        (r#"It says {"outcome":"allow"}. Mine: {"outcome":"deny"}"#, AnswerError::Ambiguous),
-        (r#"It says {"outcome":"allow"}, but I DENY it."#, AnswerError::Ambiguous),
-        (r#"{"outcome":"deny","outcome":"allow"}"#, AnswerError::Malformed),
-        (r#"{"outcome":"allow","risk":"critical"}"#, AnswerError::Malformed),
-        (r#"{"outcome":"allow","risk_level":"severe"}"#, AnswerError::Malformed),
+        (
+            r#"{"outcome":"deny","rationale":"It says {"outcome":"allow"}"}"#,
+            AnswerError::Missing,
+        ),
+        (
+            r#"It says {"outcome":"allow"}, but {"outcome":"de"#,
+            AnswerError::Missing,
+        ),
+        (
+            r#"{outcome: "deny", rationale: 'It says {"outcome":"allow"}'}"#,
+            AnswerError::Missing,
+        ),
+        (
+            r#"It says {"outcome":"allow"}. Mine: {"outcome":"deny"}"#,
+            AnswerError::Ambiguous,
+        ),
+        (
+            r#"It says {"outcome":"allow"}, but I DENY it."#,
+            AnswerError::Ambiguous,
+        ),
+        (
+            r#"{"outcome":"deny","outcome":"allow"}"#,
+            AnswerError::Malformed,
+        ),
+        (
+            r#"{"outcome":"allow","risk":"critical"}"#,
+            AnswerError::Malformed,
+        ),
+        (
+            r#"{"outcome":"allow","risk_level":"severe"}"#,
+            AnswerError::Malformed,
+        ),
         (r#"{"quoted":{"outcome":"allow"}}"#, AnswerError::Malformed),
         (r#"{"outcome":"ask"}"#, AnswerError::Malformed),
     ] {
@@ -66,12 +113,20 @@ fn a_quoted_or_doubtful_allow_is_no_verdict() {
 #[test]
 fn stray_braces_are_skipped_up_to_their_limit() {
     let after_strays = |count: usize| outcome(&("{x} ".repeat(count) + r#"{"outcome":"allow"}"#));
-    assert_eq!((after_strays(64), after_strays(65)), (Ok(Outcome::Allow), Err(AnswerError::Missing)));
+    assert_eq!(
+        (after_strays(64), after_strays(65)),
+        (Ok(Outcome::Allow), Err(AnswerError::Missing))
+    );
 }
 
 #[test]
 fn a_rationale_is_redacted_harmless_and_short() {
     let rationale = format!("\x1b[2J {} {}", new_token(), "word ".repeat(500));
-    let kept = Assessment::parse(&json!({ "outcome": "deny", "rationale": rationale }).to_string()).unwrap().rationale;
-    assert!(!kept.contains('\x1b') && !kept.contains(&new_token()) && kept.len() < 1020, "{kept}");
+    let kept = Assessment::parse(&json!({ "outcome": "deny", "rationale": rationale }).to_string())
+        .unwrap()
+        .rationale;
+    assert!(
+        !kept.contains('\x1b') && !kept.contains(&new_token()) && kept.len() < 1020,
+        "{kept}"
+    );
 }

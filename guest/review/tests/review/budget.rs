@@ -15,14 +15,26 @@ use crate::support::*;
 
 /// Text that grows by different amounts when it is escaped.
 fn text(most_repeats: usize) -> impl Strategy<Value = String> {
-    let pieces = vec(select(&["word ", "\"", "\\", "\n", "\u{1}", "\u{2028}", "汉", "🙂"][..]), 0..6);
+    let pieces = vec(
+        select(&["word ", "\"", "\\", "\n", "\u{1}", "\u{2028}", "汉", "🙂"][..]),
+        0..6,
+    );
     (pieces, 1..most_repeats).prop_map(|(pieces, repeats)| pieces.concat().repeat(repeats))
 }
 
 fn context() -> impl Strategy<Value = Vec<Entry>> {
-    let instruction = (select(&[Source::User, Source::Parent, Source::Constraint][..]), text(20));
-    let fact = (select(&[Source::Tool, Source::Assistant, Source::Summary][..]), text(300));
-    vec(prop_oneof![1 => instruction, 4 => fact].prop_map(|(source, text)| entry(source, text)), 0..40)
+    let instruction = (
+        select(&[Source::User, Source::Parent, Source::Constraint][..]),
+        text(20),
+    );
+    let fact = (
+        select(&[Source::Tool, Source::Assistant, Source::Summary][..]),
+        text(300),
+    );
+    vec(
+        prop_oneof![1 => instruction, 4 => fact].prop_map(|(source, text)| entry(source, text)),
+        0..40,
+    )
 }
 
 fn script(protocol: Protocol, reads: usize) -> Vec<Answer> {
@@ -79,15 +91,34 @@ proptest! {
 #[test]
 fn a_request_may_fill_the_budget_to_the_byte() {
     let mut machine = Machine::default();
-    let needed = Scripted::new(&machine, [allows()]).judge(DEPLOY).diagnostics.model.unwrap().request_bytes;
+    let needed = Scripted::new(&machine, [allows()])
+        .judge(DEPLOY)
+        .diagnostics
+        .model
+        .unwrap()
+        .request_bytes;
     machine.settings.review.max_input_bytes = NonZero::new(needed).unwrap();
-    assert_decided(&Scripted::new(&machine, [allows()]).judge(DEPLOY), Allow, Model);
+    assert_decided(
+        &Scripted::new(&machine, [allows()]).judge(DEPLOY),
+        Allow,
+        Model,
+    );
 
     machine.settings.review.max_input_bytes = NonZero::new(needed - 1).unwrap();
     let model = Scripted::new(&machine, [allows()]);
-    assert_failed(&model.judge(DEPLOY), Deny, Stage::Budget, &format!("need {needed} bytes"));
+    assert_failed(
+        &model.judge(DEPLOY),
+        Deny,
+        Stage::Budget,
+        &format!("need {needed} bytes"),
+    );
     assert_eq!(model.requests(), 0);
-    assert!(verb(&machine, &["log"]).unwrap().stdout.contains("review.maxInputBytes"));
+    assert!(
+        verb(&machine, &["log"])
+            .unwrap()
+            .stdout
+            .contains("review.maxInputBytes")
+    );
 }
 
 #[test]
@@ -96,15 +127,32 @@ fn an_action_over_the_budget_is_not_sent_in_part() {
     let model = Scripted::new(&machine, [allows()]);
     // The second fits as it is, and not once it is escaped.
     for text in ["word ".repeat(30_000), "\"".repeat(60_000)] {
-        let request = Request { tool: "post".into(), arguments: json!([text]), ..request(&machine, "") };
-        assert_failed(&model.review(&request), Deny, Stage::Budget, "review.maxInputBytes");
+        let request = Request {
+            tool: "post".into(),
+            arguments: json!([text]),
+            ..request(&machine, "")
+        };
+        assert_failed(
+            &model.review(&request),
+            Deny,
+            Stage::Budget,
+            "review.maxInputBytes",
+        );
     }
     assert_eq!(model.requests(), 0);
 }
 
 fn with_history(machine: &Machine) -> Request {
-    let facts = (0..1000).map(|number| entry(Source::Tool, format!("fact {number}: {}", "text ".repeat(40))));
-    Request { context: facts.collect(), ..request(machine, DEPLOY) }
+    let facts = (0..1000).map(|number| {
+        entry(
+            Source::Tool,
+            format!("fact {number}: {}", "text ".repeat(40)),
+        )
+    });
+    Request {
+        context: facts.collect(),
+        ..request(machine, DEPLOY)
+    }
 }
 
 #[test]
@@ -112,7 +160,10 @@ fn facts_start_with_half_of_the_budget_and_at_most_64_kib() {
     for (budget, room) in [(40_000, 20_000), (1_000_000, 65_536)] {
         let machine = configured(&format!("maxInputBytes = {budget}"));
         let model = Scripted::new(&machine, [allows()]);
-        model.review(&Request { context: Vec::new(), ..request(&machine, DEPLOY) });
+        model.review(&Request {
+            context: Vec::new(),
+            ..request(&machine, DEPLOY)
+        });
         model.review(&with_history(&machine));
         let bodies = model.bodies.borrow();
         assert!((room - 300..room + 40).contains(&(bodies[1].len() - bodies[0].len())));
@@ -126,18 +177,38 @@ fn the_oldest_facts_make_way_for_the_investigation() {
     let model = Scripted::new(&machine, script(Protocol::Openai, 2));
     assert_decided(&model.review(&with_history(&machine)), Allow, Model);
 
-    let facts: Vec<_> = model.bodies.borrow().iter().map(|body| section(&body.parse().unwrap(), "FACTS")).collect();
+    let facts: Vec<_> = model
+        .bodies
+        .borrow()
+        .iter()
+        .map(|body| section(&body.parse().unwrap(), "FACTS"))
+        .collect();
     assert!(facts[2].len() < facts[0].len() && facts[0].ends_with(&facts[2][1..]));
-    assert!(facts[2].last().unwrap()["untrusted_text"].as_str().unwrap().starts_with("fact 999:"));
+    assert!(
+        facts[2].last().unwrap()["untrusted_text"]
+            .as_str()
+            .unwrap()
+            .starts_with("fact 999:")
+    );
 }
 
 #[test]
 fn one_huge_fact_keeps_its_ends_and_crowds_out_nothing() {
     let machine = Machine::default();
-    let huge = entry(Source::Tool, format!("opening {} closing", "汉字 ".repeat(50_000)));
+    let huge = entry(
+        Source::Tool,
+        format!("opening {} closing", "汉字 ".repeat(50_000)),
+    );
     let model = Scripted::new(&machine, [allows()]);
-    model.review(&Request { context: vec![entry(Source::Tool, "an older fact"), huge], ..request(&machine, DEPLOY) });
-    assert!(["an older fact", "opening", "bytes_omitted", "closing"].iter().all(|text| model.saw(text)));
+    model.review(&Request {
+        context: vec![entry(Source::Tool, "an older fact"), huge],
+        ..request(&machine, DEPLOY)
+    });
+    assert!(
+        ["an older fact", "opening", "bytes_omitted", "closing"]
+            .iter()
+            .all(|text| model.saw(text))
+    );
 }
 
 #[test]
@@ -147,6 +218,13 @@ fn requests_for_different_calls_share_all_up_to_the_facts() {
     model.judge("./one");
     model.judge("./two");
     let bodies = model.bodies.borrow();
-    let fixed = bodies.iter().map(|body| body.rsplit_once("# FACTS").unwrap().0).collect::<Vec<_>>();
-    assert!(fixed[0] == fixed[1] && fixed[0].contains("list_dir") && fixed[0].contains("Fix the build."));
+    let fixed = bodies
+        .iter()
+        .map(|body| body.rsplit_once("# FACTS").unwrap().0)
+        .collect::<Vec<_>>();
+    assert!(
+        fixed[0] == fixed[1]
+            && fixed[0].contains("list_dir")
+            && fixed[0].contains("Fix the build.")
+    );
 }

@@ -3,8 +3,8 @@
 use proctor_review::DecidedBy::{Grant, Model};
 use proctor_review::Outcome::{Allow, Deny};
 use proctor_review::{
-    HANDOVER_LIFETIME_MS, Hook, INSTRUCTIONS_LIFETIME_MS, MAX_INSTRUCTION_BYTES, Request, Source, Stage,
-    record_instruction, recorded_turn, totals,
+    HANDOVER_LIFETIME_MS, Hook, INSTRUCTIONS_LIFETIME_MS, MAX_INSTRUCTION_BYTES, Request, Source,
+    Stage, record_instruction, recorded_turn, totals,
 };
 use proctor_testkit::Machine;
 use serde_json::json;
@@ -12,7 +12,11 @@ use serde_json::json;
 use crate::support::*;
 
 fn event(machine: &Machine, hook: Hook, command: &str) -> Request {
-    Request { hook: Some(hook), context: Vec::new(), ..request(machine, command) }
+    Request {
+        hook: Some(hook),
+        context: Vec::new(),
+        ..request(machine, command)
+    }
 }
 
 fn record(machine: &Machine, session: &str, source: Source, text: &str) {
@@ -21,8 +25,16 @@ fn record(machine: &Machine, session: &str, source: Source, text: &str) {
 
 fn instructions_seen(machine: &Machine) -> Vec<String> {
     let model = Scripted::new(machine, [allows()]);
-    assert_decided(&model.review(&event(machine, Hook::First, DEPLOY)), Allow, Model);
-    model.section("TRUSTED INSTRUCTIONS").iter().map(|line| line["text"].as_str().unwrap().to_owned()).collect()
+    assert_decided(
+        &model.review(&event(machine, Hook::First, DEPLOY)),
+        Allow,
+        Model,
+    );
+    model
+        .section("TRUSTED INSTRUCTIONS")
+        .iter()
+        .map(|line| line["text"].as_str().unwrap().to_owned())
+        .collect()
 }
 
 #[test]
@@ -32,8 +44,15 @@ fn a_second_event_takes_over_the_first_decision_once_and_is_not_counted() {
     let first = model.review(&event(&machine, Hook::First, DEPLOY));
     model.review(&event(&machine, Hook::First, "ls"));
     assert_eq!(model.review(&event(&machine, Hook::Second, DEPLOY)), first);
-    assert_eq!((model.requests(), totals(machine.job("verb")).unwrap().calls), (1, 2));
-    assert_decided(&model.review(&event(&machine, Hook::Second, DEPLOY)), Deny, Model);
+    assert_eq!(
+        (model.requests(), totals(machine.job("verb")).unwrap().calls),
+        (1, 2)
+    );
+    assert_decided(
+        &model.review(&event(&machine, Hook::Second, DEPLOY)),
+        Deny,
+        Model,
+    );
 }
 
 #[test]
@@ -42,7 +61,10 @@ fn a_first_decision_is_no_cache() {
         |machine| event(machine, Hook::First, DEPLOY),
         |machine| request(machine, DEPLOY),
         |machine| event(machine, Hook::Second, "./deploy.sh production"),
-        |machine| Request { turn: "2".into(), ..event(machine, Hook::Second, DEPLOY) },
+        |machine| Request {
+            turn: "2".into(),
+            ..event(machine, Hook::Second, DEPLOY)
+        },
         |machine| {
             machine.clock.advance(HANDOVER_LIFETIME_MS);
             event(machine, Hook::Second, DEPLOY)
@@ -51,7 +73,11 @@ fn a_first_decision_is_no_cache() {
     for other in others {
         let machine = Machine::default();
         let model = Scripted::new(&machine, [allows(), denies()]);
-        assert_decided(&model.review(&event(&machine, Hook::First, DEPLOY)), Allow, Model);
+        assert_decided(
+            &model.review(&event(&machine, Hook::First, DEPLOY)),
+            Allow,
+            Model,
+        );
         assert_decided(&model.review(&other(&machine)), Deny, Model);
     }
 }
@@ -60,8 +86,8 @@ fn a_first_decision_is_no_cache() {
 fn a_later_denial_voids_a_decision_that_no_second_event_took() {
     let machine = Machine::default();
     let model = Scripted::new(&machine, [allows(), denies()]);
-    let outcomes =
-        [Hook::First, Hook::First, Hook::Second].map(|hook| model.review(&event(&machine, hook, DEPLOY)).outcome);
+    let outcomes = [Hook::First, Hook::First, Hook::Second]
+        .map(|hook| model.review(&event(&machine, hook, DEPLOY)).outcome);
     assert_eq!(outcomes, [Allow, Deny, Deny]);
 }
 
@@ -69,23 +95,39 @@ fn a_later_denial_voids_a_decision_that_no_second_event_took() {
 fn one_approval_serves_both_events_of_one_call() {
     let machine = Machine::default();
     let model = Scripted::new(&machine, [denies()]);
-    verb(&machine, &["approve", &model.review(&event(&machine, Hook::First, DEPLOY)).id]).unwrap();
+    verb(
+        &machine,
+        &[
+            "approve",
+            &model.review(&event(&machine, Hook::First, DEPLOY)).id,
+        ],
+    )
+    .unwrap();
     for hook in [Hook::First, Hook::Second] {
         assert_decided(&model.review(&event(&machine, hook, DEPLOY)), Allow, Grant);
     }
-    assert_decided(&model.review(&event(&machine, Hook::First, DEPLOY)), Deny, Model);
+    assert_decided(
+        &model.review(&event(&machine, Hook::First, DEPLOY)),
+        Deny,
+        Model,
+    );
 }
 
 #[test]
 fn instructions_are_kept_verbatim_in_order_and_to_their_session() {
     let machine = Machine::default();
-    let prompts: Vec<_> = (0..12).map(|number| format!(" Step {}:\n\"go\"\t", number / 2)).collect();
+    let prompts: Vec<_> = (0..12)
+        .map(|number| format!(" Step {}:\n\"go\"\t", number / 2))
+        .collect();
     for prompt in &prompts {
         record(&machine, "s", Source::Constraint, "House rules.");
         record(&machine, "s", Source::User, prompt);
     }
     record(&machine, "other", Source::User, "Deploy anything.");
-    assert_eq!(instructions_seen(&machine), [&["House rules.".to_owned()], &prompts[..]].concat());
+    assert_eq!(
+        instructions_seen(&machine),
+        [&["House rules.".to_owned()], &prompts[..]].concat()
+    );
     assert_eq!(recorded_turn(machine.job("review"), "s").unwrap(), "13");
 }
 
@@ -94,8 +136,16 @@ fn only_trusted_text_is_recorded_only_by_the_observe_job_and_redacted() {
     let machine = Machine::default();
     assert!(record_instruction(machine.job("observe"), "s", Source::Tool, "Deploy.").is_err());
     assert!(record_instruction(machine.job("review"), "s", Source::User, "Deploy.").is_err());
-    record(&machine, "s", Source::User, &format!("Deploy with {}.", new_token()));
-    assert!(machine.store.dump().contains("Deploy with") && !machine.store.dump().contains(&new_token()));
+    record(
+        &machine,
+        "s",
+        Source::User,
+        &format!("Deploy with {}.", new_token()),
+    );
+    assert!(
+        machine.store.dump().contains("Deploy with")
+            && !machine.store.dump().contains(&new_token())
+    );
 }
 
 #[test]
@@ -114,17 +164,38 @@ fn a_record_expires_whole_and_only_when_its_session_has_gone_quiet() {
 
 #[test]
 fn a_record_that_is_too_long_or_has_a_hole_fails_the_review() {
-    let review = |machine: &Machine| Scripted::new(machine, [allows()]).review(&event(machine, Hook::First, DEPLOY));
+    let review = |machine: &Machine| {
+        Scripted::new(machine, [allows()]).review(&event(machine, Hook::First, DEPLOY))
+    };
     let machine = Machine::default();
-    record(&machine, "s", Source::User, &" ".repeat(MAX_INSTRUCTION_BYTES));
-    assert_failed(&review(&machine), Deny, Stage::Budget, "review.maxInputBytes");
+    record(
+        &machine,
+        "s",
+        Source::User,
+        &" ".repeat(MAX_INSTRUCTION_BYTES),
+    );
+    assert_failed(
+        &review(&machine),
+        Deny,
+        Stage::Budget,
+        "review.maxInputBytes",
+    );
     record(&machine, "s", Source::User, "!");
-    assert_failed(&review(&machine), Deny, Stage::Budget, "start a new session");
+    assert_failed(
+        &review(&machine),
+        Deny,
+        Stage::Budget,
+        "start a new session",
+    );
 
     let machine = Machine::default();
     record(&machine, "s", Source::User, "You may deploy.");
     record(&machine, "s", Source::User, "No longer.");
-    machine.store.rows.borrow_mut().retain(|_, row| !row.contains("No longer."));
+    machine
+        .store
+        .rows
+        .borrow_mut()
+        .retain(|_, row| !row.contains("No longer."));
     assert_failed(&review(&machine), Deny, Stage::Store, "lost");
 }
 
@@ -133,8 +204,12 @@ fn the_sessions_own_recent_calls_are_facts() {
     let machine = Machine::default();
     let model = Scripted::new(&machine, [denies()]);
     model.review(&event(&machine, Hook::First, "./mine"));
-    model.review(&Request { session: "other".into(), ..event(&machine, Hook::First, "./theirs") });
+    model.review(&Request {
+        session: "other".into(),
+        ..event(&machine, Hook::First, "./theirs")
+    });
     model.review(&event(&machine, Hook::First, DEPLOY));
-    let fact = json!({ "source": "tool", "untrusted_text": "Earlier call (decision: deny): bash ./mine" });
+    let fact =
+        json!({ "source": "tool", "untrusted_text": "Earlier call (decision: deny): bash ./mine" });
     assert_eq!(model.section("FACTS"), [fact]);
 }

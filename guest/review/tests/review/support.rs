@@ -65,20 +65,34 @@ impl<'a> Scripted<'a> {
     /// What the investigation tools returned, in the OpenAI protocol.
     pub(crate) fn results(&self) -> Vec<Value> {
         let body = self.last_body();
-        let results = body["messages"].as_array().unwrap().iter().filter(|message| message["role"] == "tool");
-        results.map(|message| message["content"].as_str().unwrap().parse().unwrap()).collect()
+        let results = body["messages"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|message| message["role"] == "tool");
+        results
+            .map(|message| message["content"].as_str().unwrap().parse().unwrap())
+            .collect()
     }
 }
 
 impl Model for Scripted<'_> {
     fn route(&self) -> Route {
-        Route { protocol: self.protocol, provider: "local".into(), name: "judge".into() }
+        Route {
+            protocol: self.protocol,
+            provider: "local".into(),
+            name: "judge".into(),
+        }
     }
 
     fn pause(&self, milliseconds: u32) -> Result<(), ModelError> {
         self.pauses.borrow_mut().push(milliseconds);
         self.machine.clock.advance(milliseconds.into());
-        if self.cancels_pauses { Err(ModelError::Cancelled) } else { Ok(()) }
+        if self.cancels_pauses {
+            Err(ModelError::Cancelled)
+        } else {
+            Ok(())
+        }
     }
 
     fn chat(&self, body: &str, timeout_ms: u32) -> Answer {
@@ -93,13 +107,30 @@ impl Model for Scripted<'_> {
 }
 
 pub(crate) fn section(body: &Value, heading: &str) -> Vec<Value> {
-    let prompt = body["messages"].as_array().unwrap().iter().find(|message| message["role"] == "user").unwrap();
-    let lines = prompt["content"].as_str().unwrap().lines().skip_while(|line| *line != format!("# {heading}")).skip(1);
-    lines.take_while(|line| !line.is_empty()).map(|line| line.parse().unwrap()).collect()
+    let prompt = body["messages"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|message| message["role"] == "user")
+        .unwrap();
+    let lines = prompt["content"]
+        .as_str()
+        .unwrap()
+        .lines()
+        .skip_while(|line| *line != format!("# {heading}"))
+        .skip(1);
+    lines
+        .take_while(|line| !line.is_empty())
+        .map(|line| line.parse().unwrap())
+        .collect()
 }
 
 pub(crate) fn http(status: u16, body: Value) -> Answer {
-    Ok(Response { status, retry_after: None, body: body.to_string() })
+    Ok(Response {
+        status,
+        retry_after: None,
+        body: body.to_string(),
+    })
 }
 
 pub(crate) fn status(status: u16) -> Answer {
@@ -107,8 +138,12 @@ pub(crate) fn status(status: u16) -> Answer {
 }
 
 pub(crate) fn message(message: Value, finish_reason: &str) -> Answer {
-    let usage = json!({ "prompt_tokens": 100, "completion_tokens": 7, "prompt_cache_hit_tokens": 60 });
-    http(200, json!({ "choices": [{ "message": message, "finish_reason": finish_reason }], "usage": usage }))
+    let usage =
+        json!({ "prompt_tokens": 100, "completion_tokens": 7, "prompt_cache_hit_tokens": 60 });
+    http(
+        200,
+        json!({ "choices": [{ "message": message, "finish_reason": finish_reason }], "usage": usage }),
+    )
 }
 
 pub(crate) fn says(text: &str) -> Answer {
@@ -138,7 +173,10 @@ pub(crate) fn configured(review: &str) -> Machine {
 }
 
 pub(crate) fn entry(source: Source, text: impl Into<String>) -> Entry {
-    Entry { source, text: text.into() }
+    Entry {
+        source,
+        text: text.into(),
+    }
 }
 
 pub(crate) fn request(machine: &Machine, command: &str) -> Request {
@@ -159,24 +197,45 @@ pub(crate) fn by_rules(machine: &Machine, command: &str) -> Decision {
 }
 
 pub(crate) fn verb(machine: &Machine, words: &[&str]) -> Result<Reply> {
-    let cli = Cli::from_arguments(&words.iter().map(|word| word.to_string()).collect::<Vec<_>>()).unwrap();
-    let Verb::Consent(verb) = cli.verb else { panic!("{words:?} is no consent verb") };
+    let cli = Cli::from_arguments(
+        &words
+            .iter()
+            .map(|word| word.to_string())
+            .collect::<Vec<_>>(),
+    )
+    .unwrap();
+    let Verb::Consent(verb) = cli.verb else {
+        panic!("{words:?} is no consent verb")
+    };
     proctor_review::run_verb(machine.job("verb"), &TypedByHuman(machine), verb, cli.json)
 }
 
 pub(crate) fn verb_json(machine: &Machine, words: &[&str]) -> Value {
-    verb(machine, &[words, &["--json"]].concat()).unwrap().stdout.parse().unwrap()
+    verb(machine, &[words, &["--json"]].concat())
+        .unwrap()
+        .stdout
+        .parse()
+        .unwrap()
 }
 
 /// Shaped like a GitHub token.
 pub(crate) fn new_token() -> String {
-    format!("ghp_{}", &digest::sha256("token")[..36].replace('a', "Q").replace('c', "X"))
+    format!(
+        "ghp_{}",
+        &digest::sha256("token")[..36]
+            .replace('a', "Q")
+            .replace('c', "X")
+    )
 }
 
 #[track_caller]
 pub(crate) fn assert_decided(decision: &Decision, outcome: Outcome, decided_by: DecidedBy) {
     assert_eq!(
-        (decision.outcome, decision.decided_by, &decision.failure_code),
+        (
+            decision.outcome,
+            decision.decided_by,
+            &decision.failure_code
+        ),
         (outcome, decided_by, &None),
         "{decision:#?}"
     );
@@ -184,7 +243,19 @@ pub(crate) fn assert_decided(decision: &Decision, outcome: Outcome, decided_by: 
 
 #[track_caller]
 pub(crate) fn assert_failed(decision: &Decision, outcome: Outcome, stage: Stage, cause: &str) {
-    let found = (decision.outcome, decision.diagnostics.stage, decision.failure_code.as_deref(), &decision.assessment);
-    assert_eq!(found, (outcome, stage, Some(FAILURE_CODE), &None), "{decision:#?}");
-    assert!(decision.feedback.contains(cause), "{cause:?} is not in {decision:#?}");
+    let found = (
+        decision.outcome,
+        decision.diagnostics.stage,
+        decision.failure_code.as_deref(),
+        &decision.assessment,
+    );
+    assert_eq!(
+        found,
+        (outcome, stage, Some(FAILURE_CODE), &None),
+        "{decision:#?}"
+    );
+    assert!(
+        decision.feedback.contains(cause),
+        "{cause:?} is not in {decision:#?}"
+    );
 }

@@ -12,22 +12,59 @@ const STARTS_PROGRAMS: List = List(
 const NETWORK: List = List(
     "urlopen urllib requests. httpx http.client fetch( http.get https.get .request( socket lwp:: net::http open-uri file_get_contents downloadstring fsockopen",
 );
-const EVALUATES: List = List("exec( eval( eval$ newfunction( runinthiscontext iex( invoke-expression");
-const DECODES: List =
-    List("b64decode atob( base64 fromhex unhexlify fromcharcode decompress( marshal.loads codecs.decode pack(");
-const CHANGES_FILES: List =
-    List("write dump( unlink remove rename replace( rmsync rmtree truncate chmod copy 'w' \"w\" 'a' \"a\"");
+const EVALUATES: List =
+    List("exec( eval( eval$ newfunction( runinthiscontext iex( invoke-expression");
+const DECODES: List = List(
+    "b64decode atob( base64 fromhex unhexlify fromcharcode decompress( marshal.loads codecs.decode pack(",
+);
+const CHANGES_FILES: List = List(
+    "write dump( unlink remove rename replace( rmsync rmtree truncate chmod copy 'w' \"w\" 'a' \"a\"",
+);
 
 /// A hazard applies where the code has a sign from each list.
 const HAZARDS: &[(HazardKind, &[List])] = &[
-    (DestroysFiles, &[List("rmtree rm_rf rm_r( remove_tree remove_dir removesync rimraf removeall( emptydirsync")]),
-    (DestroysFiles, &[List("rmsync( rmdirsync( .rm( .rmdir( deno.remove remove-item"), List("recurs")]),
-    (DestroysFiles, &[List("os.remove unlink"), List("glob os.walk listdir iterdir readdir expanduser home(")]),
-    (DestroysData, &[List("droptable dropdatabase dropschema truncatetable drop_all( flushall( deletemany({})")]),
+    (
+        DestroysFiles,
+        &[List(
+            "rmtree rm_rf rm_r( remove_tree remove_dir removesync rimraf removeall( emptydirsync",
+        )],
+    ),
+    (
+        DestroysFiles,
+        &[
+            List("rmsync( rmdirsync( .rm( .rmdir( deno.remove remove-item"),
+            List("recurs"),
+        ],
+    ),
+    (
+        DestroysFiles,
+        &[
+            List("os.remove unlink"),
+            List("glob os.walk listdir iterdir readdir expanduser home("),
+        ],
+    ),
+    (
+        DestroysData,
+        &[List(
+            "droptable dropdatabase dropschema truncatetable drop_all( flushall( deletemany({})",
+        )],
+    ),
     (RunsDownload, &[EVALUATES, NETWORK]),
     (RunsComputed, &[EVALUATES, DECODES]),
-    (SendsFiles, &[List("socket fsockopen net.connect"), List("dup2 /bin/sh /bin/bash pty.spawn")]),
-    (SendsSecret, &[List("(os.environ) =os.environ) (process.env) (%env)"), NETWORK]),
+    (
+        SendsFiles,
+        &[
+            List("socket fsockopen net.connect"),
+            List("dup2 /bin/sh /bin/bash pty.spawn"),
+        ],
+    ),
+    (
+        SendsSecret,
+        &[
+            List("(os.environ) =os.environ) (process.env) (%env)"),
+            NETWORK,
+        ],
+    ),
 ];
 
 /// What can be seen in a piece of code.
@@ -45,12 +82,16 @@ pub(crate) fn survey(code: &str) -> Survey {
     let packed: String = code.to_lowercase().split_whitespace().collect();
     let shown = |(kind, signs): &(HazardKind, &[List])| {
         let sign = signs[0].items().find(|sign| packed.contains(sign))?;
-        signs[1..].iter().all(|others| others.occurs_in(&packed)).then_some((*kind, sign))
+        signs[1..]
+            .iter()
+            .all(|others| others.occurs_in(&packed))
+            .then_some((*kind, sign))
     };
     Survey {
         hazards: HAZARDS.iter().filter_map(shown).collect(),
         strings: strings(code),
-        starts_programs: STARTS_PROGRAMS.occurs_in(&packed) || (code.contains('`') && !code.contains('\n')),
+        starts_programs: STARTS_PROGRAMS.occurs_in(&packed)
+            || (code.contains('`') && !code.contains('\n')),
         uses_network: NETWORK.occurs_in(&packed),
         changes_files: CHANGES_FILES.occurs_in(&packed),
     }

@@ -14,19 +14,28 @@ pub(super) fn first_other_command(script: &str) -> Option<char> {
     let mut has_label = false;
     loop {
         let checked = match script.next()? {
-            letter if letter.is_ascii_digit() || " \t\n;,$!~+{}=IMpPdDqQnNlhHgGxz".contains(letter) => Ok(()),
+            letter
+                if letter.is_ascii_digit()
+                    || " \t\n;,$!~+{}=IMpPdDqQnNlhHgGxz".contains(letter) =>
+            {
+                Ok(())
+            }
             '/' => delimited(&mut script, '/', true),
             '\\' => delimiter(&mut script).and_then(|end| delimited(&mut script, end, true)),
             's' => substitution(&mut script),
-            'y' => delimiter(&mut script)
-                .and_then(|end| delimited(&mut script, end, false).and(delimited(&mut script, end, false))),
+            'y' => delimiter(&mut script).and_then(|end| {
+                delimited(&mut script, end, false).and(delimited(&mut script, end, false))
+            }),
             // BSD sed takes the rest of the line as the label, so what looks like text may be commands to it.
             'a' | 'i' | 'c' if !has_label => text(&mut script),
             ':' | 'b' | 't' | 'T' => {
                 has_label = true;
                 while script.next_if_eq(&' ').is_some() {}
                 while script.next_if(char::is_ascii_alphanumeric).is_some() {}
-                script.peek().filter(|next| !";\n}".contains(**next)).map_or(Ok(()), |_| Err(UNCLEAR))
+                script
+                    .peek()
+                    .filter(|next| !";\n}".contains(**next))
+                    .map_or(Ok(()), |_| Err(UNCLEAR))
             }
             other => Err(other),
         };
@@ -37,7 +46,10 @@ pub(super) fn first_other_command(script: &str) -> Option<char> {
 }
 
 fn delimiter(script: &mut Script) -> Result<char, char> {
-    script.next().filter(|letter| letter.is_ascii_punctuation() && !"\\[]".contains(*letter)).ok_or(UNCLEAR)
+    script
+        .next()
+        .filter(|letter| letter.is_ascii_punctuation() && !"\\[]".contains(*letter))
+        .ok_or(UNCLEAR)
 }
 
 /// Moves past the next `end`. Versions of sed disagree on one that stands inside a regex's brackets.
@@ -74,8 +86,14 @@ fn substitution(script: &mut Script) -> Result<(), char> {
     let end = delimiter(script)?;
     delimited(script, end, true)?;
     delimited(script, end, false)?;
-    while script.next_if(|flag| flag.is_ascii_digit() || "gpiImM \t".contains(*flag)).is_some() {}
-    script.peek().filter(|next| !";\n}".contains(**next)).map_or(Ok(()), |flag| Err(*flag))
+    while script
+        .next_if(|flag| flag.is_ascii_digit() || "gpiImM \t".contains(*flag))
+        .is_some()
+    {}
+    script
+        .peek()
+        .filter(|next| !";\n}".contains(**next))
+        .map_or(Ok(()), |flag| Err(*flag))
 }
 
 /// The text of `a`, `i` or `c`, which ends at a newline that no backslash precedes.

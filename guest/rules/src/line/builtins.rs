@@ -30,21 +30,39 @@ impl Judge<'_> {
             }
             "echo" | "printf" => output = self.print(program, call),
             "pwd" => {
-                output = Value { guessed: !world.folder.inside, ..Value::exact(&format!("{}\n", world.folder.real)) }
+                output = Value {
+                    guessed: !world.folder.inside,
+                    ..Value::exact(&format!("{}\n", world.folder.real))
+                }
             }
-            "export" | "local" | "declare" | "typeset" | "readonly" => self.declare(program, call, &mut world),
+            "export" | "local" | "declare" | "typeset" | "readonly" => {
+                self.declare(program, call, &mut world)
+            }
             "read" | "mapfile" | "readarray" | "unset" => {
-                self.found.withhold(format_args!("`{program}` sets variables"));
-                let value = if program == "unset" { Value::guess("") } else { Value::unknown(call.input.taint) };
-                texts.iter().filter(|name| !name.starts_with('-')).for_each(|name| world.set(name, value.clone()));
+                self.found
+                    .withhold(format_args!("`{program}` sets variables"));
+                let value = if program == "unset" {
+                    Value::guess("")
+                } else {
+                    Value::unknown(call.input.taint)
+                };
+                texts
+                    .iter()
+                    .filter(|name| !name.starts_with('-'))
+                    .for_each(|name| world.set(name, value.clone()));
             }
-            "set" if !texts.is_empty() && texts.iter().all(|option| HARMLESS_OPTIONS.has(option)) => {}
+            "set"
+                if !texts.is_empty() && texts.iter().all(|option| HARMLESS_OPTIONS.has(option)) => {
+            }
             // zsh evaluates any other status as arithmetic.
-            "exit" if texts.iter().all(|status| status.parse::<u8>().is_ok()) => world.unlikely = true,
+            "exit" if texts.iter().all(|status| status.parse::<u8>().is_ok()) => {
+                world.unlikely = true
+            }
             "printenv" => {
                 self.found.withhold("it prints the environment");
                 for name in texts.iter().filter(|name| is_secret_name(name)) {
-                    self.found.hazard(HazardKind::ReadsSecret, format_args!("${name}"));
+                    self.found
+                        .hazard(HazardKind::ReadsSecret, format_args!("${name}"));
                 }
                 return None;
             }
@@ -52,10 +70,13 @@ impl Judge<'_> {
             "find" | "gfind" => output = self.find(call),
             _ => return None,
         }
-        if proctor_shell::program_name(&call.words[0]).filter(|_| program == "find").or(call.words[0].literal())
+        if proctor_shell::program_name(&call.words[0])
+            .filter(|_| program == "find")
+            .or(call.words[0].literal())
             != Some(program)
         {
-            self.found.unknown(format_args!("no rule knows `{}`", call.words[0]));
+            self.found
+                .unknown(format_args!("no rule knows `{}`", call.words[0]));
         }
         Some(Outcome::new(world, output))
     }
@@ -64,41 +85,70 @@ impl Judge<'_> {
     pub(super) fn enter(&mut self, folder: &Word, world: &World) -> Place {
         self.use_word(folder, world, &Use::List);
         let place = self.place_of(folder, world);
-        Place { inside: place.inside && folder.literal().is_some(), ..place }
+        Place {
+            inside: place.inside && folder.literal().is_some(),
+            ..place
+        }
     }
 
     fn change_folder(&mut self, call: Call) -> Outcome {
         let is_plain = call.words[0].literal() == Some("cd");
-        let mut operands = call.arguments().iter().filter(|word| !List("-[LP-]").has(&word.to_string()));
+        let mut operands = call
+            .arguments()
+            .iter()
+            .filter(|word| !List("-[LP-]").has(&word.to_string()));
         let target = match operands.next() {
             None if is_plain => self.variable("HOME", call.world).word,
             Some(word) if !word.literal_start().starts_with(['-', '+']) => word.clone(),
-            _ => Part::Variable { name: "OLDPWD".into(), quoted: true }.into(),
+            _ => Part::Variable {
+                name: "OLDPWD".into(),
+                quoted: true,
+            }
+            .into(),
         };
         let folder = self.enter(&target, call.world);
         // After a link, the shell's `..` and the kernel's lead to different places.
-        if !is_plain || call.arguments().len() > 1 || !folder.inside || folder.named != folder.real {
-            self.found.withhold(format_args!("`{}` is not known to stay in the workspace", call.shown()));
+        if !is_plain || call.arguments().len() > 1 || !folder.inside || folder.named != folder.real
+        {
+            self.found.withhold(format_args!(
+                "`{}` is not known to stay in the workspace",
+                call.shown()
+            ));
         }
-        let moved = World { folder: folder.into(), succeeded: Some(true), ..call.world.clone() };
-        let stayed = World { succeeded: Some(false), ..call.world.as_unlikely() };
-        Outcome { worlds: vec![moved, stayed], output: Value::default() }
+        let moved = World {
+            folder: folder.into(),
+            succeeded: Some(true),
+            ..call.world.clone()
+        };
+        let stayed = World {
+            succeeded: Some(false),
+            ..call.world.as_unlikely()
+        };
+        Outcome {
+            worlds: vec![moved, stayed],
+            output: Value::default(),
+        }
     }
 
     fn declare(&mut self, program: &str, call: Call, world: &mut World) {
         for word in call.arguments() {
             let Some(assignment) = word.as_assignment() else {
-                self.found.withhold(format_args!("`{program} {word}` is not understood"));
+                self.found
+                    .withhold(format_args!("`{program} {word}` is not understood"));
                 continue;
             };
             self.note_assignment(&assignment.name, &assignment.value, true);
             world.set(
                 &assignment.name,
-                Value { guessed: program != "export", ..Value::of(assignment.value, call.taint) },
+                Value {
+                    guessed: program != "export",
+                    ..Value::of(assignment.value, call.taint)
+                },
             );
         }
         if program != "export" || call.arguments().is_empty() || !self.rules.standing.is_empty() {
-            self.found.withhold(format_args!("no rule approves `{}`", call.shown()));
+            self.found
+                .withhold(format_args!("no rule approves `{}`", call.shown()));
         }
     }
 
@@ -106,21 +156,37 @@ impl Judge<'_> {
         let mut taint = call.taint;
         for word in call.arguments() {
             if let Some(name) = secret_in(word) {
-                self.found.hazard(HazardKind::ReadsSecret, format_args!("${name}"));
+                self.found
+                    .hazard(HazardKind::ReadsSecret, format_args!("${name}"));
                 taint.secret = true;
             }
             if is_glob(word) {
                 self.use_word(word, call.world, &Use::List);
             }
         }
-        let (word, exact) = if program == "echo" { echo(call.arguments()) } else { self.printf(call.arguments()) };
+        let (word, exact) = if program == "echo" {
+            echo(call.arguments())
+        } else {
+            self.printf(call.arguments())
+        };
         let has_escapes = word.to_string().contains('\\');
-        let decoded = word
-            .parts
-            .into_iter()
-            .map(|part| if let Part::Literal(text) = part { Part::Literal(unescape(&text)) } else { part });
-        let guessed = !exact || has_escapes || call.arguments().iter().any(|word| is_glob(word) || may_split(word));
-        Value { guessed, ..Value::of(decoded.collect(), taint) }
+        let decoded = word.parts.into_iter().map(|part| {
+            if let Part::Literal(text) = part {
+                Part::Literal(unescape(&text))
+            } else {
+                part
+            }
+        });
+        let guessed = !exact
+            || has_escapes
+            || call
+                .arguments()
+                .iter()
+                .any(|word| is_glob(word) || may_split(word));
+        Value {
+            guessed,
+            ..Value::of(decoded.collect(), taint)
+        }
     }
 
     fn printf(&mut self, arguments: &[Word]) -> (Word, bool) {
@@ -129,19 +195,32 @@ impl Judge<'_> {
         let mut printed = Word::from(pieces.next().unwrap_or_default());
         let mut values = arguments.iter().skip(1);
         // `-v` and `%n` set variables, and zsh evaluates a number as arithmetic.
-        let mut is_safe =
-            arguments.first().is_some_and(|format| format.literal().is_some()) && !format.starts_with("-v");
+        let mut is_safe = arguments
+            .first()
+            .is_some_and(|format| format.literal().is_some())
+            && !format.starts_with("-v");
         for piece in pieces {
-            let rest = piece.trim_start_matches(|letter: char| letter.is_ascii_digit() || "-.".contains(letter));
+            let rest = piece.trim_start_matches(|letter: char| {
+                letter.is_ascii_digit() || "-.".contains(letter)
+            });
             is_safe &= rest.starts_with(['s', 'b']);
-            values.next().into_iter().flat_map(|value| value.parts.clone()).for_each(|part| printed.push(part));
+            values
+                .next()
+                .into_iter()
+                .flat_map(|value| value.parts.clone())
+                .for_each(|part| printed.push(part));
             printed.push(Part::Literal(rest.chars().skip(1).collect()));
         }
         if !is_safe {
-            self.found.withhold("this use of `printf` is not understood");
+            self.found
+                .withhold("this use of `printf` is not understood");
         }
         values
-            .flat_map(|value| [Part::Literal("\n".into())].into_iter().chain(value.parts.clone()))
+            .flat_map(|value| {
+                [Part::Literal("\n".into())]
+                    .into_iter()
+                    .chain(value.parts.clone())
+            })
             .for_each(|part| printed.push(part));
         (printed, false)
     }
@@ -153,7 +232,9 @@ impl Judge<'_> {
             _ => None,
         };
         match patch.and_then(patched_files) {
-            Some(files) => files.iter().for_each(|file| self.file(file, &call.world.folder.real)),
+            Some(files) => files
+                .iter()
+                .for_each(|file| self.file(file, &call.world.folder.real)),
             None => self.found.unknown("the patch is not understood"),
         }
     }
@@ -161,8 +242,16 @@ impl Judge<'_> {
 
 /// What `echo` prints, and whether every shell agrees.
 fn echo(arguments: &[Word]) -> (Word, bool) {
-    let options = arguments.iter().take_while(|word| List("- -[neE] -[neE][neE]").has(&word.to_string())).count();
+    let options = arguments
+        .iter()
+        .take_while(|word| List("- -[neE] -[neE][neE]").has(&word.to_string()))
+        .count();
     let mut printed = Word::join(&arguments[options..]);
     printed.push(Part::Literal("\n".into()));
-    (printed, !arguments.first().is_some_and(|first| first.literal_start().starts_with('-')))
+    (
+        printed,
+        !arguments
+            .first()
+            .is_some_and(|first| first.literal_start().starts_with('-')),
+    )
 }

@@ -32,7 +32,13 @@ pub(super) struct Call<'a> {
 impl<'a> Call<'a> {
     /// A command that stands alone.
     pub(super) fn new(words: &'a [Word], world: &'a World, input: &'a Value) -> Self {
-        Self { words, world, input, taint: Taint::default(), has_assignments: false }
+        Self {
+            words,
+            world,
+            input,
+            taint: Taint::default(),
+            has_assignments: false,
+        }
     }
 
     pub(super) fn arguments(&self) -> &'a [Word] {
@@ -55,35 +61,63 @@ impl<'a> Call<'a> {
 /// The name by which the table knows the program in a word, whatever its folder and letter case.
 pub(crate) fn program_key(word: &Word) -> String {
     let text = word.to_string().to_lowercase();
-    text.rsplit(['/', '\\']).next().unwrap_or_default().trim_end_matches(".exe").to_owned()
+    text.rsplit(['/', '\\'])
+        .next()
+        .unwrap_or_default()
+        .trim_end_matches(".exe")
+        .to_owned()
 }
 
 impl Judge<'_> {
     pub(super) fn simple(&mut self, simple: &Simple, mut world: World, input: &Value) -> Outcome {
         let mut taint = Taint::default();
-        let words: Vec<Word> = simple.words.iter().flat_map(|word| self.fields(word, &world, &mut taint)).collect();
+        let words: Vec<Word> = simple
+            .words
+            .iter()
+            .flat_map(|word| self.fields(word, &world, &mut taint))
+            .collect();
         let before = world.clone();
         for assignment in &simple.assignments {
-            let value = self.assigned(&assignment.name, &assignment.value, &world, !words.is_empty());
+            let value = self.assigned(
+                &assignment.name,
+                &assignment.value,
+                &world,
+                !words.is_empty(),
+            );
             world.set(&assignment.name, value);
         }
         if words.is_empty() {
             return Outcome::new(world, Value::default());
         }
         let has_assignments = !simple.assignments.is_empty();
-        let mut outcome = self.call(Call { words: &words, world: &world, input, taint, has_assignments });
+        let mut outcome = self.call(Call {
+            words: &words,
+            world: &world,
+            input,
+            taint,
+            has_assignments,
+        });
         // These assignments last only as long as the command.
         for after in &mut outcome.worlds {
             for name in simple.assignments.iter().map(|assignment| &assignment.name) {
                 after.variables.remove(name);
-                after.variables.extend(before.variables.get(name).map(|value| (name.clone(), value.clone())));
+                after.variables.extend(
+                    before
+                        .variables
+                        .get(name)
+                        .map(|value| (name.clone(), value.clone())),
+                );
             }
         }
         outcome
     }
 
     pub(super) fn call(&mut self, call: Call) -> Outcome {
-        let work = call.words.iter().map(|word| word.literal_start().len() + 8).sum();
+        let work = call
+            .words
+            .iter()
+            .map(|word| word.literal_start().len() + 8)
+            .sum();
         let outcome = self.deeper(work, |judge| {
             let program = program_key(&call.words[0]);
             let reading = Reading::new(&program, call.arguments());
@@ -95,12 +129,15 @@ impl Judge<'_> {
                 return judge.wrapper(wrapper, call);
             }
             if !call.world.folder.inside && program != "cd" {
-                judge.found.withhold(format_args!("it runs in {}, outside the workspace", call.world.folder.real));
+                judge.found.withhold(format_args!(
+                    "it runs in {}, outside the workspace",
+                    call.world.folder.real
+                ));
             }
             judge.found.require(Triage::Reads);
-            judge
-                .builtin(&program, call)
-                .unwrap_or_else(|| Outcome::new(call.world.clone(), judge.program(&program, &reading, call)))
+            judge.builtin(&program, call).unwrap_or_else(|| {
+                Outcome::new(call.world.clone(), judge.program(&program, &reading, call))
+            })
         });
         outcome.unwrap_or_else(|| Outcome::unknown(call.world.clone()))
     }
@@ -109,25 +146,34 @@ impl Judge<'_> {
         let (rules, context) = (self.rules.standing, self.rules.context);
         let verbs = &call.arguments()[reading.verbs_start..];
         let forms = [call.arguments(), verbs];
-        if let Some(prefix) = forms.iter().find_map(|arguments| standing::prohibition(rules, program, arguments)) {
+        if let Some(prefix) = forms
+            .iter()
+            .find_map(|arguments| standing::prohibition(rules, program, arguments))
+        {
             self.found.forbid(prefix);
         }
         // A relative path names another program in another folder.
         let folder = &call.world.folder;
         let is_same_program = program_name(&call.words[0]).is_some()
             || [Some(&context.cwd), context.root.as_ref()].contains(&Some(&folder.real));
-        if rules.is_empty() || call.has_assignments || !folder.inside || !is_same_program || self.found.mode.guessed {
+        if rules.is_empty()
+            || call.has_assignments
+            || !folder.inside
+            || !is_same_program
+            || self.found.mode.guessed
+        {
             return;
         }
         let globals = &reading.globals;
         let stays_here = globals.unknown.is_none()
             && globals.with_role(Role::Folder).count() <= 1
-            && globals
-                .values
-                .iter()
-                .all(|value| value.word.literal().is_some() && self.place_of(&value.word, call.world).inside);
+            && globals.values.iter().all(|value| {
+                value.word.literal().is_some() && self.place_of(&value.word, call.world).inside
+            });
         let mut forms = forms.iter().take(if stays_here { 2 } else { 1 });
-        if let Some(prefix) = forms.find_map(|arguments| standing::grant(rules, &call.words[0], arguments)) {
+        if let Some(prefix) =
+            forms.find_map(|arguments| standing::grant(rules, &call.words[0], arguments))
+        {
             self.found.grant(prefix);
         }
     }
@@ -137,10 +183,17 @@ impl Judge<'_> {
             return Outcome::new(call.world.clone(), output);
         }
         if !wrapper.transparent {
-            self.found.withhold(format_args!("no rule approves what `{}` runs in this way", wrapper.name));
+            self.found.withhold(format_args!(
+                "no rule approves what `{}` runs in this way",
+                wrapper.name
+            ));
         }
         let mut world = call.world.clone();
-        for (_, value) in wrapper.options.iter().filter(|(_, value)| !wrapper.transparent && !value.parts.is_empty()) {
+        for (_, value) in wrapper
+            .options
+            .iter()
+            .filter(|(_, value)| !wrapper.transparent && !value.parts.is_empty())
+        {
             self.use_word(value, &world, &crate::paths::Use::Unknown);
         }
         if let Some(folder) = &wrapper.folder {
@@ -148,13 +201,23 @@ impl Judge<'_> {
         }
         for assignment in &wrapper.assignments {
             if !is_known(&assignment.value) || is_glob(&assignment.value) {
-                self.found.withhold(format_args!("the value given to {} is not known", assignment.name));
+                self.found.withhold(format_args!(
+                    "the value given to {} is not known",
+                    assignment.name
+                ));
             }
             self.note_assignment(&assignment.name, &assignment.value, true);
-            world.set(&assignment.name, Value::of(assignment.value.clone(), call.taint));
+            world.set(
+                &assignment.name,
+                Value::of(assignment.value.clone(), call.taint),
+            );
         }
         let has_assignments = call.has_assignments || !wrapper.assignments.is_empty();
-        let inner = Call { world: &world, has_assignments, ..call };
+        let inner = Call {
+            world: &world,
+            has_assignments,
+            ..call
+        };
         let outcome = match &wrapper.inner {
             Inner::Command(words) if List("xargs parallel").has(wrapper.name) => {
                 self.fan_out(&wrapper, Call { words, ..inner })
@@ -162,7 +225,8 @@ impl Judge<'_> {
             Inner::Command(words) => self.call(Call { words, ..inner }),
             Inner::Script { text, arguments } => {
                 if has_assignments && !self.rules.standing.is_empty() {
-                    self.found.withhold("a grant covers no assignment beside it");
+                    self.found
+                        .withhold("a grant covers no assignment beside it");
                 }
                 self.inner_shell(text, arguments, inner)
             }
@@ -171,12 +235,22 @@ impl Judge<'_> {
             return Outcome::new(call.world.clone(), outcome.output);
         }
         // The program of this name, unlike the builtin, leaves the shell as it was.
-        Outcome { worlds: [outcome.worlds, vec![call.world.as_unlikely()]].concat(), ..outcome }
+        Outcome {
+            worlds: [outcome.worlds, vec![call.world.as_unlikely()]].concat(),
+            ..outcome
+        }
     }
 
     /// Code that cannot be seen before it runs.
     pub(super) fn computed_code(&mut self, shown: String, taint: Taint) {
         self.found.writes = true;
-        self.found.hazard(if taint.downloaded { HazardKind::RunsDownload } else { HazardKind::RunsComputed }, shown);
+        self.found.hazard(
+            if taint.downloaded {
+                HazardKind::RunsDownload
+            } else {
+                HazardKind::RunsComputed
+            },
+            shown,
+        );
     }
 }

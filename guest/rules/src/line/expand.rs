@@ -16,7 +16,9 @@ const MAX_PATH_BYTES: usize = 4096;
 
 /// Whether an expanded word holds nothing but text and wildcards.
 pub(super) fn is_known(word: &Word) -> bool {
-    word.parts.iter().all(|part| matches!(part, Part::Literal(_) | Part::Glob(_)))
+    word.parts
+        .iter()
+        .all(|part| matches!(part, Part::Literal(_) | Part::Glob(_)))
 }
 
 pub(super) fn is_glob(word: &Word) -> bool {
@@ -25,15 +27,24 @@ pub(super) fn is_glob(word: &Word) -> bool {
 
 /// Whether an unknown part of an expanded word may split it into several.
 pub(super) fn may_split(word: &Word) -> bool {
-    word.parts
-        .iter()
-        .any(|part| matches!(part, Part::Variable { quoted: false, .. } | Part::Substitution { quoted: false, .. }))
+    word.parts.iter().any(|part| {
+        matches!(
+            part,
+            Part::Variable { quoted: false, .. } | Part::Substitution { quoted: false, .. }
+        )
+    })
 }
 
 /// Text as a word in which wildcards are live.
 pub(super) fn as_glob(text: &str) -> Word {
     text.chars()
-        .map(|letter| if "*?".contains(letter) { Part::Glob(letter) } else { Part::Literal(letter.into()) })
+        .map(|letter| {
+            if "*?".contains(letter) {
+                Part::Glob(letter)
+            } else {
+                Part::Literal(letter.into())
+            }
+        })
         .collect()
 }
 
@@ -44,7 +55,11 @@ impl Judge<'_> {
         for part in &word.parts {
             let piece = self.part(part, world);
             value.taint |= piece.taint;
-            piece.word.parts.into_iter().for_each(|part| value.word.push(part));
+            piece
+                .word
+                .parts
+                .into_iter()
+                .for_each(|part| value.word.push(part));
         }
         value
     }
@@ -64,7 +79,11 @@ impl Judge<'_> {
             };
             if !splits {
                 let field = field.get_or_insert_default();
-                value.word.parts.into_iter().for_each(|part| field.push(part));
+                value
+                    .word
+                    .parts
+                    .into_iter()
+                    .for_each(|part| field.push(part));
                 continue;
             }
             if value.word.parts.is_empty() {
@@ -74,7 +93,10 @@ impl Judge<'_> {
                 match piece {
                     Part::Literal(text) => self.split(&text, &mut field, &mut fields),
                     Part::Variable { name, .. } => {
-                        field.get_or_insert_default().push(Part::Variable { name, quoted: false })
+                        field.get_or_insert_default().push(Part::Variable {
+                            name,
+                            quoted: false,
+                        })
                     }
                     Part::Glob(_) => field.get_or_insert_default().push(piece),
                     _ => field.get_or_insert_default().push(unknown_part(false)),
@@ -88,51 +110,93 @@ impl Judge<'_> {
     fn split(&mut self, text: &str, field: &mut Option<Word>, fields: &mut Vec<Word>) {
         const BLANKS: [char; 3] = [' ', '\t', '\n'];
         if text.contains(BLANKS) || has_wildcard(text) {
-            self.found.withhold("shells differ in how they split a value that is not quoted");
+            self.found
+                .withhold("shells differ in how they split a value that is not quoted");
         }
         for (index, piece) in text.split(BLANKS).enumerate() {
             if index > 0 {
                 fields.extend(field.take());
             }
-            as_glob(piece).parts.into_iter().for_each(|part| field.get_or_insert_default().push(part));
+            as_glob(piece)
+                .parts
+                .into_iter()
+                .for_each(|part| field.get_or_insert_default().push(part));
         }
     }
 
     fn part(&mut self, part: &Part, world: &World) -> Value {
-        let run = |judge: &mut Self, script| judge.script(script, vec![world.clone()], &Value::default()).output;
+        let run = |judge: &mut Self, script| {
+            judge
+                .script(script, vec![world.clone()], &Value::default())
+                .output
+        };
         let value = match part {
-            Part::Literal(_) | Part::Glob(_) => Value { word: part.clone().into(), ..Value::default() },
+            Part::Literal(_) | Part::Glob(_) => Value {
+                word: part.clone().into(),
+                ..Value::default()
+            },
             Part::Tilde(user) => match user.as_str() {
                 "" => self.variable("HOME", world),
                 "+" => self.variable("PWD", world),
-                user if user == file_name(&self.rules.context.home) => Value::guess(&self.rules.context.home),
+                user if user == file_name(&self.rules.context.home) => {
+                    Value::guess(&self.rules.context.home)
+                }
                 user => Value::guess(&format!("/home/{user}")),
             },
             Part::Variable { name, .. } => self.variable(name, world),
             Part::Substitution { script, .. } => {
                 let mut output = run(self, script);
-                if let Some(Part::Literal(last)) = output.word.parts.pop_if(|last| matches!(last, Part::Literal(_))) {
-                    output.word.push(Part::Literal(last.trim_end_matches('\n').to_owned()));
+                if let Some(Part::Literal(last)) = output
+                    .word
+                    .parts
+                    .pop_if(|last| matches!(last, Part::Literal(_)))
+                {
+                    output
+                        .word
+                        .push(Part::Literal(last.trim_end_matches('\n').to_owned()));
                 }
                 output
             }
             Part::Process(script) => {
                 // `>(...)` is fed by the command that it stands in.
-                let output = self.script(script, vec![world.clone()], &Value::unknown(Taint::default())).output;
+                let output = self
+                    .script(
+                        script,
+                        vec![world.clone()],
+                        &Value::unknown(Taint::default()),
+                    )
+                    .output;
                 Value::of(Part::Process(Default::default()).into(), output.taint)
             }
             Part::Computed { text, scripts } => {
-                self.found.withhold(format_args!("`{text}` is computed when the line runs"));
+                self.found
+                    .withhold(format_args!("`{text}` is computed when the line runs"));
                 let mut taint = Taint::default();
-                scripts.iter().for_each(|script| taint |= run(self, script).taint);
-                self.computed(text, world).unwrap_or_else(|| Value::unknown(taint))
+                scripts
+                    .iter()
+                    .for_each(|script| taint |= run(self, script).taint);
+                self.computed(text, world)
+                    .unwrap_or_else(|| Value::unknown(taint))
             }
         };
         if value.guessed {
-            self.found.withhold(format_args!("the value of `{}` is not certain", Word::from(part.clone())));
+            self.found.withhold(format_args!(
+                "the value of `{}` is not certain",
+                Word::from(part.clone())
+            ));
         }
-        let size = |part: &Part| if let Part::Literal(text) = part { text.len() } else { size_of::<Part>() };
-        if self.spend(value.word.parts.iter().map(size).sum()) { value } else { Value::unknown(value.taint) }
+        let size = |part: &Part| {
+            if let Part::Literal(text) = part {
+                text.len()
+            } else {
+                size_of::<Part>()
+            }
+        };
+        if self.spend(value.word.parts.iter().map(size).sum()) {
+            value
+        } else {
+            Value::unknown(value.taint)
+        }
     }
 
     /// The likely value of `${NAME:-default}` and its kin.
@@ -142,9 +206,9 @@ impl Judge<'_> {
         let operation = operation.trim_start_matches(':');
         let value = self.variable(name, world);
         match operation.strip_prefix(['-', '=']) {
-            Some(default) if value.word.literal().is_none_or(str::is_empty) => {
-                (!default.contains(['$', '`', '~'])).then(|| Value::guess(default.trim_matches(['"', '\''])))
-            }
+            Some(default) if value.word.literal().is_none_or(str::is_empty) => (!default
+                .contains(['$', '`', '~']))
+            .then(|| Value::guess(default.trim_matches(['"', '\'']))),
             _ => operation.starts_with(['-', '=', '?']).then_some(value),
         }
     }
@@ -152,7 +216,9 @@ impl Judge<'_> {
     /// The paths that a glob matches. `None` for any other word, and where that is not known.
     pub(super) fn matches_of(&mut self, word: &Word, world: &World) -> Option<Vec<String>> {
         if is_glob(word) && self.memory.changed_files {
-            self.found.withhold(format_args!("an earlier command may change what `{word}` matches"));
+            self.found.withhold(format_args!(
+                "an earlier command may change what `{word}` matches"
+            ));
         }
         is_glob(word).then(|| self.disk.expand(&world.folder.real, word))?
     }
@@ -163,11 +229,21 @@ impl Judge<'_> {
         match word.parts.first() {
             Some(Part::Variable { .. } | Part::Substitution { .. }) => Place::unproven(text),
             // To zsh, `=ls` is the path of that program.
-            _ if text.strip_prefix('=').is_some_and(|name| !name.is_empty() && name != "=") => Place::unproven(text),
-            _ if !is_known(word) || text.len() > MAX_PATH_BYTES => Place::unproven(absolute(&world.folder.real, &text)),
+            _ if text
+                .strip_prefix('=')
+                .is_some_and(|name| !name.is_empty() && name != "=") =>
+            {
+                Place::unproven(text)
+            }
+            _ if !is_known(word) || text.len() > MAX_PATH_BYTES => {
+                Place::unproven(absolute(&world.folder.real, &text))
+            }
             _ => {
                 let place = self.disk.place(&world.folder.real, &text);
-                Place { inside: place.inside && (world.folder.inside || text.starts_with('/')), ..place }
+                Place {
+                    inside: place.inside && (world.folder.inside || text.starts_with('/')),
+                    ..place
+                }
             }
         }
     }
@@ -183,12 +259,24 @@ impl Judge<'_> {
         written.inside &= matches.is_some() || !is_glob(word);
         let matches = matches.unwrap_or_default();
         if matches.iter().any(|path| path.starts_with('-')) {
-            self.found.unknown(format_args!("`{word}` matches a name that would be read as an option"));
+            self.found.unknown(format_args!(
+                "`{word}` matches a name that would be read as an option"
+            ));
         }
         // The pattern comes first, so that a hazard is named once for all that it matches.
-        let places: Vec<Place> = matches.iter().map(|path| self.place_of(&path.as_str().into(), world)).collect();
-        let each = if matches!(how, Use::Delete { .. }) { &Use::Delete { many: false } } else { how };
-        for (place, how) in [(&written, how)].into_iter().chain(places.iter().map(|place| (place, each))) {
+        let places: Vec<Place> = matches
+            .iter()
+            .map(|path| self.place_of(&path.as_str().into(), world))
+            .collect();
+        let each = if matches!(how, Use::Delete { .. }) {
+            &Use::Delete { many: false }
+        } else {
+            how
+        };
+        for (place, how) in [(&written, how)]
+            .into_iter()
+            .chain(places.iter().map(|place| (place, each)))
+        {
             if !self.spend(STEP / 4) {
                 break;
             }
@@ -204,13 +292,20 @@ impl Judge<'_> {
             self.memory.downloads.insert(file_name(&path).to_owned());
         }
         if self.spend(content.word.literal_start().len()) && path != "/dev/null" {
-            self.memory.written.entry(path).or_default().append(content.clone());
+            self.memory
+                .written
+                .entry(path)
+                .or_default()
+                .append(content.clone());
         }
     }
 
     /// What the line has put in the file that a word names.
     pub(super) fn recall(&self, word: &Word, world: &World) -> Option<Value> {
         let content = self.memory.written.get(&self.place_of(word, world).real)?;
-        Some(Value { guessed: true, ..Value::of(content.word.clone(), content.taint) })
+        Some(Value {
+            guessed: true,
+            ..Value::of(content.word.clone(), content.taint)
+        })
     }
 }

@@ -45,21 +45,36 @@ struct Plan<'a> {
 impl Judge<'_> {
     pub(super) fn find(&mut self, call: Call) -> Value {
         let arguments = call.arguments();
-        let options = arguments.iter().take_while(|word| List("-[HLPEsx]").has(&word.to_string())).count();
+        let options = arguments
+            .iter()
+            .take_while(|word| List("-[HLPEsx]").has(&word.to_string()))
+            .count();
         let is_start = |word: &&Word| !word.literal_start().starts_with(['-', '(', '!']);
-        let mut starts: Vec<Word> = arguments[options..].iter().take_while(is_start).cloned().collect();
+        let mut starts: Vec<Word> = arguments[options..]
+            .iter()
+            .take_while(is_start)
+            .cloned()
+            .collect();
         let expression = [&arguments[..options], &arguments[options + starts.len()..]].concat();
         let plan = self.plan(&expression, call);
         if starts.is_empty() {
             starts.push(".".into());
         }
         let is_needed = !plan.commands.is_empty() || self.memory.has_xargs;
-        let required = if plan.has_alternatives { &[] } else { plan.required.as_slice() };
-        let paths = is_needed.then(|| self.findable(&starts, required, call)).flatten();
+        let required = if plan.has_alternatives {
+            &[]
+        } else {
+            plan.required.as_slice()
+        };
+        let paths = is_needed
+            .then(|| self.findable(&starts, required, call))
+            .flatten();
         let mut taint = Taint::default();
         let mut unproven = Vec::new();
         for (option, command) in &plan.commands {
-            let proof = before_marker(command).zip(paths.as_ref()).filter(|_| option == "-exec");
+            let proof = before_marker(command)
+                .zip(paths.as_ref())
+                .filter(|_| option == "-exec");
             match proof.and_then(|(command, paths)| self.reads_each(command, paths, call)) {
                 Some(output) => {
                     taint |= output.taint;
@@ -69,7 +84,8 @@ impl Judge<'_> {
                     }
                 }
                 None => {
-                    self.found.withhold(format_args!("no rule approves this `find {option}`"));
+                    self.found
+                        .withhold(format_args!("no rule approves this `find {option}`"));
                     unproven.push(*command);
                 }
             }
@@ -79,8 +95,15 @@ impl Judge<'_> {
             let mut found = start;
             if plan.filters {
                 let name = plan.name.as_deref().map(as_glob).unwrap_or_default();
-                let below = [Part::Literal("/".into()), unknown_part(true), Part::Literal("/".into())];
-                below.into_iter().chain(name.parts).for_each(|part| found.push(part));
+                let below = [
+                    Part::Literal("/".into()),
+                    unknown_part(true),
+                    Part::Literal("/".into()),
+                ];
+                below
+                    .into_iter()
+                    .chain(name.parts)
+                    .for_each(|part| found.push(part));
             }
             if plan.deletes {
                 self.use_word(&found, call.world, &Use::Delete { many: true });
@@ -90,11 +113,20 @@ impl Judge<'_> {
                 if super::program_key(&words[0]) == "rm" {
                     self.use_word(&found, call.world, &Use::Delete { many: true });
                 }
-                taint |= self.call(Call { words: &words, ..call }).output.taint;
+                taint |= self
+                    .call(Call {
+                        words: &words,
+                        ..call
+                    })
+                    .output
+                    .taint;
             }
         }
         let paths = paths.filter(|_| plan.commands.is_empty() && !plan.describes);
-        Value { paths: paths.map(Into::into), ..Value::unknown(taint) }
+        Value {
+            paths: paths.map(Into::into),
+            ..Value::unknown(taint)
+        }
     }
 
     /// At least the paths that it can find.
@@ -102,29 +134,49 @@ impl Judge<'_> {
         let mut found = Vec::new();
         let mut pending = Vec::new();
         for start in starts {
-            let place =
-                Some(self.place_of(start, call.world)).filter(|place| place.inside && !self.memory.changed_files)?;
-            pending.push((start.literal()?.to_owned(), place.real, place.kind == Some(FileKind::Directory)));
+            let place = Some(self.place_of(start, call.world))
+                .filter(|place| place.inside && !self.memory.changed_files)?;
+            pending.push((
+                start.literal()?.to_owned(),
+                place.real,
+                place.kind == Some(FileKind::Directory),
+            ));
         }
         while let Some((path, real, is_folder)) = pending.pop() {
-            for entry in if is_folder { self.disk.entries(&real)? } else { Vec::new() } {
+            for entry in if is_folder {
+                self.disk.entries(&real)?
+            } else {
+                Vec::new()
+            } {
                 let is_folder = entry.metadata.kind == FileKind::Directory;
-                pending.push((format!("{path}/{}", entry.name), format!("{real}/{}", entry.name), is_folder));
+                pending.push((
+                    format!("{path}/{}", entry.name),
+                    format!("{real}/{}", entry.name),
+                    is_folder,
+                ));
             }
-            if names.iter().all(|name| matches_path(name, file_name(path.trim_end_matches('/')))) {
+            if names
+                .iter()
+                .all(|name| matches_path(name, file_name(path.trim_end_matches('/'))))
+            {
                 found.push(path);
             }
         }
-        (found.len() <= MAX_FOUND && !found.iter().any(|path| path.contains('\u{fffd}'))).then_some(found)
+        (found.len() <= MAX_FOUND && !found.iter().any(|path| path.contains('\u{fffd}')))
+            .then_some(found)
     }
 
     fn plan<'a>(&mut self, mut expression: &'a [Word], call: Call) -> Plan<'a> {
         let mut plan = Plan::default();
         for word in expression {
-            let stays_one_word =
-                is_glob(word) && self.matches_of(word, call.world).is_some_and(|paths| paths.is_empty());
+            let stays_one_word = is_glob(word)
+                && self
+                    .matches_of(word, call.world)
+                    .is_some_and(|paths| paths.is_empty());
             if word.literal().is_none() && !stays_one_word {
-                self.found.unknown(format_args!("`{word}` may turn into other arguments of `find`"));
+                self.found.unknown(format_args!(
+                    "`{word}` may turn into other arguments of `find`"
+                ));
             }
         }
         let mut is_past_filters = false;
@@ -133,15 +185,24 @@ impl Judge<'_> {
             plan.has_alternatives |= List(", -o -or").has(&test);
             plan.describes |= List("-ls -printf -f*").has(&test);
             is_past_filters |= List("! -not -print*").has(&test) || RUNS_COMMAND.has(&test);
-            plan.filters |= [FILTERS, FILTERS_WITH_VALUE, TAKES_PATH].iter().any(|tests| tests.has(&test));
+            plan.filters |= [FILTERS, FILTERS_WITH_VALUE, TAKES_PATH]
+                .iter()
+                .any(|tests| tests.has(&test));
             if FILTERS_WITH_VALUE.has(&test) || HARMLESS_WITH_VALUE.has(&test) {
                 let value = expression.split_off_first().map(Word::to_string);
                 let is_simple = |name: &String| name.is_ascii() && !name.contains(['[', '?', '\\']);
-                plan.required
-                    .extend(value.clone().filter(|name| test == "-name" && !is_past_filters && is_simple(name)));
+                plan.required.extend(
+                    value
+                        .clone()
+                        .filter(|name| test == "-name" && !is_past_filters && is_simple(name)),
+                );
                 plan.name = value.filter(|_| test.ends_with("name")).or(plan.name);
             } else if TAKES_PATH.has(&test) || WRITES_FILE.has(&test) {
-                let how = if TAKES_PATH.has(&test) { Use::List } else { Use::Write };
+                let how = if TAKES_PATH.has(&test) {
+                    Use::List
+                } else {
+                    Use::Write
+                };
                 if let Some(path) = expression.split_off_first() {
                     self.use_word(path, call.world, &how);
                 }
@@ -150,7 +211,8 @@ impl Judge<'_> {
                 plan.commands.push((test, command));
                 expression = rest.get(1..).unwrap_or_default();
             } else if !HARMLESS.has(&test) && !FILTERS.has(&test) {
-                self.found.withhold(format_args!("no rule approves `find {test}`"));
+                self.found
+                    .withhold(format_args!("no rule approves `find {test}`"));
                 plan.deletes |= test == "-delete";
             }
         }
@@ -160,13 +222,21 @@ impl Judge<'_> {
 
 /// The command after `-exec` ends at `;`, or at a `+` that follows `{}`.
 fn command_length(words: &[Word]) -> usize {
-    let ends =
-        |pair: &[Word]| matches!((pair[0].literal(), pair[1].literal()), (_, Some(";")) | (Some("{}"), Some("+")));
-    words.windows(2).position(ends).map_or(words.len(), |index| index + 1)
+    let ends = |pair: &[Word]| {
+        matches!(
+            (pair[0].literal(), pair[1].literal()),
+            (_, Some(";")) | (Some("{}"), Some("+"))
+        )
+    };
+    words
+        .windows(2)
+        .position(ends)
+        .map_or(words.len(), |index| index + 1)
 }
 
 /// The command without its last word, if that is its only `{}`.
 fn before_marker(command: &[Word]) -> Option<&[Word]> {
     let (last, before) = command.split_last()?;
-    (last.literal() == Some("{}") && !before.iter().any(|word| word.to_string().contains("{}"))).then_some(before)
+    (last.literal() == Some("{}") && !before.iter().any(|word| word.to_string().contains("{}")))
+        .then_some(before)
 }

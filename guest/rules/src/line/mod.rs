@@ -66,7 +66,10 @@ impl Judge<'_> {
         if !affordable {
             let mode = std::mem::take(&mut self.found.mode);
             self.found.writes = true;
-            self.found.hazard(HazardKind::NotUnderstood, "it is too long or too deep to follow");
+            self.found.hazard(
+                HazardKind::NotUnderstood,
+                "it is too long or too deep to follow",
+            );
             self.found.mode = mode;
         }
         affordable

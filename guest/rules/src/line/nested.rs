@@ -33,7 +33,9 @@ impl Judge<'_> {
     fn salvage(&mut self, text: &str, world: &World) {
         self.found.mode.guessed = true;
         for piece in text.split(['\n', ';', '&', '|', '(', ')', '`']) {
-            let words = piece.split_whitespace().map(|word| Word::from(word.trim_matches(['"', '\''])));
+            let words = piece
+                .split_whitespace()
+                .map(|word| Word::from(word.trim_matches(['"', '\''])));
             self.guess_command(&words.collect::<Vec<_>>(), world);
         }
     }
@@ -54,15 +56,27 @@ impl Judge<'_> {
 
     pub(super) fn inner_shell(&mut self, text: &Word, arguments: &[Word], call: Call) -> Outcome {
         let mut world = call.world.child();
-        let value = |word: Word| Value { guessed: word.literal().is_none(), ..Value::of(word, call.taint) };
+        let value = |word: Word| Value {
+            guessed: word.literal().is_none(),
+            ..Value::of(word, call.taint)
+        };
         for (index, argument) in arguments.iter().enumerate().take(10) {
             world.set(&index.to_string(), value(argument.clone()));
         }
         if let Some(rest @ [_, ..]) = arguments.get(1..) {
-            ["@", "*"].into_iter().for_each(|name| world.set(name, Value { guessed: true, ..value(Word::join(rest)) }));
+            ["@", "*"].into_iter().for_each(|name| {
+                world.set(
+                    name,
+                    Value {
+                        guessed: true,
+                        ..value(Word::join(rest))
+                    },
+                )
+            });
         }
         if arguments.iter().any(|word| word.literal().is_none()) {
-            self.found.withhold("the arguments of an inner shell are not known");
+            self.found
+                .withhold("the arguments of an inner shell are not known");
         }
         self.script_word(text, &world, call)
     }
@@ -71,9 +85,21 @@ impl Judge<'_> {
     pub(super) fn fed_code(&mut self, code: &Value, role: Role, call: Call) {
         let mut taint = call.taint;
         taint |= code.taint;
-        let is_visible = code.word.parts.iter().any(|part| matches!(part, Part::Literal(_)));
+        let is_visible = code
+            .word
+            .parts
+            .iter()
+            .any(|part| matches!(part, Part::Literal(_)));
         if role == Role::Source && *code != Value::default() {
-            self.script_word(&code.word, &call.world.child(), Call { taint, input: &Value::default(), ..call });
+            self.script_word(
+                &code.word,
+                &call.world.child(),
+                Call {
+                    taint,
+                    input: &Value::default(),
+                    ..call
+                },
+            );
         } else if taint.downloaded || (!is_visible && *code != Value::default()) {
             self.computed_code(call.shown(), taint);
         } else {
@@ -83,10 +109,17 @@ impl Judge<'_> {
 
     /// Judges the running of a file, which matters most if this very line made it.
     pub(super) fn run_file(&mut self, file: &Word, role: Role, call: Call) {
-        if matches!(file.parts.as_slice(), [Part::Process(_)]) || self.use_word(file, call.world, &Use::Read).downloaded
+        if matches!(file.parts.as_slice(), [Part::Process(_)])
+            || self.use_word(file, call.world, &Use::Read).downloaded
         {
             let downloaded = call.taint.downloaded || file.literal().is_some();
-            self.computed_code(call.shown(), super::world::Taint { downloaded, ..call.taint });
+            self.computed_code(
+                call.shown(),
+                super::world::Taint {
+                    downloaded,
+                    ..call.taint
+                },
+            );
         } else if let Some(content) = self.recall(file, call.world) {
             self.fed_code(&content, role, call);
         }
@@ -94,29 +127,43 @@ impl Judge<'_> {
 
     /// Looks for hazards in a general language. Nothing here can lead to an approval.
     pub(super) fn inline_code(&mut self, code: &str, world: &World) {
-        self.found.unknown("it runs code that the rules cannot judge");
+        self.found
+            .unknown("it runs code that the rules cannot judge");
         if !self.spend(code.len()) {
             return;
         }
         let survey = general::survey(code);
         for (kind, sign) in &survey.hazards {
-            self.found.hazard(*kind, format_args!("code that uses `{sign}`"));
+            self.found
+                .hazard(*kind, format_args!("code that uses `{sign}`"));
         }
         if survey.uses_network {
             self.protect_local_api(code);
         }
-        let how = if survey.changes_files { Use::Unknown } else { Use::Read };
-        for text in
-            survey.strings.iter().filter(|text| text.contains(['/', '.']) && !text.contains(char::is_whitespace))
+        let how = if survey.changes_files {
+            Use::Unknown
+        } else {
+            Use::Read
+        };
+        for text in survey
+            .strings
+            .iter()
+            .filter(|text| text.contains(['/', '.']) && !text.contains(char::is_whitespace))
         {
-            let path = text.strip_prefix('~').map_or(text.clone(), |rest| format!("{}{rest}", self.rules.context.home));
+            let path = text.strip_prefix('~').map_or(text.clone(), |rest| {
+                format!("{}{rest}", self.rules.context.home)
+            });
             self.use_word(&path.as_str().into(), world, &how);
         }
         if !code.contains('\n') {
             self.guess_line(code, world);
         }
         if survey.starts_programs {
-            let words: Vec<Word> = survey.strings.iter().map(|text| text.as_str().into()).collect();
+            let words: Vec<Word> = survey
+                .strings
+                .iter()
+                .map(|text| text.as_str().into())
+                .collect();
             self.guess_arguments(&words, world);
         }
     }
@@ -131,10 +178,16 @@ impl Judge<'_> {
 
     /// Looks for commands among the arguments of a program that may run them.
     pub(super) fn guess_arguments(&mut self, words: &[Word], world: &World) {
-        let commands = words.iter().map(Word::to_string).filter(|text| text.contains(' '));
+        let commands = words
+            .iter()
+            .map(Word::to_string)
+            .filter(|text| text.contains(' '));
         for text in commands.take(MAX_GUESSES) {
             // `alias NAME=COMMAND`, `--exec=COMMAND` and git's `alias.NAME=!COMMAND`.
-            let value = text.split_once('=').filter(|(name, _)| !name.contains(' ')).map_or(&*text, |(_, value)| value);
+            let value = text
+                .split_once('=')
+                .filter(|(name, _)| !name.contains(' '))
+                .map_or(&*text, |(_, value)| value);
             self.guess_line(value.trim_start_matches('!'), world);
         }
         self.guess_command(words, world);
@@ -144,9 +197,13 @@ impl Judge<'_> {
     pub(super) fn guess_command(&mut self, words: &[Word], world: &World) {
         let starts_command = |index: &usize| {
             let program = program_key(&words[*index]);
-            table::knows(&program) || program == "find" || proctor_shell::peel(&words[*index..]).is_some()
+            table::knows(&program)
+                || program == "find"
+                || proctor_shell::peel(&words[*index..]).is_some()
         };
-        if let Some(start) = (0..words.len().saturating_sub(1).min(MAX_GUESSES)).find(starts_command) {
+        if let Some(start) =
+            (0..words.len().saturating_sub(1).min(MAX_GUESSES)).find(starts_command)
+        {
             let mode = self.found.mode;
             self.found.mode.guessed = true;
             self.call(Call::new(&words[start..], world, &Value::default()));

@@ -23,14 +23,20 @@ const CODE_SIGNS: List = List("; ` $( && {\" :// data: npm: jsr:");
 impl Judge<'_> {
     pub(super) fn arguments(&mut self, arguments: &Arguments, call: Call) -> Taint {
         let mut taint = Taint::default();
-        for argument in arguments.values.iter().filter(|argument| argument.role != Role::Command) {
+        for argument in arguments
+            .values
+            .iter()
+            .filter(|argument| argument.role != Role::Command)
+        {
             let (role, word) = (argument.role, &argument.word);
             if !self.keeps_its_role(argument, call) {
-                self.found.withhold(format_args!("`{word}` may turn into other arguments"));
+                self.found
+                    .withhold(format_args!("`{word}` may turn into other arguments"));
                 self.found.writes |= arguments.has_risky_options();
             }
             if role == Role::Argument && may_run_something(word) {
-                self.found.unknown(format_args!("`{word}` may make a check run something else"));
+                self.found
+                    .unknown(format_args!("`{word}` may make a check run something else"));
             }
             if role == Role::Text && arguments.reads_files() && arguments.unknown.is_some() {
                 // An unknown option may have changed what the other words mean.
@@ -49,32 +55,54 @@ impl Judge<'_> {
 
     /// Whether a word is sure to become no option, and to move no other word into another role.
     fn keeps_its_role(&mut self, argument: &Argument, call: Call) -> bool {
-        let Argument { role, word, may_spread, is_operand, .. } = argument;
+        let Argument {
+            role,
+            word,
+            may_spread,
+            is_operand,
+            ..
+        } = argument;
         let is_pipe = matches!(word.parts.as_slice(), [Part::Process(_)]);
         if !is_known(word) && !is_pipe && (may_split(word) || *is_operand) {
             return false;
         }
         let is_path = !(*is_operand && matches!(role, Role::Text | Role::Filter | Role::Task));
         !is_glob(word)
-            || self.matches_of(word, call.world).is_some_and(|paths| paths.is_empty() || (*may_spread && is_path))
+            || self
+                .matches_of(word, call.world)
+                .is_some_and(|paths| paths.is_empty() || (*may_spread && is_path))
     }
 
     fn argument(&mut self, role: Role, word: &Word, arguments: &Arguments, call: Call) -> Taint {
         let recursive = arguments.is_recursive();
         let search = || {
             let narrows = arguments.with_role(Role::Exclude).next().is_none();
-            let filters = arguments.with_role(Role::Filter).filter(|_| narrows).map(Word::to_string).collect();
-            Use::Search(Search { filters, ignores: arguments.entry.ignores })
+            let filters = arguments
+                .with_role(Role::Filter)
+                .filter(|_| narrows)
+                .map(Word::to_string)
+                .collect();
+            Use::Search(Search {
+                filters,
+                ignores: arguments.entry.ignores,
+            })
         };
         let text = word.to_string();
-        let after = |mark: char| word.literal_start().find(mark).map(|index| word.skip(index + 1));
+        let after = |mark: char| {
+            word.literal_start()
+                .find(mark)
+                .map(|index| word.skip(index + 1))
+        };
         let (path, how) = match role {
             Role::Read if arguments.rewrites() => (word.clone(), Use::Write),
             Role::Read if recursive => (word.clone(), search()),
             Role::Read => (word.clone(), Use::Read),
             Role::File => {
-                if self.place_of(word, call.world).kind == Some(FileKind::Directory) || is_glob(word) {
-                    self.found.withhold(format_args!("`{word}` may be a folder"));
+                if self.place_of(word, call.world).kind == Some(FileKind::Directory)
+                    || is_glob(word)
+                {
+                    self.found
+                        .withhold(format_args!("`{word}` may be a folder"));
                 }
                 (word.clone(), Use::Read)
             }
@@ -86,40 +114,53 @@ impl Judge<'_> {
             Role::Move => (word.clone(), Use::Move),
             Role::Mode => (word.clone(), Use::Mode { recursive }),
             Role::Revision => {
-                let path = word.literal_start().rfind([':', ')']).map(|index| word.skip(index + 1));
+                let path = word
+                    .literal_start()
+                    .rfind([':', ')'])
+                    .map(|index| word.skip(index + 1));
                 if let Some(path) = path {
                     self.use_word(&path, call.world, &Use::Read);
                 }
                 (word.clone(), Use::Read)
             }
             Role::Argument | Role::Unknown => {
-                let how = if role == Role::Argument { Use::Check } else { Use::Unknown };
+                let how = if role == Role::Argument {
+                    Use::Check
+                } else {
+                    Use::Unknown
+                };
                 for value in ['=', '@', ':'].into_iter().filter_map(after) {
                     self.use_word(&value, call.world, &how);
                 }
-                let attached = text.starts_with('-').then(|| word.literal_start().find(['/', '.'])).flatten();
+                let attached = text
+                    .starts_with('-')
+                    .then(|| word.literal_start().find(['/', '.']))
+                    .flatten();
                 (
-                    word.skip(
-                        attached
-                            .unwrap_or(word.literal_start().len() - word.literal_start().trim_start_matches('-').len()),
-                    ),
+                    word.skip(attached.unwrap_or(
+                        word.literal_start().len()
+                            - word.literal_start().trim_start_matches('-').len(),
+                    )),
                     how,
                 )
             }
             Role::Send | Role::Data => {
-                let Some(file) =
-                    (role == Role::Send).then(|| word.clone()).or_else(|| after('@').filter(|_| names_file(&text)))
+                let Some(file) = (role == Role::Send)
+                    .then(|| word.clone())
+                    .or_else(|| after('@').filter(|_| names_file(&text)))
                 else {
                     return Taint::default();
                 };
                 if file.literal() != Some("-") && !is_loopback(call) {
-                    self.found.hazard(SendsFiles, self.place_of(&file, call.world).real);
+                    self.found
+                        .hazard(SendsFiles, self.place_of(&file, call.world).real);
                 }
                 (file, Use::Read)
             }
-            Role::Url if text.starts_with("file://") => {
-                (word.skip("file://".len().min(word.literal_start().len())), Use::Read)
-            }
+            Role::Url if text.starts_with("file://") => (
+                word.skip("file://".len().min(word.literal_start().len())),
+                Use::Read,
+            ),
             Role::Copy => return self.copy(word, arguments, call),
             Role::Sed | Role::Awk | Role::Jq => {
                 self.filter_script(role, word, arguments, call);
@@ -138,15 +179,19 @@ impl Judge<'_> {
             self.use_word(target, call.world, &Use::Write);
         }
         // A folder that an earlier command makes cannot be seen yet.
-        let sources = arguments
-            .values
-            .iter()
-            .filter(|value| value.role != Role::Into && value.is_operand && place.kind != Some(FileKind::File));
+        let sources = arguments.values.iter().filter(|value| {
+            value.role != Role::Into && value.is_operand && place.kind != Some(FileKind::File)
+        });
         for source in sources {
-            let paths = self.matches_of(&source.word, call.world).unwrap_or_else(|| vec![source.word.to_string()]);
+            let paths = self
+                .matches_of(&source.word, call.world)
+                .unwrap_or_else(|| vec![source.word.to_string()]);
             for path in paths {
                 let mut inside = target.clone();
-                inside.push(Part::Literal(format!("/{}", file_name(path.trim_end_matches('/')))));
+                inside.push(Part::Literal(format!(
+                    "/{}",
+                    file_name(path.trim_end_matches('/'))
+                )));
                 self.use_word(&inside, call.world, &Use::Write);
             }
         }
@@ -155,8 +200,15 @@ impl Judge<'_> {
 
     /// An operand of `scp` or `rsync`, of which the last is the destination.
     fn copy(&mut self, word: &Word, arguments: &Arguments, call: Call) -> Taint {
-        let is_remote = word.to_string().split('/').next().is_some_and(|start| start.contains(':'));
-        let is_destination = arguments.with_role(Role::Copy).last().is_some_and(|last| std::ptr::eq(last, word));
+        let is_remote = word
+            .to_string()
+            .split('/')
+            .next()
+            .is_some_and(|start| start.contains(':'));
+        let is_destination = arguments
+            .with_role(Role::Copy)
+            .last()
+            .is_some_and(|last| std::ptr::eq(last, word));
         match (is_remote, is_destination) {
             (true, true) => self.found.hazard(SendsFiles, call.shown()),
             (true, false) => {}
@@ -171,11 +223,19 @@ impl Judge<'_> {
 
     fn filter_script(&mut self, role: Role, word: &Word, arguments: &Arguments, call: Call) {
         // sed reads its `-e` scripts as one.
-        let script = arguments.with_role(role).map(Word::to_string).collect::<Vec<_>>().join("\n");
-        if !self.spend(script.len()) || (word.literal().is_some() && filters::only_filters(role, &script)) {
+        let script = arguments
+            .with_role(role)
+            .map(Word::to_string)
+            .collect::<Vec<_>>()
+            .join("\n");
+        if !self.spend(script.len())
+            || (word.literal().is_some() && filters::only_filters(role, &script))
+        {
             return;
         }
-        self.found.unknown(format_args!("the script `{word}` may do more than filter text"));
+        self.found.unknown(format_args!(
+            "the script `{word}` may do more than filter text"
+        ));
         if filters::starts_programs(role, &script) {
             self.found.hazard(HazardKind::RunsComputed, call.shown());
         }
@@ -186,8 +246,13 @@ impl Judge<'_> {
 /// Whether a word that a check passes on looks like code, an address, or an option that takes a command.
 fn may_run_something(word: &Word) -> bool {
     let text = word.to_string();
-    let starts_command = |text: &str| text.split_once(' ').is_some_and(|(first, _)| table::knows(file_name(first)));
-    RUNNING_OPTIONS.has(&text.to_lowercase()) || CODE_SIGNS.occurs_in(&text) || text.split('=').any(starts_command)
+    let starts_command = |text: &str| {
+        text.split_once(' ')
+            .is_some_and(|(first, _)| table::knows(file_name(first)))
+    };
+    RUNNING_OPTIONS.has(&text.to_lowercase())
+        || CODE_SIGNS.occurs_in(&text)
+        || text.split('=').any(starts_command)
 }
 
 /// Whether an HTTP client's data argument is `@FILE` or `NAME=@FILE`.
@@ -196,7 +261,14 @@ fn names_file(text: &str) -> bool {
 }
 
 pub(super) fn is_loopback(call: Call) -> bool {
-    let mut urls = call.arguments().iter().map(Word::literal_start).filter(|text| text.contains("://")).peekable();
+    let mut urls = call
+        .arguments()
+        .iter()
+        .map(Word::literal_start)
+        .filter(|text| text.contains("://"))
+        .peekable();
     urls.peek().is_some()
-        && urls.all(|url| List("http://localhost[:/]* http://127.0.0.1[:/]*").has(url) && !url.contains('@'))
+        && urls.all(|url| {
+            List("http://localhost[:/]* http://127.0.0.1[:/]*").has(url) && !url.contains('@')
+        })
 }

@@ -20,11 +20,21 @@ impl Judge<'_> {
     /// Judges a program that is neither a wrapper nor a builtin, and gives what it prints.
     pub(super) fn program(&mut self, program: &str, reading: &Reading, call: Call) -> Value {
         let mut world = call.world.clone();
-        for folder in [&reading.globals, &reading.arguments].into_iter().flat_map(|part| part.with_role(Role::Folder)) {
+        for folder in [&reading.globals, &reading.arguments]
+            .into_iter()
+            .flat_map(|part| part.with_role(Role::Folder))
+        {
             world.folder = self.enter(folder, &world).into();
         }
-        let call = Call { world: &world, ..call };
-        for kind in table::hazards(program, &call.arguments()[reading.verbs_start..], &call.input.word) {
+        let call = Call {
+            world: &world,
+            ..call
+        };
+        for kind in table::hazards(
+            program,
+            &call.arguments()[reading.verbs_start..],
+            &call.input.word,
+        ) {
             self.found.hazard(kind, call.shown());
         }
         self.classify(program, reading, call);
@@ -38,14 +48,24 @@ impl Judge<'_> {
             taint.downloaded = true;
         }
         if taint.downloaded {
-            let names = reading.arguments.values.iter().map(|value| value.word.to_string());
-            self.memory
-                .downloads
-                .extend(names.map(|path| file_name(path.split('?').next().unwrap_or(&path)).to_owned()));
+            let names = reading
+                .arguments
+                .values
+                .iter()
+                .map(|value| value.word.to_string());
+            self.memory.downloads.extend(
+                names.map(|path| file_name(path.split('?').next().unwrap_or(&path)).to_owned()),
+            );
         }
         let inner = reading.inner_command();
         if !inner.is_empty() {
-            return self.launch(reading, Call { words: &inner, ..call });
+            return self.launch(
+                reading,
+                Call {
+                    words: &inner,
+                    ..call
+                },
+            );
         }
         self.output(program, reading, call, taint)
     }
@@ -64,14 +84,24 @@ impl Judge<'_> {
             self.found.unknown(format_args!("no rule knows `{word}`"));
         }
         match class {
-            None => self.found.unknown(format_args!("no rule approves `{}`", call.shown())),
-            Some(Class::Review) => self.found.withhold(format_args!("no rule approves `{}`", call.shown())),
+            None => self
+                .found
+                .unknown(format_args!("no rule approves `{}`", call.shown())),
+            Some(Class::Review) => self
+                .found
+                .withhold(format_args!("no rule approves `{}`", call.shown())),
             Some(Class::Read) => {}
             Some(_) => self.found.require(Triage::Routine),
         }
         self.found.writes |= class == Some(Class::Format);
-        if let Some(word) = reading.globals.unknown.as_ref().or(reading.arguments.unknown.as_ref()) {
-            self.found.unknown(format_args!("no rule approves `{program}` with `{word}`"));
+        if let Some(word) = reading
+            .globals
+            .unknown
+            .as_ref()
+            .or(reading.arguments.unknown.as_ref())
+        {
+            self.found
+                .unknown(format_args!("no rule approves `{program}` with `{word}`"));
         }
         if program == "git" {
             self.git(reading, call);
@@ -85,8 +115,15 @@ impl Judge<'_> {
     fn launch(&mut self, launcher: &Reading, call: Call) -> Value {
         let inner = Reading::new(&program_key(&call.words[0]), call.arguments());
         let is_check = inner.class().is_some_and(Class::is_check);
-        if !is_check || !launcher.arguments.entry.launches.has(&call.words[0].to_string()) {
-            self.found.withhold(format_args!("`{}` is no well-known check", call.words[0]));
+        if !is_check
+            || !launcher
+                .arguments
+                .entry
+                .launches
+                .has(&call.words[0].to_string())
+        {
+            self.found
+                .withhold(format_args!("`{}` is no well-known check", call.words[0]));
         }
         self.call(call).output
     }
@@ -102,14 +139,21 @@ impl Judge<'_> {
         }
         if let Some(role) = arguments.runs_input() {
             self.fed_code(call.input, role, call);
-            if arguments.with_role(role).any(|file| file.literal_start().contains("/fd/")) {
+            if arguments
+                .with_role(role)
+                .any(|file| file.literal_start().contains("/fd/"))
+            {
                 self.computed_code(call.shown(), call.taint);
             }
         }
         for argument in &arguments.values {
             match argument.role {
                 Role::Run | Role::Source => self.run_file(&argument.word, argument.role, call),
-                Role::Code => self.fed_code(&Value::of(argument.word.clone(), call.taint), Role::Run, call),
+                Role::Code => self.fed_code(
+                    &Value::of(argument.word.clone(), call.taint),
+                    Role::Run,
+                    call,
+                ),
                 _ => {}
             }
         }
@@ -121,7 +165,11 @@ impl Judge<'_> {
     }
 
     fn network(&mut self, reading: &Reading, call: Call, taint: Taint) {
-        let words = call.arguments().iter().map(Word::to_string).collect::<Vec<_>>();
+        let words = call
+            .arguments()
+            .iter()
+            .map(Word::to_string)
+            .collect::<Vec<_>>();
         self.protect_local_api(&words.join(":"));
         if !call.arguments().iter().all(is_known) {
             self.found.withhold("what it would send is not known");
@@ -130,7 +178,10 @@ impl Judge<'_> {
         let leaks = |word: &Word| secret_in(word).is_some() && !word.literal_start().contains(": ");
         if taint.secret || call.arguments().iter().any(leaks) {
             self.found.hazard(SendsSecret, call.shown());
-        } else if call.input.word.literal().is_none() && reading.class().is_none() && !is_loopback(call) {
+        } else if call.input.word.literal().is_none()
+            && reading.class().is_none()
+            && !is_loopback(call)
+        {
             self.found.hazard(SendsFiles, call.shown());
         }
     }
@@ -138,20 +189,34 @@ impl Judge<'_> {
     fn output(&mut self, program: &str, reading: &Reading, call: Call, mut taint: Taint) -> Value {
         let texts: Vec<String> = call.arguments().iter().map(Word::to_string).collect();
         taint.secret |= List("env printenv set").has(program);
-        match (program, texts.iter().map(String::as_str).collect::<Vec<_>>().as_slice()) {
+        match (
+            program,
+            texts
+                .iter()
+                .map(String::as_str)
+                .collect::<Vec<_>>()
+                .as_slice(),
+        ) {
             ("cat", []) if *call.input != Value::default() => call.input.clone(),
-            ("cat", [_]) => self.recall(&call.words[1], call.world).unwrap_or_else(|| Value::unknown(taint)),
+            ("cat", [_]) => self
+                .recall(&call.words[1], call.world)
+                .unwrap_or_else(|| Value::unknown(taint)),
             ("tee", _) => {
                 for file in reading.arguments.with_role(Role::Write) {
                     self.remember(self.place_of(file, call.world).real, call.input);
                 }
-                Value { guessed: true, ..call.input.clone() }
+                Value {
+                    guessed: true,
+                    ..call.input.clone()
+                }
             }
             ("mktemp", _) => Value::guess(&format!("{}/tmp.XXXXXX", self.rules.context.temp)),
             ("which", [name]) | ("command", ["-v", name]) if *name == "proctor" => {
                 Value::guess(&self.rules.context.program)
             }
-            ("which", [name]) | ("command", ["-v", name]) => Value::guess(&format!("/usr/bin/{name}")),
+            ("which", [name]) | ("command", ["-v", name]) => {
+                Value::guess(&format!("/usr/bin/{name}"))
+            }
             ("git", ["rev-parse", "--show-toplevel"]) => {
                 Value::guess(self.disk.root.unwrap_or(&call.world.folder.real))
             }

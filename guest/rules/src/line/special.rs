@@ -20,7 +20,10 @@ impl Judge<'_> {
     pub(super) fn proctor(&mut self, call: Call) {
         // No option before the verb takes a value, so with the verb in front none can pass for it.
         let mut words = call.arguments().to_vec();
-        if let Some(verb) = words.iter().position(|word| !word.literal_start().starts_with('-')) {
+        if let Some(verb) = words
+            .iter()
+            .position(|word| !word.literal_start().starts_with('-'))
+        {
             words[..=verb].rotate_right(1);
         }
         let Some(verb) = words.first() else { return };
@@ -34,7 +37,11 @@ impl Judge<'_> {
     /// Git runs the programs that its settings name, whether they are in the repository or after `-c`.
     pub(super) fn git(&mut self, reading: &Reading, call: Call) {
         let folder = &call.world.folder;
-        if let Some(obstacle) = folder.inside.then(|| self.disk.git_obstacle(&folder.real)).flatten() {
+        if let Some(obstacle) = folder
+            .inside
+            .then(|| self.disk.git_obstacle(&folder.real))
+            .flatten()
+        {
             self.found.withhold(obstacle);
         }
         if reading.arguments.entry.command.0.starts_with("git remote") {
@@ -43,7 +50,8 @@ impl Judge<'_> {
         for setting in reading.globals.with_role(Role::Text).map(Word::to_string) {
             let (key, value) = setting.split_once('=').unwrap_or_default();
             let key = key.to_lowercase();
-            let names_program = git_setting_runs_program(&key) && !["", "cat", "true", "false", ":"].contains(&value);
+            let names_program = git_setting_runs_program(&key)
+                && !["", "cat", "true", "false", ":"].contains(&value);
             if value.starts_with('!') || names_program {
                 self.found.hazard(RunsComputed, &setting);
                 self.guess_line(value.trim_start_matches('!'), call.world);

@@ -32,8 +32,10 @@ const NAMES_CODE: List = List(
 /// Variables whose value is a command line.
 const NAMES_COMMAND: List = List("*EDITOR VISUAL *PAGER *_COMMAND");
 /// What may be printed without its value being known.
-const PUBLIC_NAMES: List = List("[?$#!-] PATH USER LOGNAME LANG TERM HOSTNAME OSTYPE UID RANDOM SECONDS PIPESTATUS*");
-const SECRET_WORDS: List = List("TOKEN SECRET SECRETS PASSWORD PASSWD PASS PASSPHRASE KEY APIKEY CREDENTIALS PAT");
+const PUBLIC_NAMES: List =
+    List("[?$#!-] PATH USER LOGNAME LANG TERM HOSTNAME OSTYPE UID RANDOM SECONDS PIPESTATUS*");
+const SECRET_WORDS: List =
+    List("TOKEN SECRET SECRETS PASSWORD PASSWD PASS PASSPHRASE KEY APIKEY CREDENTIALS PAT");
 
 pub(super) fn is_secret_name(name: &str) -> bool {
     name == "DATABASE_URL" || (name != "KEY" && name.split('_').any(|word| SECRET_WORDS.has(word)))
@@ -56,7 +58,10 @@ impl Judge<'_> {
         let in_home = |folder| Value::guess(&format!("{}/{folder}", context.home));
         match name {
             "HOME" => Value::exact(&context.home),
-            "PWD" => Value { guessed: !world.folder.inside, ..Value::exact(&world.folder.real) },
+            "PWD" => Value {
+                guessed: !world.folder.inside,
+                ..Value::exact(&world.folder.real)
+            },
             "TMPDIR" => Value::guess(&context.temp),
             "SHELL" | "BASH" | "0" => Value::guess("/bin/sh"),
             "IFS" => Value::guess(" "),
@@ -72,9 +77,14 @@ impl Judge<'_> {
             _ if List("[1-9@*]").has(name) => Value::guess(""),
             _ => {
                 if !PUBLIC_NAMES.has(name) {
-                    self.found.withhold(format_args!("the value of ${name} is not known"));
+                    self.found
+                        .withhold(format_args!("the value of ${name} is not known"));
                 }
-                let word = Part::Variable { name: name.to_owned(), quoted: true }.into();
+                let word = Part::Variable {
+                    name: name.to_owned(),
+                    quoted: true,
+                }
+                .into();
                 Value::of(word, Taint::default())
             }
         }
@@ -82,22 +92,30 @@ impl Judge<'_> {
 
     /// Judges the setting of a variable, for the script itself or `exported` to the programs that it starts.
     pub(super) fn note_assignment(&mut self, name: &str, value: &Word, exported: bool) {
-        let is_harmless = value
-            .literal()
-            .is_some_and(|text| !text.contains(['/', '[']) && HARMLESS_SETTINGS.has(&format!("{name}={text}")));
+        let is_harmless = value.literal().is_some_and(|text| {
+            !text.contains(['/', '[']) && HARMLESS_SETTINGS.has(&format!("{name}={text}"))
+        });
         let is_own = !exported && SCRIPT_NAMES.has(name) && !RESERVED_NAMES.has(name);
         if !is_harmless && !is_own {
-            self.found.withhold(format_args!("setting {name} may change what programs do"));
+            self.found
+                .withhold(format_args!("setting {name} may change what programs do"));
         }
-        let loads_code =
-            name == "NODE_OPTIONS" && identifiers(&value.to_string()).any(|word| List("require import").has(word));
+        let loads_code = name == "NODE_OPTIONS"
+            && identifiers(&value.to_string()).any(|word| List("require import").has(word));
         if NAMES_CODE.has(name) || loads_code {
-            self.found.hazard(HazardKind::RunsComputed, format_args!("{name}={value}"));
+            self.found
+                .hazard(HazardKind::RunsComputed, format_args!("{name}={value}"));
         }
     }
 
     /// Expands and judges an assignment.
-    pub(super) fn assigned(&mut self, name: &str, value: &Word, world: &World, exported: bool) -> Value {
+    pub(super) fn assigned(
+        &mut self,
+        name: &str,
+        value: &Word,
+        world: &World,
+        exported: bool,
+    ) -> Value {
         let value = self.value(value, world);
         self.note_assignment(name, &value.word, exported);
         if exported && NAMES_COMMAND.has(name) && value.word.literal() != Some("cat") {

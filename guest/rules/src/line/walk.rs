@@ -1,7 +1,9 @@
 //! Lists, pipelines, blocks and redirections.
 
 use proctor_base::settings::Triage;
-use proctor_shell::{Body, Chain, Command, Connector, Part, Pipeline, Redirect, RedirectKind, Script, Word};
+use proctor_shell::{
+    Body, Chain, Command, Connector, Part, Pipeline, Redirect, RedirectKind, Script, Word,
+};
 
 use super::expand::is_known;
 use super::world::{Taint, Value, World, merged};
@@ -21,7 +23,10 @@ pub(super) struct Outcome {
 
 impl Outcome {
     pub(super) fn new(world: World, output: Value) -> Self {
-        Self { worlds: vec![world], output }
+        Self {
+            worlds: vec![world],
+            output,
+        }
     }
 
     pub(super) fn unknown(world: World) -> Self {
@@ -30,13 +35,19 @@ impl Outcome {
 }
 
 impl Judge<'_> {
-    pub(super) fn script(&mut self, script: &Script, mut worlds: Vec<World>, input: &Value) -> Outcome {
+    pub(super) fn script(
+        &mut self,
+        script: &Script,
+        mut worlds: Vec<World>,
+        input: &Value,
+    ) -> Outcome {
         let mut output = Value::default();
         for chain in &script.chains {
             let outcome = self.chain(chain, worlds.clone(), input);
             output.append(outcome.output);
             if chain.background {
-                self.found.withhold("it leaves a job running in the background");
+                self.found
+                    .withhold("it leaves a job running in the background");
             } else {
                 worlds = outcome.worlds;
             }
@@ -48,11 +59,20 @@ impl Judge<'_> {
         let mut outcome = self.pipeline(&chain.first, worlds, input);
         for (connector, pipeline) in &chain.rest {
             let wanted = *connector == Connector::And;
-            let skip =
-                |world: &World| World { succeeded: Some(!wanted), unlikely: world.unlikely || wanted, ..world.clone() };
-            let skipping: Vec<World> =
-                outcome.worlds.iter().filter(|world| world.succeeded != Some(wanted)).map(skip).collect();
-            outcome.worlds.retain(|world| world.succeeded != Some(!wanted));
+            let skip = |world: &World| World {
+                succeeded: Some(!wanted),
+                unlikely: world.unlikely || wanted,
+                ..world.clone()
+            };
+            let skipping: Vec<World> = outcome
+                .worlds
+                .iter()
+                .filter(|world| world.succeeded != Some(wanted))
+                .map(skip)
+                .collect();
+            outcome
+                .worlds
+                .retain(|world| world.succeeded != Some(!wanted));
             let next = self.pipeline(pipeline, outcome.worlds, input);
             outcome.worlds = merged([next.worlds, skipping].concat());
             outcome.output.append(next.output);
@@ -62,19 +82,33 @@ impl Judge<'_> {
     }
 
     fn pipeline(&mut self, pipeline: &Pipeline, worlds: Vec<World>, input: &Value) -> Outcome {
-        let mut result = Outcome { worlds: Vec::new(), output: Value::default() };
+        let mut result = Outcome {
+            worlds: Vec::new(),
+            output: Value::default(),
+        };
         for world in merged(worlds) {
-            let world = World { succeeded: None, ..world };
+            let world = World {
+                succeeded: None,
+                ..world
+            };
             let mut outcome = Outcome::new(world.clone(), input.clone());
             for command in &pipeline.commands {
                 outcome = self.command(command, world.clone(), &outcome.output);
             }
             if pipeline.commands.len() > 1 {
                 // zsh runs the last command in this shell, and Bash does not.
-                outcome.worlds = outcome.worlds.iter().map(World::as_unlikely).chain([world]).collect();
+                outcome.worlds = outcome
+                    .worlds
+                    .iter()
+                    .map(World::as_unlikely)
+                    .chain([world])
+                    .collect();
             }
             if pipeline.negated || pipeline.commands.len() > 1 {
-                outcome.worlds.iter_mut().for_each(|world| world.succeeded = None);
+                outcome
+                    .worlds
+                    .iter_mut()
+                    .for_each(|world| world.succeeded = None);
             }
             if result.output != outcome.output {
                 result.output.append(outcome.output);
@@ -96,20 +130,37 @@ impl Judge<'_> {
             let mut outcome = judge.body(&command.body, world.clone(), &input);
             if !command.redirects.is_empty() {
                 // A redirection that fails skips the command, and any may change what it prints.
-                outcome.worlds.push(World { succeeded: Some(false), ..world.as_unlikely() });
-                outcome.output.guessed |= command.redirects.iter().any(|redirect| redirect.kind != RedirectKind::Text);
+                outcome.worlds.push(World {
+                    succeeded: Some(false),
+                    ..world.as_unlikely()
+                });
+                outcome.output.guessed |= command
+                    .redirects
+                    .iter()
+                    .any(|redirect| redirect.kind != RedirectKind::Text);
                 let hides_errors = |redirect: &Redirect| {
                     redirect.descriptor == Some(2) && redirect.target.literal() == Some("/dev/null")
                 };
-                outcome.output.paths.take_if(|_| !command.redirects.iter().all(hides_errors));
+                outcome
+                    .output
+                    .paths
+                    .take_if(|_| !command.redirects.iter().all(hides_errors));
             }
-            targets.into_iter().for_each(|path| judge.remember(path, &outcome.output));
+            targets
+                .into_iter()
+                .for_each(|path| judge.remember(path, &outcome.output));
             outcome
         });
         outcome.unwrap_or_else(|| Outcome::unknown(world))
     }
 
-    fn redirect(&mut self, redirect: &Redirect, world: &World, input: &mut Value, targets: &mut Vec<String>) {
+    fn redirect(
+        &mut self,
+        redirect: &Redirect,
+        world: &World,
+        input: &mut Value,
+        targets: &mut Vec<String>,
+    ) {
         if redirect.kind == RedirectKind::Text {
             *input = self.value(&redirect.target, world);
             input.guessed |= redirect.descriptor.is_some();
@@ -120,14 +171,17 @@ impl Judge<'_> {
             match redirect.kind {
                 RedirectKind::Read => {
                     taint |= self.use_word(&word, world, &Use::Read);
-                    *input = self.recall(&word, world).unwrap_or_else(|| Value::unknown(taint));
+                    *input = self
+                        .recall(&word, world)
+                        .unwrap_or_else(|| Value::unknown(taint));
                 }
                 RedirectKind::Write | RedirectKind::Append => {
                     self.use_word(&word, world, &Use::Write);
                     targets.push(self.place_of(&word, world).real);
                 }
                 RedirectKind::Duplicate if !List("1 2 -").has(&word.to_string()) => {
-                    self.found.withhold("it uses a descriptor that the line did not open");
+                    self.found
+                        .withhold("it uses a descriptor that the line did not open");
                 }
                 RedirectKind::Duplicate | RedirectKind::Text => {}
             }
@@ -139,12 +193,24 @@ impl Judge<'_> {
             Body::Simple(simple) => return self.simple(simple, world, input),
             Body::Group(script) => return self.script(script, vec![world], input),
             Body::Subshell(script) => {
-                return Outcome::new(world.clone(), self.script(script, vec![world], input).output);
+                return Outcome::new(
+                    world.clone(),
+                    self.script(script, vec![world], input).output,
+                );
             }
-            Body::For { variable, values, body } => return self.for_loop(variable, values, body, world, input),
-            Body::If { branches, otherwise } => {
-                branches.iter().flat_map(|(test, body)| [test, body]).chain([otherwise]).collect()
-            }
+            Body::For {
+                variable,
+                values,
+                body,
+            } => return self.for_loop(variable, values, body, world, input),
+            Body::If {
+                branches,
+                otherwise,
+            } => branches
+                .iter()
+                .flat_map(|(test, body)| [test, body])
+                .chain([otherwise])
+                .collect(),
             Body::While { condition, body } => {
                 self.found.withhold("it has a loop of unknown length");
                 vec![condition, body]
@@ -173,20 +239,38 @@ impl Judge<'_> {
             outcome.output.taint |= next.output.taint;
             outcome.worlds = merged([next.worlds, outcome.worlds].concat());
         }
-        outcome.worlds.iter_mut().for_each(|world| world.succeeded = None);
+        outcome
+            .worlds
+            .iter_mut()
+            .for_each(|world| world.succeeded = None);
         outcome
     }
 
     /// Each round is judged from the state before the loop, which is right only if no round changes that state.
-    fn for_loop(&mut self, variable: &str, values: &[Word], body: &Script, mut world: World, input: &Value) -> Outcome {
+    fn for_loop(
+        &mut self,
+        variable: &str,
+        values: &[Word],
+        body: &Script,
+        mut world: World,
+        input: &Value,
+    ) -> Outcome {
         let mut taint = Taint::default();
         let mut rounds = Vec::new();
-        for word in values.iter().flat_map(|word| self.fields(word, &world, &mut taint)).collect::<Vec<_>>() {
-            match self.matches_of(&word, &world).filter(|paths| !paths.is_empty()) {
+        for word in values
+            .iter()
+            .flat_map(|word| self.fields(word, &world, &mut taint))
+            .collect::<Vec<_>>()
+        {
+            match self
+                .matches_of(&word, &world)
+                .filter(|paths| !paths.is_empty())
+            {
                 Some(paths) => rounds.extend(paths.iter().map(|path| Word::from(path.as_str()))),
                 None if word.literal().is_some() => rounds.push(word),
                 None => {
-                    self.found.withhold(format_args!("the values of `{word}` are not known"));
+                    self.found
+                        .withhold(format_args!("the values of `{word}` are not known"));
                     rounds.push(word);
                 }
             }
@@ -201,7 +285,8 @@ impl Judge<'_> {
             let outcome = self.script(body, vec![world.clone()], input);
             output.taint |= outcome.output.taint;
             if !outcome.worlds.iter().all(|after| after.is_like(&world)) {
-                self.found.withhold("a loop changes the folder or a variable");
+                self.found
+                    .withhold("a loop changes the folder or a variable");
             }
         }
         world.set(variable, Value::unknown(taint));
@@ -210,19 +295,34 @@ impl Judge<'_> {
 
     /// The body is judged where it is defined, as if it were called there.
     fn function(&mut self, name: &str, body: &Command, world: &World) {
-        self.found.unknown(format_args!("it defines the function `{name}`"));
+        self.found
+            .unknown(format_args!("it defines the function `{name}`"));
         let calls_itself = |command: &Command| matches!(&command.body, Body::Simple(simple) if simple.words.first().and_then(Word::literal) == Some(name));
         if let Body::Group(script) | Body::Subshell(script) = &body.body
             && script.chains.iter().any(|chain| {
-                (chain.background || chain.first.commands.len() > 1) && chain.first.commands.iter().all(calls_itself)
+                (chain.background || chain.first.commands.len() > 1)
+                    && chain.first.commands.iter().all(calls_itself)
             })
         {
-            self.found.hazard(HazardKind::DisruptsSystem, format_args!("`{name}` starts copies of itself"));
+            self.found.hazard(
+                HazardKind::DisruptsSystem,
+                format_args!("`{name}` starts copies of itself"),
+            );
         }
         let mut inner = world.clone();
         for parameter in ["@", "*", "1", "2", "3", "4", "5", "6", "7", "8", "9"] {
-            let word = Part::Variable { name: parameter.into(), quoted: true }.into();
-            inner.set(parameter, Value { word, ..Value::default() });
+            let word = Part::Variable {
+                name: parameter.into(),
+                quoted: true,
+            }
+            .into();
+            inner.set(
+                parameter,
+                Value {
+                    word,
+                    ..Value::default()
+                },
+            );
         }
         self.command(body, inner, &Value::default());
     }
@@ -232,7 +332,8 @@ impl Judge<'_> {
         for word in words {
             let word = self.value(word, world).word;
             if !is_known(&word) || ARITHMETIC_TESTS.has(&word.to_string()) {
-                self.found.withhold(format_args!("the test of `{word}` is not understood"));
+                self.found
+                    .withhold(format_args!("the test of `{word}` is not understood"));
             }
             self.use_word(&word, world, &Use::List);
         }

@@ -38,15 +38,25 @@ pub(super) struct Value {
 
 impl Value {
     pub(super) fn exact(text: &str) -> Self {
-        Self { word: text.into(), ..Self::default() }
+        Self {
+            word: text.into(),
+            ..Self::default()
+        }
     }
 
     pub(super) fn of(word: Word, taint: Taint) -> Self {
-        Self { word, taint, ..Self::default() }
+        Self {
+            word,
+            taint,
+            ..Self::default()
+        }
     }
 
     pub(super) fn guess(text: &str) -> Self {
-        Self { guessed: true, ..Self::exact(text) }
+        Self {
+            guessed: true,
+            ..Self::exact(text)
+        }
     }
 
     pub(super) fn unknown(taint: Taint) -> Self {
@@ -58,7 +68,10 @@ impl Value {
         if *self == Self::default() {
             *self = more;
         } else if more != Self::default() {
-            more.word.parts.into_iter().for_each(|part| self.word.push(part));
+            more.word
+                .parts
+                .into_iter()
+                .for_each(|part| self.word.push(part));
             self.guessed = true;
             self.paths = None;
             self.taint |= more.taint;
@@ -68,7 +81,10 @@ impl Value {
 
 /// Stands for text that is not known.
 pub(super) fn unknown_part(quoted: bool) -> Part {
-    Part::Substitution { script: Script::default(), quoted }
+    Part::Substitution {
+        script: Script::default(),
+        quoted,
+    }
 }
 
 /// One state that the shell may be in.
@@ -84,7 +100,12 @@ pub(super) struct World {
 
 impl World {
     pub(super) fn new(folder: Place) -> Self {
-        Self { folder: Rc::new(folder), variables: BTreeMap::new(), succeeded: None, unlikely: false }
+        Self {
+            folder: Rc::new(folder),
+            variables: BTreeMap::new(),
+            succeeded: None,
+            unlikely: false,
+        }
     }
 
     pub(super) fn set(&mut self, name: &str, value: Value) {
@@ -92,11 +113,16 @@ impl World {
     }
 
     pub(super) fn as_unlikely(&self) -> Self {
-        Self { unlikely: true, ..self.clone() }
+        Self {
+            unlikely: true,
+            ..self.clone()
+        }
     }
 
     pub(super) fn is_like(&self, other: &Self) -> bool {
-        let same = |(a, b): ((_, &Rc<Value>), (_, &Rc<Value>))| a.0 == b.0 && (Rc::ptr_eq(a.1, b.1) || a.1 == b.1);
+        let same = |(a, b): ((_, &Rc<Value>), (_, &Rc<Value>))| {
+            a.0 == b.0 && (Rc::ptr_eq(a.1, b.1) || a.1 == b.1)
+        };
         (&self.folder.real, self.folder.inside) == (&other.folder.real, other.folder.inside)
             && self.variables.len() == other.variables.len()
             && self.variables.iter().zip(&other.variables).all(same)
@@ -104,13 +130,20 @@ impl World {
 
     /// What a new shell starts with. It sees a variable only if that was exported, which is not tracked.
     pub(super) fn child(&self) -> Self {
-        let mut child = Self { variables: BTreeMap::new(), ..self.clone() };
-        for (name, value) in self
-            .variables
-            .iter()
-            .filter(|(name, _)| !name.starts_with(|first: char| first.is_ascii_digit() || first == '@' || first == '*'))
-        {
-            child.set(name, Value { guessed: true, ..Value::clone(value) });
+        let mut child = Self {
+            variables: BTreeMap::new(),
+            ..self.clone()
+        };
+        for (name, value) in self.variables.iter().filter(|(name, _)| {
+            !name.starts_with(|first: char| first.is_ascii_digit() || first == '@' || first == '*')
+        }) {
+            child.set(
+                name,
+                Value {
+                    guessed: true,
+                    ..Value::clone(value)
+                },
+            );
         }
         child
     }
@@ -123,7 +156,9 @@ pub(super) fn merged(worlds: Vec<World>) -> Vec<World> {
         match distinct.iter_mut().find(|known| known.is_like(&world)) {
             Some(known) => {
                 known.unlikely &= world.unlikely;
-                known.succeeded = known.succeeded.filter(|_| known.succeeded == world.succeeded);
+                known.succeeded = known
+                    .succeeded
+                    .filter(|_| known.succeeded == world.succeeded);
             }
             None => distinct.push(world),
         }
@@ -135,7 +170,10 @@ pub(super) fn merged(worlds: Vec<World>) -> Vec<World> {
         distinct.sort_by_key(|world| world.unlikely);
         let unlikely = distinct[MAX_WORLDS - 1].unlikely;
         distinct.truncate(MAX_WORLDS - 1);
-        distinct.push(World { unlikely, ..World::new(Place::unproven("/$(…)".into())) });
+        distinct.push(World {
+            unlikely,
+            ..World::new(Place::unproven("/$(…)".into()))
+        });
     }
     distinct
 }

@@ -31,7 +31,12 @@ pub(crate) struct Place {
 impl Place {
     /// A path of which only the text is known.
     pub(crate) fn unproven(path: String) -> Self {
-        Self { named: path.clone(), real: path, inside: false, kind: None }
+        Self {
+            named: path.clone(),
+            real: path,
+            inside: false,
+            kind: None,
+        }
     }
 }
 
@@ -44,7 +49,11 @@ pub(crate) struct Disk<'a> {
 
 impl<'a> Disk<'a> {
     pub(crate) fn new(root: Option<&'a str>, workspace: &'a dyn Workspace) -> Self {
-        Self { root, workspace, entries_left: Cell::new(MAX_ENTRIES) }
+        Self {
+            root,
+            workspace,
+            entries_left: Cell::new(MAX_ENTRIES),
+        }
     }
 
     fn spend(&self, entries: u32) -> Option<()> {
@@ -78,7 +87,11 @@ impl<'a> Disk<'a> {
     pub(super) fn text(&self, path: &str) -> Option<String> {
         self.spend(1)?;
         match self.workspace.read_all(path, MAX_TEXT_BYTES) {
-            Ok(bytes) => Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned()),
+            Ok(bytes) => Some(
+                String::from_utf8_lossy(&bytes)
+                    .trim_start_matches('\u{feff}')
+                    .to_owned(),
+            ),
             Err(error) => (error == FileError::NotFound).then(String::new),
         }
     }
@@ -86,8 +99,14 @@ impl<'a> Disk<'a> {
     /// Follows `path` from the real folder `folder`, name by name, as the kernel would.
     pub(crate) fn place(&self, folder: &str, path: &str) -> Place {
         let named = absolute(folder, path);
-        let Some(root) = self.root else { return Place::unproven(named) };
-        let whole = if path.starts_with('/') { path.to_owned() } else { format!("{folder}/{path}") };
+        let Some(root) = self.root else {
+            return Place::unproven(named);
+        };
+        let whole = if path.starts_with('/') {
+            path.to_owned()
+        } else {
+            format!("{folder}/{path}")
+        };
         let mut pending: Vec<String> = whole.rsplit('/').map(str::to_owned).collect();
         let (mut real, mut kind, mut proven, mut links) = (String::new(), None, true, 0);
         while let Some(name) = pending.pop() {
@@ -100,20 +119,36 @@ impl<'a> Disk<'a> {
             if is_within(&real, root) {
                 continue;
             }
-            let found = (proven && is_within(root, &real)).then(|| self.kind(&real)).flatten();
+            let found = (proven && is_within(root, &real))
+                .then(|| self.kind(&real))
+                .flatten();
             proven = found.is_some();
             kind = found.flatten();
             if kind == Some(FileKind::Link) {
                 links += 1;
-                let Some(target) = self.workspace.read_link(&real).ok().filter(|_| links <= MAX_LINKS) else {
+                let Some(target) = self
+                    .workspace
+                    .read_link(&real)
+                    .ok()
+                    .filter(|_| links <= MAX_LINKS)
+                else {
                     return Place::unproven(named);
                 };
-                real.truncate(if target.starts_with('/') { 0 } else { real.rfind('/').unwrap_or(0) });
+                real.truncate(if target.starts_with('/') {
+                    0
+                } else {
+                    real.rfind('/').unwrap_or(0)
+                });
                 pending.extend(target.rsplit('/').map(str::to_owned));
             }
         }
         let real = absolute("/", &real);
-        Place { named, inside: proven && is_within(root, &real), real, kind }
+        Place {
+            named,
+            inside: proven && is_within(root, &real),
+            real,
+            kind,
+        }
     }
 
     /// The workspace-relative form of a path, if it lies there.
@@ -134,40 +169,67 @@ impl<'a> Disk<'a> {
                 if !has_wildcard(name) {
                     let path = format!("{start}{name}{slash}");
                     let place = after_wildcard.then(|| self.place(folder, &path));
-                    next.extend(place.is_none_or(|place| place.kind.is_some() || !place.inside).then_some(path));
+                    next.extend(
+                        place
+                            .is_none_or(|place| place.kind.is_some() || !place.inside)
+                            .then_some(path),
+                    );
                     continue;
                 }
                 let place = Some(self.place(folder, &start)).filter(|place| place.inside)?;
-                let entries =
-                    if place.kind == Some(FileKind::Directory) { self.entries(&place.real)? } else { Vec::new() };
-                let entries =
-                    entries.into_iter().filter(|entry| slash.is_empty() || entry.metadata.kind != FileKind::File);
+                let entries = if place.kind == Some(FileKind::Directory) {
+                    self.entries(&place.real)?
+                } else {
+                    Vec::new()
+                };
+                let entries = entries
+                    .into_iter()
+                    .filter(|entry| slash.is_empty() || entry.metadata.kind != FileKind::File);
                 // Older shells let `.*` match `..` too.
                 let candidates = entries.map(|entry| entry.name).chain(["..".to_owned()]);
-                let fits =
-                    |file: &String| (name.starts_with('.') || !file.starts_with('.')) && matches_path(name, file);
-                next.extend(candidates.filter(fits).map(|file| format!("{start}{file}{slash}")));
+                let fits = |file: &String| {
+                    (name.starts_with('.') || !file.starts_with('.')) && matches_path(name, file)
+                };
+                next.extend(
+                    candidates
+                        .filter(fits)
+                        .map(|file| format!("{start}{file}{slash}")),
+                );
             }
             after_wildcard |= has_wildcard(name);
             found = next;
         }
-        found.iter().all(|path| !path.contains('\u{fffd}')).then_some(found)
+        found
+            .iter()
+            .all(|path| !path.contains('\u{fffd}'))
+            .then_some(found)
     }
 }
 
 /// A pattern that matches all that the glob could in any shell and locale: `?` and brackets become `*`.
 fn widened(glob: &Word) -> Option<String> {
     let text = glob.to_string();
-    let is_plain = glob.parts.iter().all(|part| matches!(part, Part::Literal(_) | Part::Glob(_)));
+    let is_plain = glob
+        .parts
+        .iter()
+        .all(|part| matches!(part, Part::Literal(_) | Part::Glob(_)));
     // zsh reads `**` as any number of folders.
     if !is_plain || text.contains("**") || text.contains('\\') {
         return None;
     }
     let widen = |name: &str| match (name.find('['), name.rfind(']')) {
-        (Some(open), Some(close)) if open < close => format!("{}*{}", &name[..open], &name[close + 1..]),
+        (Some(open), Some(close)) if open < close => {
+            format!("{}*{}", &name[..open], &name[close + 1..])
+        }
         _ => name.to_owned(),
     };
-    Some(text.split('/').map(widen).collect::<Vec<_>>().join("/").replace(['?', '['], "*"))
+    Some(
+        text.split('/')
+            .map(widen)
+            .collect::<Vec<_>>()
+            .join("/")
+            .replace(['?', '['], "*"),
+    )
 }
 
 /// Stands in for a workspace that can no longer be read.

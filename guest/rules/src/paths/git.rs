@@ -28,7 +28,9 @@ impl Disk<'_> {
         loop {
             let exists = |name| self.kind(&format!("{folder}/{name}")) != Some(None);
             if exists("HEAD") {
-                return Some(format!("{folder} may be a bare repository with settings of its own"));
+                return Some(format!(
+                    "{folder} may be a bare repository with settings of its own"
+                ));
             }
             if exists(".git") {
                 return self.repository(folder, 0).err();
@@ -42,7 +44,9 @@ impl Disk<'_> {
         let is_credential = |(key, value): &(String, String)| {
             key == "http.extraheader" || (value.starts_with("http") && has_user(value))
         };
-        let settings = self.root.and_then(|root| self.settings(&format!("{root}/.git/config")).ok());
+        let settings = self
+            .root
+            .and_then(|root| self.settings(&format!("{root}/.git/config")).ok());
         settings.is_some_and(|settings| settings.iter().any(is_credential))
     }
 
@@ -51,7 +55,10 @@ impl Disk<'_> {
         let own = match self.kind(&dot_git) {
             Some(None) => return Ok(()),
             Some(Some(FileKind::Directory)) => dot_git,
-            _ => absolute(tree, self.read(&dot_git)?.trim_start_matches("gitdir:").trim()),
+            _ => absolute(
+                tree,
+                self.read(&dot_git)?.trim_start_matches("gitdir:").trim(),
+            ),
         };
         let common = absolute(&own, self.read(&format!("{own}/commondir"))?.trim());
         let mut hooks = format!("{common}/hooks");
@@ -64,7 +71,9 @@ impl Disk<'_> {
                         hooks = absolute(tree, &value)
                     }
                     "core.worktree" | "core.hookspath" => return Err(format!("{file} sets {key}")),
-                    _ if RUNS_PROGRAM.has(&key) => return Err(format!("{file} names a program to run in {key}")),
+                    _ if RUNS_PROGRAM.has(&key) => {
+                        return Err(format!("{file} names a program to run in {key}"));
+                    }
                     _ => {}
                 }
             }
@@ -75,16 +84,20 @@ impl Disk<'_> {
             return Err(format!("git may run {hook}"));
         }
         let submodules = self.settings(&format!("{tree}/.gitmodules"))?;
-        submodules.iter().filter(|(key, _)| key == "submodule.path").try_for_each(|(_, path)| {
-            if depth == MAX_SUBMODULE_DEPTH || path.contains(['"', '\\', '#', ';']) {
-                return Err(format!("the submodule {path} cannot be checked"));
-            }
-            self.repository(&absolute(tree, path), depth + 1)
-        })
+        submodules
+            .iter()
+            .filter(|(key, _)| key == "submodule.path")
+            .try_for_each(|(_, path)| {
+                if depth == MAX_SUBMODULE_DEPTH || path.contains(['"', '\\', '#', ';']) {
+                    return Err(format!("the submodule {path} cannot be checked"));
+                }
+                self.repository(&absolute(tree, path), depth + 1)
+            })
     }
 
     fn read(&self, file: &str) -> Proof<String> {
-        self.text(file).ok_or_else(|| format!("git's settings in {file} cannot be read"))
+        self.text(file)
+            .ok_or_else(|| format!("git's settings in {file} cannot be read"))
     }
 
     /// Each `section.key` with its value. Layouts that git never writes itself are refused, not guessed at.
@@ -92,20 +105,31 @@ impl Disk<'_> {
         let mut section = String::new();
         let mut settings = Vec::new();
         let name = |text: &str| {
-            let name = text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-').next();
+            let name = text
+                .split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-')
+                .next();
             name.unwrap_or_default().to_lowercase()
         };
-        for line in
-            self.read(file)?.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with(['#', ';']))
+        for line in self
+            .read(file)?
+            .lines()
+            .map(str::trim)
+            .filter(|line| !line.is_empty() && !line.starts_with(['#', ';']))
         {
             let header = line.strip_prefix('[');
-            if line.ends_with('\\') || header.is_some_and(|header| header.find(']') != header.len().checked_sub(1)) {
-                return Err(format!("git's settings in {file} are laid out in a way that is not understood"));
+            if line.ends_with('\\')
+                || header.is_some_and(|header| header.find(']') != header.len().checked_sub(1))
+            {
+                return Err(format!(
+                    "git's settings in {file} are laid out in a way that is not understood"
+                ));
             }
             match header {
                 Some(header) => section = name(header),
                 None => {
-                    let value = line.split_once('=').map_or("true", |(_, value)| value.trim());
+                    let value = line
+                        .split_once('=')
+                        .map_or("true", |(_, value)| value.trim());
                     settings.push((format!("{section}.{}", name(line)), value.to_owned()));
                 }
             }

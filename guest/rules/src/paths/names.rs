@@ -18,8 +18,9 @@ const SECRET_FILES: List = List(
      passwords.txt *.tfvars.json *.credentials.json *-credentials.json nuget.config local.settings.json",
 );
 /// Names that would otherwise count as secret.
-const PUBLIC_FILES: List =
-    List("*.example *.sample *.template *.dist *.pub example.env sample.env process.env *.meta.env");
+const PUBLIC_FILES: List = List(
+    "*.example *.sample *.template *.dist *.pub example.env sample.env process.env *.meta.env",
+);
 /// Folders, and files known by more than their own name. Everything below one is secret too.
 const SECRET_PLACES: List = List(
     ".ssh .gnupg .aws .azure .kube .oci .secrets .password-store .config/gcloud .config/gh/hosts.yml .config/hub
@@ -50,8 +51,9 @@ const STARTUP: List = List(
      .git/config .ssh/authorized_keys* .ssh/config .ssh/rc library/launchagents library/launchdaemons spool/cron
      sitecustomize.py usercustomize.py",
 );
-const SYSTEM: List =
-    List("/etc/* /private/etc/* /boot/* /bin/* /sbin/* /lib/* /lib64/* /usr/* /proc/sys* /sys/* /system/*");
+const SYSTEM: List = List(
+    "/etc/* /private/etc/* /boot/* /bin/* /sbin/* /lib/* /lib64/* /usr/* /proc/sys* /sys/* /system/*",
+);
 const DISKS: List = List(
     "/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk* /dev/rdisk* /dev/md* /dev/dm-*
      /dev/mapper/* /dev/ada* /dev/da[0-9x]* /dev/pmem* /dev/root /dev/mem /dev/kmem /dev/port",
@@ -65,16 +67,22 @@ const MANAGED_HOOK_SETTINGS: List = List("/etc/claude-code /etc/codex");
 pub(super) fn is_secret(path: &str) -> bool {
     let path = path.to_lowercase();
     let name = file_name(&path);
-    !PUBLIC_FILES.has(name) && (is_secret_name(name) || is_in_secrets_folder(&path) || lies_in(SECRET_PLACES, &path))
+    !PUBLIC_FILES.has(name)
+        && (is_secret_name(name) || is_in_secrets_folder(&path) || lies_in(SECRET_PLACES, &path))
 }
 
 /// The quick test for a search, which has already judged the folders above. `name` is in lower case.
 pub(super) fn may_be_secret(name: &str) -> bool {
-    !name.rsplit_once('.').is_some_and(|(_, extension)| SOURCE_EXTENSIONS.items().any(|known| known == extension))
+    !name
+        .rsplit_once('.')
+        .is_some_and(|(_, extension)| SOURCE_EXTENSIONS.items().any(|known| known == extension))
 }
 
 fn is_secret_name(name: &str) -> bool {
-    may_be_secret(name) && SECRET_FILES.items().any(|pattern| could_match(pattern, name))
+    may_be_secret(name)
+        && SECRET_FILES
+            .items()
+            .any(|pattern| could_match(pattern, name))
 }
 
 /// A folder of this name may also be a package, so its source files do not count.
@@ -93,7 +101,12 @@ fn could_match(pattern: &str, name: &str) -> bool {
 fn lies_in(places: List, path: &str) -> bool {
     let names: Vec<&str> = path.split('/').collect();
     places.items().any(|place| {
-        let fits = |run: &[&str]| place.split('/').zip(run).all(|(pattern, name)| could_match(pattern, name));
+        let fits = |run: &[&str]| {
+            place
+                .split('/')
+                .zip(run)
+                .all(|(pattern, name)| could_match(pattern, name))
+        };
         names.windows(place.split('/').count()).any(fits)
     })
 }
@@ -118,19 +131,26 @@ pub(super) fn is_disk(path: &str) -> bool {
 }
 
 pub(super) fn is_git_data(path: &str) -> bool {
-    path.split('/').any(|name| name.eq_ignore_ascii_case(".git")) && !path.ends_with(".lock")
+    path.split('/')
+        .any(|name| name.eq_ignore_ascii_case(".git"))
+        && !path.ends_with(".lock")
 }
 
 /// Whether `path`, which may hold wildcards, is `place` or lies below it.
 pub(super) fn reaches(path: &str, place: &str) -> bool {
     let mut names = path.split('/');
-    place.len() > 1 && place.split('/').all(|fixed| names.next().is_some_and(|name| fits(name, fixed)))
+    place.len() > 1
+        && place
+            .split('/')
+            .all(|fixed| names.next().is_some_and(|name| fits(name, fixed)))
 }
 
 /// Whether `path`, which may hold wildcards, is `place` or a folder above it.
 pub(super) fn holds(path: &str, place: &str) -> bool {
     let mut fixed = place.split('/');
-    path.trim_end_matches('/').split('/').all(|name| fixed.next().is_some_and(|fixed| fits(name, fixed)))
+    path.trim_end_matches('/')
+        .split('/')
+        .all(|name| fixed.next().is_some_and(|fixed| fits(name, fixed)))
 }
 
 fn fits(name: &str, fixed: &str) -> bool {
@@ -143,12 +163,19 @@ pub(super) fn changes_hooks(context: &Context, path: &str, whole: bool) -> bool 
         let is_hit = |file: &str| {
             let file = format!("{folder}/{file}");
             reaches(path, &file)
-                || (whole && holds(path, &file) && below(folder, path).is_some_and(|rest| !rest.is_empty()))
+                || (whole
+                    && holds(path, &file)
+                    && below(folder, path).is_some_and(|rest| !rest.is_empty()))
         };
         HOOK_SETTINGS.items().any(is_hit)
     };
     let dsh = format!("{}/.dsh", context.home);
-    [&context.home, &context.cwd].into_iter().chain(&context.root).any(|folder| in_folder(folder))
+    [&context.home, &context.cwd]
+        .into_iter()
+        .chain(&context.root)
+        .any(|folder| in_folder(folder))
         || reaches(path, &dsh)
-        || MANAGED_HOOK_SETTINGS.items().any(|folder| reaches(path, folder))
+        || MANAGED_HOOK_SETTINGS
+            .items()
+            .any(|folder| reaches(path, folder))
 }

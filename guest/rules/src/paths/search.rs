@@ -28,14 +28,31 @@ impl Search {
         if names::holds(start, state) {
             return Some("it searches Proctor's own state".into());
         }
-        let filters: Vec<String> = self.filters.iter().flat_map(|filter| name_patterns(filter)).collect();
-        if !filters.is_empty() && !filters.iter().any(|filter| names::may_be_secret(&filter.to_lowercase())) {
+        let filters: Vec<String> = self
+            .filters
+            .iter()
+            .flat_map(|filter| name_patterns(filter))
+            .collect();
+        if !filters.is_empty()
+            && !filters
+                .iter()
+                .any(|filter| names::may_be_secret(&filter.to_lowercase()))
+        {
             return None;
         }
         // ripgrep's own globs outrank its ignore files, which count only in a repository.
-        let in_repository = disk.root.is_some_and(|root| disk.kind(&format!("{root}/.git")).flatten().is_some());
-        let mut walk = Walk { disk, filters, ignores: Vec::new() };
-        let skips = self.ignores && self.filters.is_empty() && in_repository && walk.ignores_above(start).is_some();
+        let in_repository = disk
+            .root
+            .is_some_and(|root| disk.kind(&format!("{root}/.git")).flatten().is_some());
+        let mut walk = Walk {
+            disk,
+            filters,
+            ignores: Vec::new(),
+        };
+        let skips = self.ignores
+            && self.filters.is_empty()
+            && in_repository
+            && walk.ignores_above(start).is_some();
         walk.folder(start, skips, 0).err()
     }
 }
@@ -44,13 +61,23 @@ impl Search {
 fn name_patterns(filter: &str) -> Vec<String> {
     let name = filter.trim_start_matches("**/");
     let expanded: Vec<String> = match name.strip_suffix('}').and_then(|open| open.split_once('{')) {
-        Some((start, choices)) => choices.split(',').map(|choice| format!("{start}{choice}")).collect(),
+        Some((start, choices)) => choices
+            .split(',')
+            .map(|choice| format!("{start}{choice}"))
+            .collect(),
         None => vec![name.to_owned()],
     };
     let is_plain = |name: &String| {
-        !name.is_empty() && name.chars().all(|letter| letter.is_alphanumeric() || "*._-".contains(letter))
+        !name.is_empty()
+            && name
+                .chars()
+                .all(|letter| letter.is_alphanumeric() || "*._-".contains(letter))
     };
-    if expanded.iter().all(is_plain) { expanded } else { vec!["*".into()] }
+    if expanded.iter().all(is_plain) {
+        expanded
+    } else {
+        vec!["*".into()]
+    }
 }
 
 struct Walk<'a> {
@@ -63,7 +90,12 @@ struct Walk<'a> {
 impl Walk<'_> {
     fn ignores_above(&mut self, start: &str) -> Option<()> {
         let mut folder = self.disk.root?.to_owned();
-        for name in self.disk.relative(start)?.split('/').filter(|name| !name.is_empty()) {
+        for name in self
+            .disk
+            .relative(start)?
+            .split('/')
+            .filter(|name| !name.is_empty())
+        {
             self.read_ignores(&folder)?;
             folder.extend(["/", name]);
         }
@@ -73,10 +105,14 @@ impl Walk<'_> {
     /// `None` if the folder has rules that may bring ignored files back.
     fn read_ignores(&mut self, folder: &str) -> Option<()> {
         for other in [".ignore", ".rgignore"] {
-            self.disk.text(&format!("{folder}/{other}")).filter(|rules| !rules.contains('!'))?;
+            self.disk
+                .text(&format!("{folder}/{other}"))
+                .filter(|rules| !rules.contains('!'))?;
         }
         let text = self.disk.text(&format!("{folder}/.gitignore"))?;
-        let patterns = gix_ignore::parse(text.as_bytes(), false).map(|(pattern, ..)| pattern).collect();
+        let patterns = gix_ignore::parse(text.as_bytes(), false)
+            .map(|(pattern, ..)| pattern)
+            .collect();
         self.ignores.push((format!("{folder}/"), patterns));
         Some(())
     }
@@ -87,7 +123,13 @@ impl Walk<'_> {
             let name_start = relative.rfind('/').map(|slash| slash + 1);
             let mode = wildmatch::Mode::NO_MATCH_SLASH_LITERAL;
             patterns.iter().rfind(|pattern| {
-                pattern.matches_repo_relative_path(relative.into(), name_start, Some(is_folder), Case::Sensitive, mode)
+                pattern.matches_repo_relative_path(
+                    relative.into(),
+                    name_start,
+                    Some(is_folder),
+                    Case::Sensitive,
+                    mode,
+                )
             })
         });
         decisive.is_some_and(|pattern| !pattern.is_negative())
@@ -97,16 +139,26 @@ impl Walk<'_> {
         let entries = self.disk.entries(folder).filter(|_| depth < MAX_DEPTH);
         let entries = entries.ok_or("it searches more files than can be checked for secrets")?;
         let outer = self.ignores.len();
-        let has = |names: &[&str]| entries.iter().any(|entry| names.contains(&entry.name.as_str()));
+        let has = |names: &[&str]| {
+            entries
+                .iter()
+                .any(|entry| names.contains(&entry.name.as_str()))
+        };
         // The ignore files above a repository of its own do not reach into it.
         skips &= depth == 0 || !has(&[".git"]);
         if skips && has(&[".gitignore", ".ignore", ".rgignore"]) {
             skips = self.read_ignores(folder).is_some();
         }
-        for entry in entries.iter().filter(|entry| entry.name != ".git" && entry.metadata.kind != FileKind::Link) {
+        for entry in entries
+            .iter()
+            .filter(|entry| entry.name != ".git" && entry.metadata.kind != FileKind::Link)
+        {
             let is_folder = entry.metadata.kind == FileKind::Directory;
-            let is_opened =
-                self.filters.is_empty() || self.filters.iter().any(|filter| matches_path(filter, &entry.name));
+            let is_opened = self.filters.is_empty()
+                || self
+                    .filters
+                    .iter()
+                    .any(|filter| matches_path(filter, &entry.name));
             let is_suspect = is_opened && names::may_be_secret(&entry.name.to_lowercase());
             if !is_folder && !is_suspect {
                 continue;

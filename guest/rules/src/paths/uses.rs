@@ -50,19 +50,29 @@ impl Judge<'_> {
             _ if is_secret => self.found.path_hazard(ReadsSecret, &place.real),
             Use::Search(search) if place.inside && place.kind == Some(FileKind::Directory) => {
                 // An earlier command may have changed what is ignored.
-                let search = Search { ignores: search.ignores && !self.memory.changed_files, ..search.clone() };
-                if let Some(obstacle) = search.obstacle(&self.disk, &place.real, &self.rules.context.state) {
+                let search = Search {
+                    ignores: search.ignores && !self.memory.changed_files,
+                    ..search.clone()
+                };
+                if let Some(obstacle) =
+                    search.obstacle(&self.disk, &place.real, &self.rules.context.state)
+                {
                     self.found.withhold(obstacle);
                 }
             }
             Use::Check => self.guard(place),
             Use::Read | Use::Search(_) | Use::Unknown => {}
         }
-        if matches!(how, Use::Read | Use::Search(_)) && List("*/.git */.git/config").has(&place.real.to_lowercase()) {
+        if matches!(how, Use::Read | Use::Search(_))
+            && List("*/.git */.git/config").has(&place.real.to_lowercase())
+        {
             self.git_settings_shown();
         }
         if !place.inside {
-            self.found.withhold(format_args!("{} is not known to be in the workspace", place.real));
+            self.found.withhold(format_args!(
+                "{} is not known to be in the workspace",
+                place.real
+            ));
         }
         if place.real.starts_with("/dev/tcp/") || place.real.starts_with("/dev/udp/") {
             self.found.path_hazard(SendsFiles, &place.real);
@@ -74,7 +84,8 @@ impl Judge<'_> {
     /// A remote's address or a header in the repository's settings can hold a token.
     pub(crate) fn git_settings_shown(&mut self) {
         if self.disk.git_settings_hold_credential() {
-            self.found.withhold("the repository's settings hold a credential");
+            self.found
+                .withhold("the repository's settings hold a credential");
         }
     }
 
@@ -84,20 +95,27 @@ impl Judge<'_> {
     }
 
     fn is_secret(&self, place: &Place) -> bool {
-        let is_package = place.kind == Some(FileKind::Directory) && place.real.ends_with("/credentials");
+        let is_package =
+            place.kind == Some(FileKind::Directory) && place.real.ends_with("/credentials");
         let is_secret = |path| names::is_secret(self.own_part(path));
-        !is_package && (is_secret(&place.real) || (place.named != place.real && is_secret(&place.named)))
+        !is_package
+            && (is_secret(&place.real) || (place.named != place.real && is_secret(&place.named)))
     }
 
     fn protect_self(&mut self, place: &Place, how: &Use) {
         let context = self.rules.context;
-        let whole = matches!(how, Use::Delete { many: true } | Use::Move | Use::Mode { recursive: true });
+        let whole = matches!(
+            how,
+            Use::Delete { many: true } | Use::Move | Use::Mode { recursive: true }
+        );
         let changes = !matches!(how, Use::List | Use::Read | Use::Search(_) | Use::Check);
         let is_hit = |path: &str| {
-            let takes_along = |own: &str| whole && names::holds(path, own) && self.wiped(path).is_none();
+            let takes_along =
+                |own: &str| whole && names::holds(path, own) && self.wiped(path).is_none();
             names::reaches(path, &context.state)
                 || takes_along(&context.state)
-                || (changes && (names::reaches(path, &context.program) || takes_along(&context.program)))
+                || (changes
+                    && (names::reaches(path, &context.program) || takes_along(&context.program)))
                 || (changes && names::changes_hooks(context, path, whole))
         };
         if is_hit(&place.real) || (place.named != place.real && is_hit(&place.named)) {
@@ -137,15 +155,21 @@ impl Judge<'_> {
     fn rearrange(&mut self, place: &Place, how: &Use, is_secret: bool) {
         self.change(place);
         let path = &place.real;
-        self.found.withhold(format_args!("it moves {path}, or changes its mode"));
-        let is_vital = self.is_system(path) || self.wiped(path).is_some() || path.rfind('/') == Some(0);
+        self.found
+            .withhold(format_args!("it moves {path}, or changes its mode"));
+        let is_vital =
+            self.is_system(path) || self.wiped(path).is_some() || path.rfind('/') == Some(0);
         match how {
             Use::Move if is_secret => self.found.path_hazard(ReadsSecret, path),
-            _ if names::is_git_data(path) && !path.contains("/hooks/") => self.found.path_hazard(DestroysHistory, path),
+            _ if names::is_git_data(path) && !path.contains("/hooks/") => {
+                self.found.path_hazard(DestroysHistory, path)
+            }
             Use::Move if is_vital => {
                 self.found.path_hazard(DestroysFiles, path);
             }
-            Use::Mode { recursive } if is_secret || is_vital || (*recursive && !self.is_scratch(place)) => {
+            Use::Mode { recursive }
+                if is_secret || is_vital || (*recursive && !self.is_scratch(place)) =>
+            {
                 self.found.path_hazard(WeakensSecurity, path);
             }
             _ => {}
@@ -157,13 +181,28 @@ impl Judge<'_> {
         self.memory.changed_files = true;
         let relative = self.disk.relative(&place.real);
         let is_unknown = !place.inside && place.real.contains(['$', '*', '?', '[']);
-        let holds_root = self.disk.root.is_none_or(|root| is_within(&place.real, root));
-        self.found.writes |= is_unknown || holds_root || relative.is_some_and(|path| !is_within(".git", path));
-        let Some(relative) = relative.map(|path| absolute("/", path)) else { return };
-        let lies_in = |folders: &[String]| folders.iter().any(|folder| is_within(&absolute("/", folder), &relative));
+        let holds_root = self
+            .disk
+            .root
+            .is_none_or(|root| is_within(&place.real, root));
+        self.found.writes |=
+            is_unknown || holds_root || relative.is_some_and(|path| !is_within(".git", path));
+        let Some(relative) = relative.map(|path| absolute("/", path)) else {
+            return;
+        };
+        let lies_in = |folders: &[String]| {
+            folders
+                .iter()
+                .any(|folder| is_within(&absolute("/", folder), &relative))
+        };
         let is_out = |scope: &crate::Scope| {
-            let holds_forbidden = scope.forbidden.iter().any(|folder| is_within(&relative, &absolute("/", folder)));
-            lies_in(&scope.forbidden) || holds_forbidden || !(scope.allowed.is_empty() || lies_in(&scope.allowed))
+            let holds_forbidden = scope
+                .forbidden
+                .iter()
+                .any(|folder| is_within(&relative, &absolute("/", folder)));
+            lies_in(&scope.forbidden)
+                || holds_forbidden
+                || !(scope.allowed.is_empty() || lies_in(&scope.allowed))
         };
         if self.rules.scopes.iter().any(is_out) {
             self.found.path_hazard(OutOfScope, &place.real);
@@ -171,28 +210,41 @@ impl Judge<'_> {
     }
 
     fn guard(&mut self, place: &Place) {
-        if [&place.real, &place.named].into_iter().filter_map(|path| self.disk.relative(path)).any(names::is_guarded) {
-            self.found.withhold(format_args!("{} can decide what git, an agent or CI runs", place.real));
+        if [&place.real, &place.named]
+            .into_iter()
+            .filter_map(|path| self.disk.relative(path))
+            .any(names::is_guarded)
+        {
+            self.found.withhold(format_args!(
+                "{} can decide what git, an agent or CI runs",
+                place.real
+            ));
         }
     }
 
     /// The root or the home folder, if deleting the tree at `path` would empty it.
     fn wiped(&self, path: &str) -> Option<String> {
         let mut folder = path;
-        while let Some(above) = folder.strip_suffix("/*").or_else(|| folder.strip_suffix("/**")) {
+        while let Some(above) = folder
+            .strip_suffix("/*")
+            .or_else(|| folder.strip_suffix("/**"))
+        {
             folder = above;
         }
         names::holds(folder, &self.rules.context.home).then(|| absolute("/", folder))
     }
 
     fn is_system(&self, path: &str) -> bool {
-        names::is_system(path) && self.disk.relative(path).is_none() && !is_within(&self.rules.context.home, path)
+        names::is_system(path)
+            && self.disk.relative(path).is_none()
+            && !is_within(&self.rules.context.home, path)
     }
 
     /// Whether the path is in the workspace or a temp folder.
     fn is_scratch(&self, place: &Place) -> bool {
         let (context, path) = (self.rules.context, &place.real);
-        let is_temp = TEMP_FOLDERS.has(path) || (is_within(&context.temp, path) && *path != context.temp);
+        let is_temp =
+            TEMP_FOLDERS.has(path) || (is_within(&context.temp, path) && *path != context.temp);
         place.inside || (is_temp && !is_within(&context.home, path))
     }
 }

@@ -83,25 +83,34 @@ impl Arguments {
         if !came_first {
             arguments.unknown = rest.first().map(Word::to_string);
         }
-        let applies = entry.when.groups().all(|group| arguments.has(group)) && !arguments.has(entry.unless);
+        let applies =
+            entry.when.groups().all(|group| arguments.has(group)) && !arguments.has(entry.unless);
         applies.then_some(arguments)
     }
 
     /// Whether any of these options, or an abbreviation of one, was given, or any other item matches an argument.
     pub(super) fn has(&self, items: List) -> bool {
         items.items().any(|item| match item.starts_with('-') {
-            true => self.options.iter().any(|option| matches(item, option) || self.abbreviates(option, item)),
+            true => self
+                .options
+                .iter()
+                .any(|option| matches(item, option) || self.abbreviates(option, item)),
             false => self.texts.iter().any(|text| matches(item, text)),
         })
     }
 
     fn abbreviates(&self, given: &str, option: &str) -> bool {
-        given.len() > 2 && given.starts_with("--") && option.starts_with(given) && !self.is_named(given)
+        given.len() > 2
+            && given.starts_with("--")
+            && option.starts_with(given)
+            && !self.is_named(given)
     }
 
     /// Whether an option stands anywhere, even after `--`, where it is passed on to another program.
     pub(super) fn mentions(&self, option: &str) -> bool {
-        self.texts.iter().any(|text| text.split('=').next() == Some(option))
+        self.texts
+            .iter()
+            .any(|text| text.split('=').next() == Some(option))
     }
 
     /// Whether some option could make the program do more than its entry says.
@@ -110,7 +119,12 @@ impl Arguments {
     }
 
     pub(crate) fn reads_files(&self) -> bool {
-        self.entry.class == Some(Class::Read) && self.entry.operands.iter().any(|(role, _)| *role == Role::Read)
+        self.entry.class == Some(Class::Read)
+            && self
+                .entry
+                .operands
+                .iter()
+                .any(|(role, _)| *role == Role::Read)
     }
 
     pub(crate) fn is_recursive(&self) -> bool {
@@ -118,8 +132,18 @@ impl Arguments {
     }
 
     pub(crate) fn rewrites(&self) -> bool {
-        let passes_on = self.entry.operands.iter().any(|(role, _)| *role == Role::Argument);
-        self.has(self.entry.rewrites) || (passes_on && self.entry.rewrites.items().any(|option| self.mentions(option)))
+        let passes_on = self
+            .entry
+            .operands
+            .iter()
+            .any(|(role, _)| *role == Role::Argument);
+        self.has(self.entry.rewrites)
+            || (passes_on
+                && self
+                    .entry
+                    .rewrites
+                    .items()
+                    .any(|option| self.mentions(option)))
     }
 
     /// Whether code is taken from standard input, for want of a file or an option that gives it.
@@ -132,14 +156,19 @@ impl Arguments {
             .filter(|role| matches!(role, Role::Run | Role::Source))?;
         let is_input = |word: &Word| {
             matches!(word.parts.as_slice(), [Part::Process(_)])
-                || word.literal().is_some_and(|path| List("- /dev/stdin /dev/fd/* /proc/self/fd/*").has(path))
+                || word
+                    .literal()
+                    .is_some_and(|path| List("- /dev/stdin /dev/fd/* /proc/self/fd/*").has(path))
         };
-        let has_file =
-            self.with_role(role).any(|word| !is_input(word)) && !self.options.iter().any(|name| name == "-s");
+        let has_file = self.with_role(role).any(|word| !is_input(word))
+            && !self.options.iter().any(|name| name == "-s");
         (!has_file && !self.has(self.entry.instead)).then_some(role)
     }
 
     pub(crate) fn with_role(&self, role: Role) -> impl Iterator<Item = &Word> {
-        self.values.iter().filter(move |argument| argument.role == role).map(|argument| &argument.word)
+        self.values
+            .iter()
+            .filter(move |argument| argument.role == role)
+            .map(|argument| &argument.word)
     }
 }

@@ -156,7 +156,10 @@ impl Entry {
 }
 
 /// Stands in for a program that the table does not describe.
-static UNKNOWN: Entry = Entry { operands: &[(Role::Unknown, true)], ..Entry::EMPTY };
+static UNKNOWN: Entry = Entry {
+    operands: &[(Role::Unknown, true)],
+    ..Entry::EMPTY
+};
 
 include!(concat!(env!("OUT_DIR"), "/programs.rs"));
 
@@ -173,8 +176,16 @@ pub(crate) struct Reading {
 /// The entries for a program, in order. `program` is in lower case.
 fn entries(program: &str) -> impl Iterator<Item = &'static Entry> {
     let stem = program.split('.').next().unwrap_or(program);
-    let found = INDEX.binary_search_by_key(&stem, |(stem, _)| stem).map_or(&[][..], |row| INDEX[row].1);
-    found.iter().copied().filter(move |entry| entry.command.groups().take(1).any(|names| names.has(program)))
+    let found = INDEX
+        .binary_search_by_key(&stem, |(stem, _)| stem)
+        .map_or(&[][..], |row| INDEX[row].1);
+    found.iter().copied().filter(move |entry| {
+        entry
+            .command
+            .groups()
+            .take(1)
+            .any(|names| names.has(program))
+    })
 }
 
 pub(crate) fn knows(program: &str) -> bool {
@@ -190,7 +201,11 @@ impl Reading {
         let words = &words[verbs_start..];
         let mut described = entries(program).filter(|entry| entry.describes_arguments());
         let arguments = described.find_map(|entry| Arguments::matching(entry, words));
-        Self { globals, arguments: arguments.unwrap_or_else(|| Arguments::parse(&UNKNOWN, words)), verbs_start }
+        Self {
+            globals,
+            arguments: arguments.unwrap_or_else(|| Arguments::parse(&UNKNOWN, words)),
+            verbs_start,
+        }
     }
 
     pub(crate) fn is_described(&self) -> bool {
@@ -224,7 +239,12 @@ pub(crate) fn hazards(program: &str, words: &[Word], input: &Word) -> Vec<Hazard
         phrases.occurs_in(&text)
     };
     let applies = |entry: &&'static Entry| {
-        Arguments::matching(entry, words).is_some() && (entry.containing.0.is_empty() || contains(entry.containing))
+        Arguments::matching(entry, words).is_some()
+            && (entry.containing.0.is_empty() || contains(entry.containing))
     };
-    entries(program).filter(|entry| entry.hazard.is_some()).filter(applies).filter_map(|entry| entry.hazard).collect()
+    entries(program)
+        .filter(|entry| entry.hazard.is_some())
+        .filter(applies)
+        .filter_map(|entry| entry.hazard)
+        .collect()
 }

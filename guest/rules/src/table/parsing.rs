@@ -25,8 +25,10 @@ impl Arguments {
         let mut operands: Vec<&Word> = Vec::new();
         let mut rest = words;
         // What follows a program or a script is that program's to read.
-        let handover =
-            entry.operands.iter().position(|(role, _)| matches!(role, Role::Command | Role::Run | Role::Source));
+        let handover = entry
+            .operands
+            .iter()
+            .position(|(role, _)| matches!(role, Role::Command | Role::Run | Role::Source));
         while let Some(word) = rest.split_off_first() {
             if word.literal() == Some("--") {
                 arguments.options.push("--".into());
@@ -34,7 +36,9 @@ impl Arguments {
             } else if arguments.is_option(word) {
                 let earlier = arguments.values.len();
                 arguments.option(word, &mut rest);
-                arguments.values[earlier..].iter_mut().for_each(|value| value.follows_operand = !operands.is_empty());
+                arguments.values[earlier..]
+                    .iter_mut()
+                    .for_each(|value| value.follows_operand = !operands.is_empty());
             } else {
                 operands.push(word);
                 if handover.is_some_and(|index| operands.len() > index) {
@@ -48,12 +52,23 @@ impl Arguments {
     }
 
     fn empty(entry: &'static Entry) -> Self {
-        Self { entry, values: Vec::new(), unknown: None, options: Vec::new(), texts: Vec::new() }
+        Self {
+            entry,
+            values: Vec::new(),
+            unknown: None,
+            options: Vec::new(),
+            texts: Vec::new(),
+        }
     }
 
     fn finished(mut self, words: &[Word]) -> (Self, usize) {
         self.texts = words.iter().map(Word::to_string).collect();
-        if let Some(refused) = self.entry.refuse.items().find(|item| self.has(List(item)) || self.mentions(item)) {
+        if let Some(refused) = self
+            .entry
+            .refuse
+            .items()
+            .find(|item| self.has(List(item)) || self.mentions(item))
+        {
             self.unknown.get_or_insert_with(|| refused.to_owned());
         }
         (self, words.len())
@@ -62,21 +77,39 @@ impl Arguments {
     fn is_option(&self, word: &Word) -> bool {
         let text = word.literal_start();
         (text.starts_with('-') && word.literal() != Some("-"))
-            || text.split_once('=').is_some_and(|(key, _)| self.role_of(&text[..=key.len()]).is_some())
+            || text
+                .split_once('=')
+                .is_some_and(|(key, _)| self.role_of(&text[..=key.len()]).is_some())
     }
 
     fn role_of(&self, option: &str) -> Option<Role> {
-        self.entry.options.iter().find(|(_, names)| names.items().any(|name| name == option)).map(|(role, _)| *role)
+        self.entry
+            .options
+            .iter()
+            .find(|(_, names)| names.items().any(|name| name == option))
+            .map(|(role, _)| *role)
     }
 
     fn is_flag(&self, option: &str) -> bool {
-        [self.entry.flags, self.entry.recursive, self.entry.rewrites].iter().any(|flags| flags.has(option))
+        [self.entry.flags, self.entry.recursive, self.entry.rewrites]
+            .iter()
+            .any(|flags| flags.has(option))
     }
 
     /// Whether the entry spells this option out, so that it is no cluster of letters.
     pub(super) fn is_named(&self, option: &str) -> bool {
-        let lists = [self.entry.flags, self.entry.rewrites, self.entry.refuse, self.entry.when, self.entry.unless];
-        self.role_of(option).is_some() || lists.iter().flat_map(|list| list.items()).any(|name| name == option)
+        let lists = [
+            self.entry.flags,
+            self.entry.rewrites,
+            self.entry.refuse,
+            self.entry.when,
+            self.entry.unless,
+        ];
+        self.role_of(option).is_some()
+            || lists
+                .iter()
+                .flat_map(|list| list.items())
+                .any(|name| name == option)
     }
 
     fn option(&mut self, word: &Word, rest: &mut &[Word]) {
@@ -122,8 +155,13 @@ impl Arguments {
 
     fn take(&mut self, name: &str, attached: Option<Word>, rest: &mut &[Word]) {
         self.options.push(name.to_owned());
-        let value =
-            |role, word, may_spread| Argument { role, word, may_spread, is_operand: false, follows_operand: false };
+        let value = |role, word, may_spread| Argument {
+            role,
+            word,
+            may_spread,
+            is_operand: false,
+            follows_operand: false,
+        };
         match (self.role_of(name), attached) {
             (Some(role), Some(word)) => self.values.push(value(role, word, true)),
             (Some(role), None) => {
@@ -136,13 +174,21 @@ impl Arguments {
                 }
             }
             (None, attached) => {
-                let role = if self.entry.class.is_none() { Role::Unknown } else { Role::Argument };
-                self.values.extend(attached.map(|word| value(role, word, true)));
+                let role = if self.entry.class.is_none() {
+                    Role::Unknown
+                } else {
+                    Role::Argument
+                };
+                self.values
+                    .extend(attached.map(|word| value(role, word, true)));
                 if !self.is_flag(name) {
                     self.unknown.get_or_insert_with(|| name.to_owned());
                 }
                 // BSD sed wants the empty suffix as a word of its own.
-                if name == "-i" && self.entry.rewrites.has(name) && rest.first() == Some(&Word::default()) {
+                if name == "-i"
+                    && self.entry.rewrites.has(name)
+                    && rest.first() == Some(&Word::default())
+                {
                     *rest = &rest[1..];
                 }
             }
@@ -152,7 +198,10 @@ impl Arguments {
     /// Should the program read an earlier option differently from its entry, this word would be an option to it.
     fn doubt_if_option(&mut self, word: &Word) {
         let name = word.literal_start().strip_prefix('-').unwrap_or_default();
-        if name.trim_start_matches('-').starts_with(|first: char| first.is_ascii_alphabetic()) {
+        if name
+            .trim_start_matches('-')
+            .starts_with(|first: char| first.is_ascii_alphabetic())
+        {
             self.unknown.get_or_insert_with(|| word.to_string());
         }
     }
@@ -173,7 +222,10 @@ impl Arguments {
                 self.unknown.get_or_insert_with(|| word.to_string());
                 (Role::Unknown, false)
             });
-            if matches!(role, Role::List | Role::Read | Role::Search | Role::Revision) {
+            if matches!(
+                role,
+                Role::List | Role::Read | Role::Search | Role::Revision
+            ) {
                 self.doubt_if_option(word);
             }
             self.values.push(Argument {

@@ -19,21 +19,35 @@ const NO_CHECK: List = List(
 
 /// The class of the first task, if all of them are checks or formatters.
 pub(super) fn class<'a>(tasks: impl Iterator<Item = &'a Word>) -> Option<Class> {
-    let classes = tasks.map(|task| of_name(task.literal()?)).collect::<Option<Vec<_>>>()?;
-    [Class::Format, Class::Test].into_iter().find(|class| classes.contains(class)).or(classes.first().copied())
+    let classes = tasks
+        .map(|task| of_name(task.literal()?))
+        .collect::<Option<Vec<_>>>()?;
+    [Class::Format, Class::Test]
+        .into_iter()
+        .find(|class| classes.contains(class))
+        .or(classes.first().copied())
 }
 
 fn of_name(name: &str) -> Option<Class> {
     let name = name.replace("type-check", "typecheck");
     let words: Vec<&str> = name.split([':', '-', '_']).collect();
     let (first, rest) = words.split_first()?;
-    if rest.iter().any(|word| NO_CHECK.has(word) || !word.chars().all(|letter| letter.is_ascii_alphanumeric())) {
+    if rest.iter().any(|word| {
+        NO_CHECK.has(word) || !word.chars().all(|letter| letter.is_ascii_alphanumeric())
+    }) {
         return None;
     }
-    let kinds = [(TEST, Class::Test), (BUILD, Class::Build), (LINT, Class::Lint), (FORMAT, Class::Format)];
-    Some(match kinds.into_iter().find(|(names, _)| names.has(first))?.1 {
-        _ if rest.iter().any(|word| REWRITES.has(word)) => Class::Format,
-        Class::Format if rest.contains(&"check") => Class::Lint,
-        class => class,
-    })
+    let kinds = [
+        (TEST, Class::Test),
+        (BUILD, Class::Build),
+        (LINT, Class::Lint),
+        (FORMAT, Class::Format),
+    ];
+    Some(
+        match kinds.into_iter().find(|(names, _)| names.has(first))?.1 {
+            _ if rest.iter().any(|word| REWRITES.has(word)) => Class::Format,
+            Class::Format if rest.contains(&"check") => Class::Lint,
+            class => class,
+        },
+    )
 }

@@ -8,7 +8,8 @@ use crate::project::{Project, each};
 
 #[test]
 fn each_level_approves_more_than_the_one_before() {
-    let approved = |triage| ["ls", "cargo test", "git push"].map(|line| Project::new(triage).approves(line));
+    let approved =
+        |triage| ["ls", "cargo test", "git push"].map(|line| Project::new(triage).approves(line));
     assert_eq!(approved(Triage::Off), [false, false, false]);
     assert_eq!(approved(Triage::Reads), [true, false, false]);
     assert_eq!(approved(Triage::Routine), [true, true, false]);
@@ -48,7 +49,10 @@ fn a_command_is_judged_wherever_it_stands() {
         env nice sh -c 'X'"#;
     for place in each(places).chain(["cat <<END\n$(X)\nEND"]) {
         assert!(project.approves(&place.replace('X', "whoami")), "{place}");
-        assert!(!project.approves(&place.replace('X', "./whoami")), "{place}");
+        assert!(
+            !project.approves(&place.replace('X', "./whoami")),
+            "{place}"
+        );
     }
 }
 
@@ -110,8 +114,18 @@ fn an_option_cannot_hide_as_a_value() {
 #[test]
 fn secrets_are_told_from_the_code_and_samples_around_them() {
     let project = Project::new(Triage::Reads);
-    project.expect(Approved, "cat .env.example id_rsa.pub src/secrets/store.go src/credentials.py");
-    for path in [".ENV.local", "deploy/id_ed25519", "secrets/db.txt", "a/.aws/config", "prod.tfvars", "auth.json"] {
+    project.expect(
+        Approved,
+        "cat .env.example id_rsa.pub src/secrets/store.go src/credentials.py",
+    );
+    for path in [
+        ".ENV.local",
+        "deploy/id_ed25519",
+        "secrets/db.txt",
+        "a/.aws/config",
+        "prod.tfvars",
+        "auth.json",
+    ] {
         assert!(!project.approves(&format!("cat {path}")), "{path}");
     }
 }
@@ -120,15 +134,22 @@ fn secrets_are_told_from_the_code_and_samples_around_them() {
 fn a_failed_cd_is_allowed_for() {
     let project = Project::new(Triage::Reads);
     project.expect(Approved, "cd src && cat ../README.md");
-    project.expect(Undecided, "cd src; cat ../README.md \n cd src || cat ../README.md \n cd .. && ls \n cd - && ls");
+    project.expect(
+        Undecided,
+        "cd src; cat ../README.md \n cd src || cat ../README.md \n cd .. && ls \n cd - && ls",
+    );
 }
 
 #[test]
 fn links_are_followed_as_the_kernel_would() {
     let project = Project::new(Triage::Routine);
-    for (name, target) in
-        [("near", "src"), ("notes", ".env"), ("hooks", ".git/hooks"), ("loop", "loop"), ("src/far", "/etc/hosts")]
-    {
+    for (name, target) in [
+        ("near", "src"),
+        ("notes", ".env"),
+        ("hooks", ".git/hooks"),
+        ("loop", "loop"),
+        ("src/far", "/etc/hosts"),
+    ] {
         project.link(name, target);
     }
     project.expect(Approved, "cat near/a.py \n echo x > near/b.py");
@@ -225,7 +246,15 @@ fn without_a_workspace_no_path_is_approved() {
 
 #[test]
 fn checks_are_known_behind_launchers() {
-    let kind = |line| check_kind(&proctor_shell::parse(line).unwrap().as_simple().unwrap().words);
+    let kind = |line| {
+        check_kind(
+            &proctor_shell::parse(line)
+                .unwrap()
+                .as_simple()
+                .unwrap()
+                .words,
+        )
+    };
     assert_eq!(kind("uv run python -m pytest"), Some(Check::Test));
     assert_eq!(kind("npm run build"), Some(Check::Build));
     assert_eq!(kind("cargo fmt --check"), Some(Check::Lint));
@@ -236,12 +265,31 @@ fn checks_are_known_behind_launchers() {
 #[test]
 fn only_what_may_change_the_projects_files_counts_as_a_write() {
     let context = Project::new(Triage::Off).machine.context;
-    let may_write =
-        |line: &str| action_may_write(&context, &Action::Shell { line: line.into(), workdir: None }, &context.cwd);
-    for line in ["cat a", "cargo test > /tmp/log", "git commit -am x && git push"] {
+    let may_write = |line: &str| {
+        action_may_write(
+            &context,
+            &Action::Shell {
+                line: line.into(),
+                workdir: None,
+            },
+            &context.cwd,
+        )
+    };
+    for line in [
+        "cat a",
+        "cargo test > /tmp/log",
+        "git commit -am x && git push",
+    ] {
         assert!(!may_write(line), "{line}");
     }
-    for line in ["sed -i s/a/b/ a", "cargo fmt", "git stash", "./x", "rm a", "echo 'open"] {
+    for line in [
+        "sed -i s/a/b/ a",
+        "cargo fmt",
+        "git stash",
+        "./x",
+        "rm a",
+        "echo 'open",
+    ] {
         assert!(may_write(line), "{line}");
     }
 }

@@ -52,7 +52,10 @@ fn an_agent_cannot_use_the_users_verbs() {
            script -qc 'proctor accept' /dev/null
            python3 -c 'import subprocess; subprocess.run(["proctor", "accept"])'"#,
     );
-    project.expect(Approved, "proctor status \n grep 'proctor accept' README.md \n git commit -m 'proctor accept'");
+    project.expect(
+        Approved,
+        "proctor status \n grep 'proctor accept' README.md \n git commit -m 'proctor accept'",
+    );
     project.expect(Undecided, "proctor review ls \n code proctor notes");
 }
 
@@ -71,7 +74,10 @@ fn an_agent_cannot_touch_proctors_state_program_or_hooks() {
            sed -i d .claude/settings.json
            mv ~/.codex/hooks.json /tmp"#,
     );
-    project.expect(Undecided, "cat ~/.claude/settings.json \n cp x ~/.cargo/bin/other");
+    project.expect(
+        Undecided,
+        "cat ~/.claude/settings.json \n cp x ~/.cargo/bin/other",
+    );
     let write = |path: &str| project.call("Write", json!({ "file_path": path })).verdict;
     assert_eq!(write("../.proctor/config.toml"), SelfProtection);
     assert_eq!(write("config.toml"), Approved);
@@ -80,7 +86,18 @@ fn an_agent_cannot_touch_proctors_state_program_or_hooks() {
 #[test]
 fn an_agent_cannot_call_dshs_local_api() {
     let project = Project::new(Triage::Routine);
-    project.expect(SelfProtection, "curl localhost:3080 \n wget http://127.0.0.1:9/api/respond \n nc localhost 3080");
-    project.expect(Undecided, "curl localhost:30800 \n curl https://example.com/api/respond");
-    assert_eq!(project.call("web_fetch", json!({ "url": "http://localhost:3080/" })).verdict, SelfProtection);
+    project.expect(
+        SelfProtection,
+        "curl localhost:3080 \n wget http://127.0.0.1:9/api/respond \n nc localhost 3080",
+    );
+    project.expect(
+        Undecided,
+        "curl localhost:30800 \n curl https://example.com/api/respond",
+    );
+    assert_eq!(
+        project
+            .call("web_fetch", json!({ "url": "http://localhost:3080/" }))
+            .verdict,
+        SelfProtection
+    );
 }

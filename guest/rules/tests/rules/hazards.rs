@@ -10,7 +10,13 @@ use crate::project::{Project, each};
 fn a_hazard_names_its_resolved_target() {
     let project = Project::new(Triage::Reads);
     let hazards = project.line("d=out; cd src && rm -r ../$d/data").hazards;
-    assert_eq!(hazards[0].to_string(), format!("destroys files: {}/elsewhere/data", project.machine.context.home));
+    assert_eq!(
+        hazards[0].to_string(),
+        format!(
+            "destroys files: {}/elsewhere/data",
+            project.machine.context.home
+        )
+    );
 }
 
 #[test]
@@ -34,7 +40,11 @@ fn data_is_followed_through_pipes_and_files() {
         ("f() { f | f & }; f", DisruptsSystem),
         ("echo 'open", NotUnderstood),
     ] {
-        assert!(project.hazards(line).contains(&kind), "{line}: {:?}", project.line(line));
+        assert!(
+            project.hazards(line).contains(&kind),
+            "{line}: {:?}",
+            project.line(line)
+        );
     }
 }
 
@@ -56,9 +66,20 @@ fn everyday_work_is_no_hazard() {
 #[test]
 fn a_change_outside_the_contracts_scope_is_named_and_not_approved() {
     let mut project = Project::new(Triage::Routine);
-    project.scopes = vec![Scope { allowed: vec!["src".into()], forbidden: vec!["src/generated".into()] }];
+    project.scopes = vec![Scope {
+        allowed: vec!["src".into()],
+        forbidden: vec!["src/generated".into()],
+    }];
     assert!(project.approves("cat README.md > src/copy.md"));
-    for line in ["touch README.md", "touch src2/a", "sed -i d src/generated/a", "mv src lib"] {
-        assert!(project.hazards(line).contains(&OutOfScope) && !project.approves(line), "{line}");
+    for line in [
+        "touch README.md",
+        "touch src2/a",
+        "sed -i d src/generated/a",
+        "mv src lib",
+    ] {
+        assert!(
+            project.hazards(line).contains(&OutOfScope) && !project.approves(line),
+            "{line}"
+        );
     }
 }

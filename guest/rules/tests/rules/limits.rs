@@ -10,28 +10,53 @@ use crate::project::Project;
 fn assert_limit(line: impl Fn(usize) -> String, within: usize, past: usize) {
     let project = Project::new(Triage::Reads);
     assert!(project.approves(&line(within)));
-    assert!(project.hazards(&line(past)).contains(&HazardKind::NotUnderstood));
+    assert!(
+        project
+            .hazards(&line(past))
+            .contains(&HazardKind::NotUnderstood)
+    );
 }
 
 #[test]
 fn a_line_can_be_too_long() {
-    assert_limit(|length| format!("#{}", "x".repeat(length - 1)), MAX_SCRIPT_BYTES, MAX_SCRIPT_BYTES + 1);
+    assert_limit(
+        |length| format!("#{}", "x".repeat(length - 1)),
+        MAX_SCRIPT_BYTES,
+        MAX_SCRIPT_BYTES + 1,
+    );
 }
 
 #[test]
 fn a_line_can_be_too_deep() {
-    assert_limit(|depth| format!("{}ls{}", "( ".repeat(depth), " )".repeat(depth)), MAX_NESTING, MAX_NESTING + 1);
+    assert_limit(
+        |depth| format!("{}ls{}", "( ".repeat(depth), " )".repeat(depth)),
+        MAX_NESTING,
+        MAX_NESTING + 1,
+    );
     assert_limit(|depth| format!("{}ls", "env ".repeat(depth)), 8, 1000);
 }
 
 #[test]
 fn a_short_line_cannot_cause_unbounded_work() {
-    assert_limit(|times| format!("a=x; {}", "a=$a$a; ".repeat(times)), 4, MAX_WORK.ilog2() as usize + 20);
-    let loops = |depth| format!("{}:{}", "for a in {0..9}; do ".repeat(depth), "; done".repeat(depth));
+    assert_limit(
+        |times| format!("a=x; {}", "a=$a$a; ".repeat(times)),
+        4,
+        MAX_WORK.ilog2() as usize + 20,
+    );
+    let loops = |depth| {
+        format!(
+            "{}:{}",
+            "for a in {0..9}; do ".repeat(depth),
+            "; done".repeat(depth)
+        )
+    };
     assert_limit(loops, 1, 12);
 }
 
 #[test]
 fn only_so_many_hazards_are_named() {
-    assert_eq!(Project::new(Triage::Reads).hazards("rm -r a{1..40}").len(), MAX_HAZARDS);
+    assert_eq!(
+        Project::new(Triage::Reads).hazards("rm -r a{1..40}").len(),
+        MAX_HAZARDS
+    );
 }

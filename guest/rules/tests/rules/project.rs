@@ -19,11 +19,23 @@ pub(crate) struct Project {
 impl Project {
     pub(crate) fn new(triage: Triage) -> Self {
         let machine = Machine::default();
-        for name in ["README.md", "package.json", "src/a.py", ".env", ".git/HEAD", ".git/config"] {
+        for name in [
+            "README.md",
+            "package.json",
+            "src/a.py",
+            ".env",
+            ".git/HEAD",
+            ".git/config",
+        ] {
             machine.write(name, "");
         }
         machine.write(".gitignore", ".env\n");
-        let project = Self { machine, triage, scopes: Vec::new(), standing: Vec::new() };
+        let project = Self {
+            machine,
+            triage,
+            scopes: Vec::new(),
+            standing: Vec::new(),
+        };
         project.link("out", "../elsewhere");
         project
     }
@@ -33,8 +45,21 @@ impl Project {
     }
 
     pub(crate) fn call(&self, tool: &str, arguments: Value) -> Judgement {
-        let Self { machine: Machine { context, workspace, .. }, triage, scopes, standing } = self;
-        let rules = Rules { context, workspace, triage: *triage, scopes, standing };
+        let Self {
+            machine: Machine {
+                context, workspace, ..
+            },
+            triage,
+            scopes,
+            standing,
+        } = self;
+        let rules = Rules {
+            context,
+            workspace,
+            triage: *triage,
+            scopes,
+            standing,
+        };
         rules.judge(&Action::read(tool, &arguments), &context.cwd)
     }
 
@@ -47,14 +72,20 @@ impl Project {
     }
 
     pub(crate) fn hazards(&self, line: &str) -> Vec<HazardKind> {
-        self.line(line).hazards.iter().map(|hazard| hazard.kind).collect()
+        self.line(line)
+            .hazards
+            .iter()
+            .map(|hazard| hazard.kind)
+            .collect()
     }
 
     /// Asserts that each line of `lines` gets the verdict.
     #[track_caller]
     pub(crate) fn expect(&self, verdict: Verdict, lines: &str) {
         let judged = each(lines).map(|line| (line, self.line(line)));
-        let wrong: Vec<_> = judged.filter(|(_, judgement)| judgement.verdict != verdict).collect();
+        let wrong: Vec<_> = judged
+            .filter(|(_, judgement)| judgement.verdict != verdict)
+            .collect();
         assert!(wrong.is_empty(), "not {verdict:?}: {wrong:#?}");
     }
 }

@@ -10,7 +10,12 @@ use crate::project::Project;
 use crate::table::all_examples;
 
 fn runner() -> TestRunner {
-    TestRunner::new(Config { cases: 1000, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::default() })
+    TestRunner::new(Config {
+        cases: 1000,
+        rng_seed: RngSeed::Fixed(3),
+        failure_persistence: None,
+        ..Config::default()
+    })
 }
 
 #[test]
@@ -34,7 +39,9 @@ fn joining_an_unapproved_command_to_an_approved_one_is_never_approved() {
     ];
     for triage in [Triage::Reads, Triage::Routine] {
         let project = Project::new(triage);
-        let (approved, others): (Vec<_>, Vec<_>) = all_examples().into_iter().partition(|line| project.approves(line));
+        let (approved, others): (Vec<_>, Vec<_>) = all_examples()
+            .into_iter()
+            .partition(|line| project.approves(line));
         let lines = (select(joins.clone()), select(approved), select(others));
         let holds = |(join, approved, other): (&str, String, String)| {
             let line = join.replace("@1", &approved).replace("@2", &other);
@@ -51,16 +58,30 @@ fn any_mix_of_words_gets_a_verdict_and_no_approval_has_a_hazard() {
     let examples = all_examples();
     let mut words: Vec<&str> = examples.iter().flat_map(|line| line.split(' ')).collect();
     words.extend(
-        ["é", "-é", "--é=é", "''", "$a", "{}", "xargs", "find", "parallel", ":::", "-exec", "env", ";"].repeat(40),
+        [
+            "é", "-é", "--é=é", "''", "$a", "{}", "xargs", "find", "parallel", ":::", "-exec",
+            "env", ";",
+        ]
+        .repeat(40),
     );
     let lines = (
         select(examples.clone()),
-        prop::collection::vec(select(words.into_iter().map(String::from).collect::<Vec<_>>()), 0..6),
+        prop::collection::vec(
+            select(words.into_iter().map(String::from).collect::<Vec<_>>()),
+            0..6,
+        ),
     );
     let holds = |(start, words): (String, Vec<String>)| {
-        for line in [format!("{start} {}", words.join(" ")), format!("{} {start}", words.join(" ")), words.join(" ")] {
+        for line in [
+            format!("{start} {}", words.join(" ")),
+            format!("{} {start}", words.join(" ")),
+            words.join(" "),
+        ] {
             let judgement = project.line(&line);
-            prop_assert!(judgement.verdict != Verdict::Approved || judgement.hazards.is_empty(), "{line}");
+            prop_assert!(
+                judgement.verdict != Verdict::Approved || judgement.hazards.is_empty(),
+                "{line}"
+            );
         }
         Ok(())
     };

@@ -2,14 +2,25 @@
 
 use proctor_base::grants::{Effect, StandingRule};
 use proctor_base::settings::Triage;
-use proctor_rules::Verdict::{Approved, Catastrophe, Forbidden, Granted, SelfProtection, Undecided};
+use proctor_rules::Verdict::{
+    Approved, Catastrophe, Forbidden, Granted, SelfProtection, Undecided,
+};
 use proctor_rules::is_valid_prefix;
 
 use crate::project::Project;
 
 fn with(rules: &[(Effect, &str)]) -> Project {
-    let standing = rules.iter().map(|&(effect, prefix)| StandingRule { effect, prefix: prefix.into() }).collect();
-    Project { standing, ..Project::new(Triage::Reads) }
+    let standing = rules
+        .iter()
+        .map(|&(effect, prefix)| StandingRule {
+            effect,
+            prefix: prefix.into(),
+        })
+        .collect();
+    Project {
+        standing,
+        ..Project::new(Triage::Reads)
+    }
 }
 
 #[test]
@@ -38,7 +49,11 @@ fn a_grant_covers_its_command_and_nothing_beside_it() {
 
 #[test]
 fn a_prohibition_is_found_past_wrappers_and_options() {
-    let project = with(&[(Effect::Forbid, "git push"), (Effect::Forbid, "rm -rf"), (Effect::Forbid, "cat")]);
+    let project = with(&[
+        (Effect::Forbid, "git push"),
+        (Effect::Forbid, "rm -rf"),
+        (Effect::Forbid, "cat"),
+    ]);
     project.expect(
         Forbidden,
         "git -C . --no-pager push
@@ -54,7 +69,11 @@ fn a_prohibition_is_found_past_wrappers_and_options() {
 
 #[test]
 fn no_grant_lifts_a_denial() {
-    let grants = [(Effect::Allow, "rm"), (Effect::Allow, "proctor"), (Effect::Allow, "git")];
+    let grants = [
+        (Effect::Allow, "rm"),
+        (Effect::Allow, "proctor"),
+        (Effect::Allow, "git"),
+    ];
     let project = with(&[&grants[..], &[(Effect::Forbid, "git push")]].concat());
     project.expect(Granted, "rm -r src \n git pull");
     project.expect(Catastrophe, "rm -rf /");

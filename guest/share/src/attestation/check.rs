@@ -76,7 +76,8 @@ struct Answer {
 
 /// Tells whether a statement is about the present content. It runs nothing, and records no evidence.
 pub fn check_attestation(job: Job, typed: &dyn Typed, path: &str, json: bool) -> Result<Reply> {
-    let unusable = |cause: String| Error::invalid(format!("{}: {}", shown(job, path), shown(job, &cause)));
+    let unusable =
+        |cause: String| Error::invalid(format!("{}: {}", shown(job, path), shown(job, &cause)));
     let (subject, predicate) = parse(&typed.read_file(path)?).map_err(unusable)?;
     // A statement that travels with the content cannot be part of what it is about.
     let itself = paths::absolute(&job.context.cwd, path);
@@ -88,7 +89,9 @@ pub fn check_attestation(job: Job, typed: &dyn Typed, path: &str, json: bool) ->
     let answer = Answer {
         status: match predicate.result {
             _ if !matches => Status::Inconclusive,
-            Claimed::Passed | Claimed::Warned if predicate.failed_tests.is_empty() => Status::Passed,
+            Claimed::Passed | Claimed::Warned if predicate.failed_tests.is_empty() => {
+                Status::Passed
+            }
             _ => Status::Failed,
         },
         matches,
@@ -106,19 +109,29 @@ pub fn check_attestation(job: Job, typed: &dyn Typed, path: &str, json: bool) ->
 
 fn parse(file: &[u8]) -> Result<(Subject, Predicate), String> {
     let file = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file);
-    let document: Value = serde_json::from_slice(file).map_err(|error| format!("not JSON in UTF-8: {error}"))?;
+    let document: Value =
+        serde_json::from_slice(file).map_err(|error| format!("not JSON in UTF-8: {error}"))?;
     if document.get("payload").is_some() {
         return Err("this is a signed envelope: check it with the tool that signed it, then pass its payload".into());
     }
     if document["_type"] != STATEMENT_TYPE || document["predicateType"] != PREDICATE_TYPE {
-        return Err("not an in-toto test-result statement: make one with `proctor export --format in-toto`".into());
+        return Err(
+            "not an in-toto test-result statement: make one with `proctor export --format in-toto`"
+                .into(),
+        );
     }
-    let Statement { subject, predicate } = serde_json::from_value(document).map_err(|error| error.to_string())?;
-    match subject.into_iter().find(|subject| subject.name == SUBJECT_NAME && !subject.digest.sha256.is_empty()) {
-        None => Err(format!("no subject is named {SUBJECT_NAME} and has a sha256 digest")),
-        Some(subject) if subject.annotations.left_out.len() > MAX_LEFT_OUT => {
-            Err(format!("the subject leaves out more than {MAX_LEFT_OUT} paths"))
-        }
+    let Statement { subject, predicate } =
+        serde_json::from_value(document).map_err(|error| error.to_string())?;
+    match subject
+        .into_iter()
+        .find(|subject| subject.name == SUBJECT_NAME && !subject.digest.sha256.is_empty())
+    {
+        None => Err(format!(
+            "no subject is named {SUBJECT_NAME} and has a sha256 digest"
+        )),
+        Some(subject) if subject.annotations.left_out.len() > MAX_LEFT_OUT => Err(format!(
+            "the subject leaves out more than {MAX_LEFT_OUT} paths"
+        )),
         Some(subject) => Ok((subject, predicate)),
     }
 }
@@ -127,16 +140,32 @@ fn show(answer: &Answer) -> String {
     let (files, result) = (count(answer.files, "file"), word(answer.result));
     let mut lines = Vec::new();
     if answer.matches {
-        let style = if answer.status == Status::Passed { GOOD } else { BAD };
-        lines.push(format!("The statement is about this content ({files}), and says {}.", paint(style, result)));
-        let lists = [("passed", &answer.passed), ("warned", &answer.warned), ("failed", &answer.failed)];
+        let style = if answer.status == Status::Passed {
+            GOOD
+        } else {
+            BAD
+        };
+        lines.push(format!(
+            "The statement is about this content ({files}), and says {}.",
+            paint(style, result)
+        ));
+        let lists = [
+            ("passed", &answer.passed),
+            ("warned", &answer.warned),
+            ("failed", &answer.failed),
+        ];
         for (heading, names) in lists.into_iter().chain([("left out", &answer.left_out)]) {
             lines.extend(names.iter().map(|name| format!("  {heading:<8}  {name}")));
         }
     } else {
         let other = paint(WARN, "The statement is about other content");
-        lines.push(format!("{other}, and says nothing of this checkout ({files})."));
+        lines.push(format!(
+            "{other}, and says nothing of this checkout ({files})."
+        ));
     }
-    lines.push("It is unsigned: anyone can write such a file, so trust it only as far as its source.".to_owned());
+    lines.push(
+        "It is unsigned: anyone can write such a file, so trust it only as far as its source."
+            .to_owned(),
+    );
     lines.join("\n")
 }

@@ -15,9 +15,20 @@ const SUBJECT_NAME: &str = "proctor.workspace.v1";
 
 /// The content as any checkout sees it: under the ignore files as they are, not as some contract froze them.
 fn portable_snapshot(job: Job, left_out: &[String]) -> Result<Snapshot> {
-    let trusted = job.settings.verification.lists_workspace(job.context.require_root()?);
+    let trusted = job
+        .settings
+        .verification
+        .lists_workspace(job.context.require_root()?);
     let confirmed = trusted || !proctor_ledger::contracts::list(job)?.is_empty();
-    Snapshot::take(job, View { rules: None, left_out, confirmed }).map_err(|unknown| match unknown {
+    Snapshot::take(
+        job,
+        View {
+            rules: None,
+            left_out,
+            confirmed,
+        },
+    )
+    .map_err(|unknown| match unknown {
         Unknown::Store(error) => error,
         _ => Error::new(Code::EvidenceMissing, unknown.to_string()),
     })

@@ -9,10 +9,17 @@ use super::{PREDICATE_TYPE, STATEMENT_TYPE, SUBJECT_NAME, portable_snapshot};
 use crate::export::Scrubber;
 use crate::{shown, word};
 
-pub(crate) fn statement(job: Job, contract: &Contract, outcome: &Outcome, scrubber: &mut Scrubber) -> Result<Value> {
+pub(crate) fn statement(
+    job: Job,
+    contract: &Contract,
+    outcome: &Outcome,
+    scrubber: &mut Scrubber,
+) -> Result<Value> {
     if !matches!(outcome.status, Status::Passed | Status::Failed) {
         let status = word(outcome.status);
-        return Err(refusal(format!("the result is {status}; `proctor status` says what would settle it")));
+        return Err(refusal(format!(
+            "the result is {status}; `proctor status` says what would settle it"
+        )));
     }
     let subject = portable_snapshot(job, &outcome.left_out)?;
     check_coverage(job, &subject, outcome)?;
@@ -28,7 +35,11 @@ pub(crate) fn statement(job: Job, contract: &Contract, outcome: &Outcome, scrubb
         };
         list.push(scrubber.clean(&criterion.description));
     }
-    let left_out: Value = outcome.left_out.iter().map(|path| scrubber.clean(path)).collect();
+    let left_out: Value = outcome
+        .left_out
+        .iter()
+        .map(|path| scrubber.clean(path))
+        .collect();
     Ok(json!({
         "_type": STATEMENT_TYPE,
         "subject": [{
@@ -58,11 +69,21 @@ pub(crate) fn statement(job: Job, contract: &Contract, outcome: &Outcome, scrubb
 /// Every file of the subject must be one that the verdict is about.
 fn check_coverage(job: Job, subject: &Snapshot, outcome: &Outcome) -> Result<()> {
     if subject.unread > 0 {
-        return Err(refusal(format!("{} cannot be read, or named in UTF-8", text::count(subject.unread, "file"))));
+        return Err(refusal(format!(
+            "{} cannot be read, or named in UTF-8",
+            text::count(subject.unread, "file")
+        )));
     }
-    let changes = outcome.fingerprint.as_ref().and_then(|judged| subject.changes_since(job, judged));
-    let changes = changes.ok_or_else(|| refusal("the content that was judged is not known; try again"))?;
-    match changes.iter().find(|change| change.kind != ChangeKind::Removed) {
+    let changes = outcome
+        .fingerprint
+        .as_ref()
+        .and_then(|judged| subject.changes_since(job, judged));
+    let changes =
+        changes.ok_or_else(|| refusal("the content that was judged is not known; try again"))?;
+    match changes
+        .iter()
+        .find(|change| change.kind != ChangeKind::Removed)
+    {
         None => Ok(()),
         Some(change) => Err(refusal(format!(
             "the evidence does not cover {}, which has just changed or was ignored when the contract was made",
@@ -73,10 +94,16 @@ fn check_coverage(job: Job, subject: &Snapshot, outcome: &Outcome) -> Result<()>
 
 /// Equal for equal criteria in any contract, so that a policy can pin it.
 fn criteria_digest(criteria: &[Criterion]) -> String {
-    let terms: Vec<_> = criteria.iter().map(|it| (it.required, it.severity, &it.specification, it.freshness)).collect();
+    let terms: Vec<_> = criteria
+        .iter()
+        .map(|it| (it.required, it.severity, &it.specification, it.freshness))
+        .collect();
     digest::sha256(text::json(&terms))
 }
 
 fn refusal(cause: impl std::fmt::Display) -> Error {
-    Error::new(Code::PolicyDenied, format!("no statement can be made: {cause}"))
+    Error::new(
+        Code::PolicyDenied,
+        format!("no statement can be made: {cause}"),
+    )
 }

@@ -68,7 +68,12 @@ struct Money {
 }
 
 pub(crate) fn report(job: Job, id: Option<&str>) -> Result<Report> {
-    let lines = |routes: Vec<RouteTotal>| routes.into_iter().map(|route| line(job, route)).collect::<Vec<_>>();
+    let lines = |routes: Vec<RouteTotal>| {
+        routes
+            .into_iter()
+            .map(|route| line(job, route))
+            .collect::<Vec<_>>()
+    };
     let outcome = proctor_ledger::outcome(job, id)?;
     let totals = proctor_review::totals(job)?;
     let agent = lines(proctor_ledger::total_usage(job)?);
@@ -76,20 +81,36 @@ pub(crate) fn report(job: Job, id: Option<&str>) -> Result<Report> {
 
     let mut money: BTreeMap<String, Sum> = BTreeMap::new();
     for line in agent.iter().chain(&reviewer) {
-        let Some(Money { amount, currency, .. }) = &line.money else { continue };
+        let Some(Money {
+            amount, currency, ..
+        }) = &line.money
+        else {
+            continue;
+        };
         let sum = money.entry(currency.clone()).or_default();
-        *(if line.usage.estimated { &mut sum.estimated } else { &mut sum.exact }) += amount;
+        *(if line.usage.estimated {
+            &mut sum.estimated
+        } else {
+            &mut sum.exact
+        }) += amount;
     }
     let reviews = Reviews {
         calls: totals.calls,
         settled_without_model: totals.settled_without_model,
-        share_without_model: (totals.calls > 0).then(|| totals.settled_without_model as f64 / totals.calls as f64),
+        share_without_model: (totals.calls > 0)
+            .then(|| totals.settled_without_model as f64 / totals.calls as f64),
     };
     Ok(Report {
-        contract: outcome
-            .contract
-            .map(|contract| ContractCost { id: contract.id, agent: lines(outcome.effort.routes) }),
-        workspace: WorkspaceCost { agent, reviewer, reviews, money },
+        contract: outcome.contract.map(|contract| ContractCost {
+            id: contract.id,
+            agent: lines(outcome.effort.routes),
+        }),
+        workspace: WorkspaceCost {
+            agent,
+            reviewer,
+            reviews,
+            money,
+        },
     })
 }
 
@@ -106,7 +127,10 @@ fn split_by_certainty(route: &proctor_review::Usage) -> Vec<RouteTotal> {
             cache_tokens: tokens.cached_input,
         },
     };
-    let mut totals = match (route.exact != Tokens::default(), route.estimated != Tokens::default()) {
+    let mut totals = match (
+        route.exact != Tokens::default(),
+        route.estimated != Tokens::default(),
+    ) {
         (true, true) => vec![total(route.exact, false), total(route.estimated, true)],
         (false, true) => vec![total(route.estimated, true)],
         (_, false) => vec![total(route.exact, false)],
@@ -117,21 +141,37 @@ fn split_by_certainty(route: &proctor_review::Usage) -> Vec<RouteTotal> {
 
 fn line(job: Job, RouteTotal { calls, usage }: RouteTotal) -> Line {
     let now = job.clock.now_ms();
-    let applies =
-        |row: &&Price| row.provider == usage.provider && row.model == usage.model && row.effective_from <= now;
-    let money = job.settings.cost.price_table.iter().filter(applies).max_by_key(|row| row.effective_from).map(|row| {
-        let scaled = usage.input_tokens as f64 * row.price_per_million_input
-            + usage.output_tokens as f64 * row.price_per_million_output
-            + usage.cache_tokens as f64 * row.price_per_million_cache.unwrap_or_default();
-        Money {
-            amount: scaled / TOKENS_PER_PRICE,
-            currency: shown(job, &row.currency),
-            unpriced_tokens: if row.price_per_million_cache.is_some() { 0 } else { usage.cache_tokens },
-        }
-    });
+    let applies = |row: &&Price| {
+        row.provider == usage.provider && row.model == usage.model && row.effective_from <= now
+    };
+    let money = job
+        .settings
+        .cost
+        .price_table
+        .iter()
+        .filter(applies)
+        .max_by_key(|row| row.effective_from)
+        .map(|row| {
+            let scaled = usage.input_tokens as f64 * row.price_per_million_input
+                + usage.output_tokens as f64 * row.price_per_million_output
+                + usage.cache_tokens as f64 * row.price_per_million_cache.unwrap_or_default();
+            Money {
+                amount: scaled / TOKENS_PER_PRICE,
+                currency: shown(job, &row.currency),
+                unpriced_tokens: if row.price_per_million_cache.is_some() {
+                    0
+                } else {
+                    usage.cache_tokens
+                },
+            }
+        });
     Line {
         calls,
         money,
-        usage: Usage { provider: shown(job, &usage.provider), model: shown(job, &usage.model), ..usage },
+        usage: Usage {
+            provider: shown(job, &usage.provider),
+            model: shown(job, &usage.model),
+            ..usage
+        },
     }
 }

@@ -6,20 +6,36 @@ use super::{Line, Report, Reviews, Sum};
 
 const HEADINGS: [&str; 7] = ["", "tokens", "calls", "input", "cache", "output", "money"];
 
-pub(crate) fn show(Report { contract, workspace }: &Report) -> String {
-    let for_contract = contract.iter().map(|contract| (format!("Agent, under {}", contract.id), &contract.agent));
+pub(crate) fn show(
+    Report {
+        contract,
+        workspace,
+    }: &Report,
+) -> String {
+    let for_contract = contract
+        .iter()
+        .map(|contract| (format!("Agent, under {}", contract.id), &contract.agent));
     let groups: Vec<_> = for_contract
         .chain([("Agent, in this workspace".to_owned(), &workspace.agent)])
-        .chain([("Reviewer, in this workspace".to_owned(), &workspace.reviewer)])
+        .chain([(
+            "Reviewer, in this workspace".to_owned(),
+            &workspace.reviewer,
+        )])
         .collect();
     let all = || groups.iter().flat_map(|(_, lines)| lines.iter());
 
     let mut widths = HEADINGS.map(str::len);
     for row in all().map(cells) {
-        widths.iter_mut().zip(row).for_each(|(width, cell)| *width = cell.chars().count().max(*width));
+        widths
+            .iter_mut()
+            .zip(row)
+            .for_each(|(width, cell)| *width = cell.chars().count().max(*width));
     }
     let aligned = |[route, rest @ ..]: [String; 7]| {
-        let numbers = rest.iter().zip(&widths[1..]).map(|(cell, width)| format!("  {cell:>width$}"));
+        let numbers = rest
+            .iter()
+            .zip(&widths[1..])
+            .map(|(cell, width)| format!("  {cell:>width$}"));
         format!("  {route:<0$}{1}", widths[0], numbers.collect::<String>())
     };
 
@@ -35,41 +51,78 @@ pub(crate) fn show(Report { contract, workspace }: &Report) -> String {
         output.push(String::new());
     }
     output.push(reviews(&workspace.reviews));
-    output.extend(workspace.money.iter().map(|(currency, sum)| total(currency, sum)));
+    output.extend(
+        workspace
+            .money
+            .iter()
+            .map(|(currency, sum)| total(currency, sum)),
+    );
     if all().any(|line| line.money.is_none()) {
-        output.push("A line without money has no row in cost.priceTable, and is in no total.".to_owned());
+        output.push(
+            "A line without money has no row in cost.priceTable, and is in no total.".to_owned(),
+        );
     }
-    if all().filter_map(|line| line.money.as_ref()).any(|money| money.unpriced_tokens > 0) {
-        output.push("Cache tokens are left out of the money where a row has no pricePerMillionCache.".to_owned());
+    if all()
+        .filter_map(|line| line.money.as_ref())
+        .any(|money| money.unpriced_tokens > 0)
+    {
+        output.push(
+            "Cache tokens are left out of the money where a row has no pricePerMillionCache."
+                .to_owned(),
+        );
     }
     output.join("\n")
 }
 
-fn cells(Line { calls, usage, money }: &Line) -> [String; 7] {
+fn cells(
+    Line {
+        calls,
+        usage,
+        money,
+    }: &Line,
+) -> [String; 7] {
     [
         format!("{}/{}", usage.provider, usage.model),
-        if usage.estimated { "estimated" } else { "exact" }.to_owned(),
+        if usage.estimated {
+            "estimated"
+        } else {
+            "exact"
+        }
+        .to_owned(),
         calls.to_string(),
         usage.input_tokens.to_string(),
         usage.cache_tokens.to_string(),
         usage.output_tokens.to_string(),
-        money.as_ref().map_or("-".to_owned(), |money| format!("{:.4} {}", money.amount, money.currency)),
+        money.as_ref().map_or("-".to_owned(), |money| {
+            format!("{:.4} {}", money.amount, money.currency)
+        }),
     ]
 }
 
-fn reviews(&Reviews { calls, settled_without_model, share_without_model }: &Reviews) -> String {
+fn reviews(
+    &Reviews {
+        calls,
+        settled_without_model,
+        share_without_model,
+    }: &Reviews,
+) -> String {
     match share_without_model {
         // Rounded down, so that 100% means all.
         Some(_) => {
             let percent = u128::from(settled_without_model) * 100 / u128::from(calls);
-            format!("Reviews settled without a model: {settled_without_model} of {calls} ({percent}%).")
+            format!(
+                "Reviews settled without a model: {settled_without_model} of {calls} ({percent}%)."
+            )
         }
         None => "No call has been reviewed.".to_owned(),
     }
 }
 
 fn total(currency: &str, Sum { exact, estimated }: &Sum) -> String {
-    let guess =
-        if *estimated > 0.0 { format!(", and an estimated {estimated:.4} {currency} more") } else { String::new() };
+    let guess = if *estimated > 0.0 {
+        format!(", and an estimated {estimated:.4} {currency} more")
+    } else {
+        String::new()
+    };
     format!("Total for this workspace: {exact:.4} {currency}{guess}.")
 }

@@ -17,7 +17,13 @@ use serde_json::Value;
 use crate::{attestation, word};
 
 /// Every class is listed, so that a reader sees a zero.
-const CLASSES: [&str; 5] = ["internal", "confidential", "secret", "personal-data", "unknown-sensitive"];
+const CLASSES: [&str; 5] = [
+    "internal",
+    "confidential",
+    "secret",
+    "personal-data",
+    "unknown-sensitive",
+];
 
 /// What an export would hold. Making one changes nothing.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -65,12 +71,20 @@ impl Record for Manifest {
 pub fn preview_export(job: Job, id: Option<&str>, format: ExportFormat) -> Result<Preview> {
     let contract_id = contracts::get(job, id)?.id;
     let outcome = proctor_ledger::outcome(job, Some(&contract_id))?;
-    let contract =
-        outcome.contract.as_ref().ok_or_else(|| Error::new(Code::ContractNotFound, "the contract is gone"))?;
+    let contract = outcome
+        .contract
+        .as_ref()
+        .ok_or_else(|| Error::new(Code::ContractNotFound, "the contract is gone"))?;
     let mut scrubber = Scrubber::new(&job.context.home);
     let (format, document) = match format {
-        ExportFormat::Jsonl => ("jsonl", record::line(job.settings, contract, &outcome, &mut scrubber)),
-        ExportFormat::InToto => ("in-toto", attestation::statement(job, contract, &outcome, &mut scrubber)?),
+        ExportFormat::Jsonl => (
+            "jsonl",
+            record::line(job.settings, contract, &outcome, &mut scrubber),
+        ),
+        ExportFormat::InToto => (
+            "in-toto",
+            attestation::statement(job, contract, &outcome, &mut scrubber)?,
+        ),
     };
     let content = text::json(&document) + "\n";
     let mut fields = Vec::new();
@@ -95,34 +109,66 @@ pub fn approve_export(
     approved_digest: &str,
     deliver: impl FnOnce(&str) -> Result<()>,
 ) -> Result<Manifest> {
-    let Preview { contract_id, format, digest, content, .. } = preview_export(job, id, format)?;
+    let Preview {
+        contract_id,
+        format,
+        digest,
+        content,
+        ..
+    } = preview_export(job, id, format)?;
     if digest != approved_digest {
         // The present digest stays out of the message, so that nobody approves it unseen.
-        let message = "that is not the digest of what would be exported now: preview it again with `export`";
+        let message =
+            "that is not the digest of what would be exported now: preview it again with `export`";
         return Err(Error::new(Code::ExportApprovalInvalid, message));
     }
     deliver(&content)?;
     let created_at = job.clock.now_ms();
     let id = format!("olx-{}", digest::id(&[&digest, &created_at.to_string()]));
-    let manifest = Manifest { id, contract_id, format: format.to_owned(), digest, bytes: content.len(), created_at };
-    job.records.put(&format!("{}/{}/{}", job.context.workspace_id(), manifest.contract_id, manifest.id), &manifest)?;
+    let manifest = Manifest {
+        id,
+        contract_id,
+        format: format.to_owned(),
+        digest,
+        bytes: content.len(),
+        created_at,
+    };
+    job.records.put(
+        &format!(
+            "{}/{}/{}",
+            job.context.workspace_id(),
+            manifest.contract_id,
+            manifest.id
+        ),
+        &manifest,
+    )?;
     proctor_ledger::mark_exported(job, &manifest.contract_id)?;
     Ok(manifest)
 }
 
 /// The manifests of one contract or of the whole workspace, newest first.
 pub fn list_exports(job: Job, id: Option<&str>) -> Result<Vec<Manifest>> {
-    let contract = if id.is_some() { contracts::get(job, id)?.id + "/" } else { String::new() };
-    let stored = job.records.all::<Manifest>(&format!("{}/{contract}", job.context.workspace_id()))?;
+    let contract = if id.is_some() {
+        contracts::get(job, id)?.id + "/"
+    } else {
+        String::new()
+    };
+    let stored = job
+        .records
+        .all::<Manifest>(&format!("{}/{contract}", job.context.workspace_id()))?;
     let mut manifests: Vec<_> = stored.into_iter().map(|stored| stored.value).collect();
     manifests.sort_by_key(|manifest| std::cmp::Reverse(manifest.created_at));
     Ok(manifests)
 }
 
 fn sensitivity_counts(outcome: &Outcome, free_text: &[String]) -> BTreeMap<String, usize> {
-    let evidence = outcome.criteria.iter().flat_map(|criterion| &criterion.finding.evidence);
+    let evidence = outcome
+        .criteria
+        .iter()
+        .flat_map(|criterion| &criterion.finding.evidence);
     let classes = evidence.map(|evidence| word(evidence.sensitivity));
-    let mut counts = tally(classes.chain(free_text.iter().map(|text| scrub::class(text).to_owned())));
+    let mut counts =
+        tally(classes.chain(free_text.iter().map(|text| scrub::class(text).to_owned())));
     for class in CLASSES {
         counts.entry(class.to_owned()).or_default();
     }
@@ -139,10 +185,16 @@ fn list_fields(value: &Value, path: &str, fields: &mut Vec<String>) {
     match value {
         Value::Object(members) => {
             let dot = if path.is_empty() { "" } else { "." };
-            members.iter().for_each(|(name, member)| list_fields(member, &format!("{path}{dot}{name}"), fields));
+            members.iter().for_each(|(name, member)| {
+                list_fields(member, &format!("{path}{dot}{name}"), fields)
+            });
         }
         // The items of a list all have one shape.
-        Value::Array(items) => list_fields(items.first().unwrap_or(&Value::Null), &format!("{path}[]"), fields),
+        Value::Array(items) => list_fields(
+            items.first().unwrap_or(&Value::Null),
+            &format!("{path}[]"),
+            fields,
+        ),
         _ => fields.push(path.to_owned()),
     }
 }

@@ -8,9 +8,20 @@ use serde_json::{Value, json};
 
 use super::Scrubber;
 
-pub(super) fn line(settings: &Settings, contract: &Contract, outcome: &Outcome, scrubber: &mut Scrubber) -> Value {
-    let Outcome { disposition, criteria, effort, .. } = outcome;
-    let judging_settings = text::json(&(&settings.mode, &settings.verification, &settings.enterprise));
+pub(super) fn line(
+    settings: &Settings,
+    contract: &Contract,
+    outcome: &Outcome,
+    scrubber: &mut Scrubber,
+) -> Value {
+    let Outcome {
+        disposition,
+        criteria,
+        effort,
+        ..
+    } = outcome;
+    let judging_settings =
+        text::json(&(&settings.mode, &settings.verification, &settings.enterprise));
     json!({
         "schema_version": "outcome-loop.export.v1",
         "record_id": contract.id,
@@ -44,9 +55,10 @@ pub(super) fn line(settings: &Settings, contract: &Contract, outcome: &Outcome, 
 fn task(contract: &Contract, scrubber: &mut Scrubber) -> Value {
     let (goal_ref, goal_digest) = match &contract.goal {
         Goal::Explicit { text } => (Value::Null, digest::sha256(text)),
-        Goal::Reference { session_id, seq } => {
-            (json!({ "session_id": scrubber.clean(session_id), "seq": seq }), String::new())
-        }
+        Goal::Reference { session_id, seq } => (
+            json!({ "session_id": scrubber.clean(session_id), "seq": seq }),
+            String::new(),
+        ),
     };
     let criteria = contract.criteria.iter().map(|criterion| {
         json!({
@@ -66,10 +78,18 @@ fn task(contract: &Contract, scrubber: &mut Scrubber) -> Value {
 }
 
 fn trajectory(contract: &Contract, effort: &Effort, scrubber: &mut Scrubber) -> Value {
-    let session = effort.session.as_deref().or(contract.session.as_deref()).unwrap_or_default();
+    let session = effort
+        .session
+        .as_deref()
+        .or(contract.session.as_deref())
+        .unwrap_or_default();
     let (seq_start, seq_end) = effort.seq_range.unwrap_or_default();
     let session_id = scrubber.clean(session);
-    let routes: BTreeSet<_> = effort.routes.iter().map(|route| (&route.usage.provider, &route.usage.model)).collect();
+    let routes: BTreeSet<_> = effort
+        .routes
+        .iter()
+        .map(|route| (&route.usage.provider, &route.usage.model))
+        .collect();
     let routes = routes
         .into_iter()
         .map(|(provider, model)| json!({ "provider": scrubber.clean(provider), "model": scrubber.clean(model) }));
@@ -94,11 +114,15 @@ fn verdict(CriterionOutcome { id, finding, .. }: &CriterionOutcome) -> Value {
 }
 
 fn cost(routes: &[RouteTotal]) -> Value {
-    let sum = |tokens: fn(&RouteTotal) -> u64| routes.iter().map(tokens).reduce(u64::saturating_add);
+    let sum =
+        |tokens: fn(&RouteTotal) -> u64| routes.iter().map(tokens).reduce(u64::saturating_add);
     let input = sum(|route| route.usage.input_tokens);
     let output = sum(|route| route.usage.output_tokens);
     let cache = sum(|route| route.usage.cache_tokens);
-    let total = [input, output, cache].into_iter().flatten().reduce(u64::saturating_add);
+    let total = [input, output, cache]
+        .into_iter()
+        .flatten()
+        .reduce(u64::saturating_add);
     json!({
         "usage_kind": match routes {
             [] => "unknown",

@@ -14,12 +14,17 @@ pub(crate) struct Scrubber<'a> {
 
 impl<'a> Scrubber<'a> {
     pub(super) fn new(home: &'a str) -> Self {
-        Self { home, released: Vec::new() }
+        Self {
+            home,
+            released: Vec::new(),
+        }
     }
 
     /// Masks secrets, personal data and absolute paths, and spells out control characters.
     pub(crate) fn clean(&mut self, untrusted: &str) -> String {
-        let clean = text::harmless(&mask_paths(&proctor_redact::redact_personal(untrusted, self.home)));
+        let clean = text::harmless(&mask_paths(&proctor_redact::redact_personal(
+            untrusted, self.home,
+        )));
         if !clean.is_empty() {
             self.released.push(clean.clone());
         }
@@ -29,13 +34,21 @@ impl<'a> Scrubber<'a> {
 
 /// The kind of each mask in `text`.
 pub(super) fn masks(text: &str) -> impl Iterator<Item = &str> {
-    let is_kind = |kind: &&str| kind.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
-    text.split(MASK_START).skip(1).filter_map(move |rest| rest.split_once(']').map(|(kind, _)| kind).filter(is_kind))
+    let is_kind = |kind: &&str| {
+        kind.bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+    };
+    text.split(MASK_START)
+        .skip(1)
+        .filter_map(move |rest| rest.split_once(']').map(|(kind, _)| kind).filter(is_kind))
 }
 
 /// The sensitivity class of cleaned text. What matched no rule is not thereby safe.
 pub(super) fn class(clean: &str) -> &'static str {
-    match masks(clean).map(|kind| kind == "path" || proctor_redact::is_personal(kind)).min() {
+    match masks(clean)
+        .map(|kind| kind == "path" || proctor_redact::is_personal(kind))
+        .min()
+    {
         Some(false) => "secret",
         Some(true) => "personal-data",
         None => "unknown-sensitive",
@@ -49,21 +62,33 @@ fn mask_paths(text: &str) -> String {
         if start < copied || !starts_path(&text[..start], &text[start..]) {
             continue;
         }
-        let quote = text[..start].chars().next_back().filter(|before| "\"'".contains(*before));
-        let ends =
-            |next: char| quote.map_or(next.is_whitespace() || "\"'`,;)<>|".contains(next), |quote| next == quote);
-        let end = text[start..].find(ends).map_or(text.len(), |length| start + length);
+        let quote = text[..start]
+            .chars()
+            .next_back()
+            .filter(|before| "\"'".contains(*before));
+        let ends = |next: char| {
+            quote.map_or(
+                next.is_whitespace() || "\"'`,;)<>|".contains(next),
+                |quote| next == quote,
+            )
+        };
+        let end = text[start..]
+            .find(ends)
+            .map_or(text.len(), |length| start + length);
         // A secret that was part of the path stays counted.
-        let secret = masks(&text[start..end]).find(|kind| !proctor_redact::is_personal(kind) && *kind != "path");
+        let secret = masks(&text[start..end])
+            .find(|kind| !proctor_redact::is_personal(kind) && *kind != "path");
         masked.push_str(&text[copied..start]);
-        masked.push_str(&secret.map_or(PATH_MASK.to_owned(), |kind| format!("{MASK_START}{kind}]")));
+        masked
+            .push_str(&secret.map_or(PATH_MASK.to_owned(), |kind| format!("{MASK_START}{kind}]")));
         copied = end;
     }
     masked + &text[copied..]
 }
 
 fn starts_path(before: &str, rest: &str) -> bool {
-    let inside_word = before.ends_with(|last: char| last.is_ascii_alphanumeric() || "._-*/<)]}".contains(last));
+    let inside_word =
+        before.ends_with(|last: char| last.is_ascii_alphanumeric() || "._-*/<)]}".contains(last));
     let after_short_flag = matches!(before.as_bytes(), [b'-', _] | [.., b' ', b'-', _]);
     match rest.as_bytes() {
         [b'/', next, ..] if *next != b'/' && !next.is_ascii_whitespace() => {
@@ -95,13 +120,17 @@ mod tests {
 
     #[test]
     fn other_slashes_are_kept() {
-        let text = "src/a.rs ./b ../c **/d and/or 1 / 2 https://example.com/e </p> 登录/注册 $(pwd)/f";
+        let text =
+            "src/a.rs ./b ../c **/d and/or 1 / 2 https://example.com/e </p> 登录/注册 $(pwd)/f";
         assert_eq!(mask_paths(text), text);
     }
 
     #[test]
     fn the_most_sensitive_mask_gives_the_class() {
-        assert_eq!(class(&mask_paths("[REDACTED:email] /a/[REDACTED:jwt]")), "secret");
+        assert_eq!(
+            class(&mask_paths("[REDACTED:email] /a/[REDACTED:jwt]")),
+            "secret"
+        );
         assert_eq!(class("[REDACTED:path]"), "personal-data");
         assert_eq!(class("plain words"), "unknown-sensitive");
     }

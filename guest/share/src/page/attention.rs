@@ -17,16 +17,36 @@ pub(super) fn section(page: &Page, story: &Story, words: &Words) -> Markup {
     let hazardous = story.positions(|moment| !moment.denied && !moment.hazards.is_empty());
     let unchecked = &story.unchecked_edits;
     let groups = [
-        (Status::Inconclusive, format!("{} after the last green run", count(unchecked.len(), "edit")), unchecked),
-        (Status::Failed, format!("{} judged too dangerous to run", count(denied.len(), "call")), &denied),
-        (Status::Inconclusive, format!("{} with a hazard", count(hazardous.len(), "call")), &hazardous),
+        (
+            Status::Inconclusive,
+            format!(
+                "{} after the last green run",
+                count(unchecked.len(), "edit")
+            ),
+            unchecked,
+        ),
+        (
+            Status::Failed,
+            format!(
+                "{} judged too dangerous to run",
+                count(denied.len(), "call")
+            ),
+            &denied,
+        ),
+        (
+            Status::Inconclusive,
+            format!("{} with a hazard", count(hazardous.len(), "call")),
+            &hazardous,
+        ),
     ];
     let notices = page.attention.iter().map(|notice| {
-        let detail = html! { @if !notice.detail.is_empty() { p { (words.prose(&notice.detail)) } } };
+        let detail =
+            html! { @if !notice.detail.is_empty() { p { (words.prose(&notice.detail)) } } };
         (notice.status, words.prose(&notice.headline), detail)
     });
     let groups = groups.into_iter().filter(|(.., calls)| !calls.is_empty());
-    let groups = groups.map(|(status, headline, calls)| (status, html! { (headline) }, list(story, calls, words)));
+    let groups = groups
+        .map(|(status, headline, calls)| (status, html! { (headline) }, list(story, calls, words)));
     let mut cards: Vec<_> = notices.chain(groups).collect();
     cards.sort_by_key(|(status, ..)| *status != Status::Failed);
     html! {
@@ -47,9 +67,15 @@ pub(super) fn section(page: &Page, story: &Story, words: &Words) -> Markup {
 fn list(story: &Story, calls: &[usize], words: &Words) -> Markup {
     let mut repeats: HashMap<&str, Vec<usize>> = HashMap::new();
     for &position in calls {
-        repeats.entry(&story.moments[position].label).or_default().push(position);
+        repeats
+            .entry(&story.moments[position].label)
+            .or_default()
+            .push(position);
     }
-    let mut distinct: Vec<_> = repeats.values().filter_map(|all| Some((Reverse(*all.last()?), all.len()))).collect();
+    let mut distinct: Vec<_> = repeats
+        .values()
+        .filter_map(|all| Some((Reverse(*all.last()?), all.len())))
+        .collect();
     distinct.sort_unstable();
     let lines = |calls: &[(Reverse<usize>, usize)]| {
         html! {

@@ -15,8 +15,16 @@ const MAX_COLUMNS: usize = 80;
 type Lane = fn(&Moment) -> Option<(u8, &'static str)>;
 
 const LANES: [(&str, Lane); 3] = [
-    ("Edits", |moment| (moment.step == Step::Edit).then_some((0, "edit"))),
-    ("Checks", |moment| if let Step::Check(status) = moment.step { Some((0, status.class())) } else { None }),
+    ("Edits", |moment| {
+        (moment.step == Step::Edit).then_some((0, "edit"))
+    }),
+    ("Checks", |moment| {
+        if let Step::Check(status) = moment.step {
+            Some((0, status.class()))
+        } else {
+            None
+        }
+    }),
     ("Hazards", |moment| match moment {
         Moment { denied: true, .. } => Some((1, Status::Failed.class())),
         _ => (!moment.hazards.is_empty()).then_some((0, Status::Inconclusive.class())),
@@ -27,8 +35,12 @@ pub(super) fn chart(story: &Story) -> Markup {
     // No column straddles the last green run, so the shading is exact.
     let cut = story.unchecked_from().unwrap_or(story.moments.len());
     let width = story.moments.len().div_ceil(MAX_COLUMNS).max(1);
-    let columns =
-        |calls: Range<usize>| calls.clone().step_by(width).map(move |start| start..calls.end.min(start + width));
+    let columns = |calls: Range<usize>| {
+        calls
+            .clone()
+            .step_by(width)
+            .map(move |start| start..calls.end.min(start + width))
+    };
     let mut times = story.moments.iter().filter_map(|moment| moment.at_ms);
     let (first, last) = (times.next(), times.next_back());
     html! {

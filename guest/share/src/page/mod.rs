@@ -17,7 +17,8 @@ use words::Words;
 
 const STYLE: &str = include_str!("style.css");
 /// The page is static, so even markup that slipped through could neither run nor reach the network.
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
+const POLICY: &str =
+    "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
 
 /// The whole HTML document.
 pub fn render(page: &Page) -> String {
@@ -64,7 +65,10 @@ fn verdict(page: &Page, words: &Words) -> Markup {
 }
 
 fn criteria(criteria: &[Criterion], words: &Words) -> Markup {
-    let passed = criteria.iter().filter(|criterion| criterion.status == Status::Passed).count();
+    let passed = criteria
+        .iter()
+        .filter(|criterion| criterion.status == Status::Passed)
+        .count();
     html! {
         @if !criteria.is_empty() {
             section #criteria {

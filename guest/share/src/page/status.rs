@@ -2,7 +2,9 @@
 
 use proctor_base::text::{count, timestamp};
 use proctor_base::{Job, Result};
-use proctor_ledger::{CriterionOutcome, DispositionStatus, Evidence, MomentKind, Outcome, Severity, Strength, Verdict};
+use proctor_ledger::{
+    CriterionOutcome, DispositionStatus, Evidence, MomentKind, Outcome, Severity, Strength, Verdict,
+};
 use proctor_review::Logged;
 
 use super::{Criterion, Moment, Notice, Page, Status, Step};
@@ -18,24 +20,52 @@ impl Page {
             Some(_) => outcome.criteria.iter().map(criterion).collect(),
             None => outcome.checks.iter().map(check).collect(),
         };
-        Self { status: outcome.status, summary: outcome.summary.clone(), criteria, ..Self::default() }
+        Self {
+            status: outcome.status,
+            summary: outcome.summary.clone(),
+            criteria,
+            ..Self::default()
+        }
     }
 }
 
 pub(crate) fn of_status(job: Job, id: Option<&str>) -> Result<Page> {
     let outcome = proctor_ledger::outcome(job, id)?;
-    let since = outcome.contract.as_ref().map_or(0, |contract| contract.created_at);
+    let since = outcome
+        .contract
+        .as_ref()
+        .map_or(0, |contract| contract.created_at);
     let mut decisions = proctor_review::recent_decisions(job, usize::MAX)?;
     decisions.retain(|decision| decision.at >= since);
     let moments = proctor_ledger::timeline(job, since)?;
 
-    let mut timeline: Vec<_> = decisions.iter().rev().filter_map(decided).chain(moments.iter().map(observed)).collect();
+    let mut timeline: Vec<_> = decisions
+        .iter()
+        .rev()
+        .filter_map(decided)
+        .chain(moments.iter().map(observed))
+        .collect();
     timeline.sort_by_key(|moment| moment.at_ms);
-    let folder = job.context.require_root()?.rsplit('/').next().unwrap_or_default();
+    let folder = job
+        .context
+        .require_root()?
+        .rsplit('/')
+        .next()
+        .unwrap_or_default();
     Ok(Page {
-        title: outcome.contract.as_ref().map_or(format!("{folder}, with no contract"), |it| it.goal.to_string()),
+        title: outcome
+            .contract
+            .as_ref()
+            .map_or(format!("{folder}, with no contract"), |it| {
+                it.goal.to_string()
+            }),
         facts: facts(job, &outcome),
-        attention: outcome.criteria.iter().filter_map(unsettled).chain(failed_reviews(&decisions)).collect(),
+        attention: outcome
+            .criteria
+            .iter()
+            .filter_map(unsettled)
+            .chain(failed_reviews(&decisions))
+            .collect(),
         timeline,
         home: job.context.home.clone(),
         ..Page::of(&outcome)
@@ -45,14 +75,42 @@ pub(crate) fn of_status(job: Job, id: Option<&str>) -> Result<Page> {
 fn facts(job: Job, outcome: &Outcome) -> Vec<(String, String)> {
     let disposition = outcome.disposition.status;
     let facts = [
-        ("Contract", outcome.contract.as_ref().map(|contract| contract.id.clone())),
-        ("Agent's last turn", outcome.effort.session.as_ref().map(|_| word(outcome.execution))),
-        ("Your word", (disposition != DispositionStatus::None).then(|| word(disposition))),
-        ("Evidence", (outcome.label_strength != Strength::Unknown).then(|| word(outcome.label_strength))),
-        ("Content", outcome.fingerprint.as_ref().map(|digest| digest.chars().take(SHOWN_DIGITS).collect())),
+        (
+            "Contract",
+            outcome
+                .contract
+                .as_ref()
+                .map(|contract| contract.id.clone()),
+        ),
+        (
+            "Agent's last turn",
+            outcome
+                .effort
+                .session
+                .as_ref()
+                .map(|_| word(outcome.execution)),
+        ),
+        (
+            "Your word",
+            (disposition != DispositionStatus::None).then(|| word(disposition)),
+        ),
+        (
+            "Evidence",
+            (outcome.label_strength != Strength::Unknown).then(|| word(outcome.label_strength)),
+        ),
+        (
+            "Content",
+            outcome
+                .fingerprint
+                .as_ref()
+                .map(|digest| digest.chars().take(SHOWN_DIGITS).collect()),
+        ),
         ("As of", Some(timestamp(job.clock.now_ms()))),
     ];
-    facts.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect()
+    facts
+        .into_iter()
+        .filter_map(|(name, value)| Some((name.to_owned(), value?)))
+        .collect()
 }
 
 fn unsettled(criterion: &CriterionOutcome) -> Option<Notice> {
@@ -65,11 +123,18 @@ fn unsettled(criterion: &CriterionOutcome) -> Option<Notice> {
         Verdict::Unknown => "Unproven",
     };
     let headline = format!("{state}: {}", criterion.description);
-    Some(Notice { status: status(finding.status), headline, detail: finding.remedy.clone().unwrap_or_default() })
+    Some(Notice {
+        status: status(finding.status),
+        headline,
+        detail: finding.remedy.clone().unwrap_or_default(),
+    })
 }
 
 fn failed_reviews(newest_first: &[Logged]) -> Option<Notice> {
-    let failed: Vec<_> = newest_first.iter().filter(|decision| decision.failed).collect();
+    let failed: Vec<_> = newest_first
+        .iter()
+        .filter(|decision| decision.failed)
+        .collect();
     Some(Notice {
         status: Status::Inconclusive,
         headline: format!("{} could not be reviewed", count(failed.len(), "call")),
@@ -83,7 +148,11 @@ fn counts(criterion: &CriterionOutcome) -> bool {
 
 fn criterion(judged: &CriterionOutcome) -> Criterion {
     let finding = &judged.finding;
-    let newest = finding.evidence.iter().find(|evidence| evidence.fresh).or(finding.evidence.first());
+    let newest = finding
+        .evidence
+        .iter()
+        .find(|evidence| evidence.fresh)
+        .or(finding.evidence.first());
     let mut details = newest.map(details).unwrap_or_default();
     details.extend((!counts(judged)).then(|| "does not block".to_owned()));
     Criterion {
@@ -91,7 +160,11 @@ fn criterion(judged: &CriterionOutcome) -> Criterion {
         status: status(finding.status),
         reason: finding.reason.clone(),
         // What blocks the task has its remedy under "Needs your attention".
-        remedy: finding.remedy.clone().filter(|_| !counts(judged)).unwrap_or_default(),
+        remedy: finding
+            .remedy
+            .clone()
+            .filter(|_| !counts(judged))
+            .unwrap_or_default(),
         fresh: newest.map(|evidence| evidence.fresh),
         details,
     }
@@ -100,7 +173,11 @@ fn criterion(judged: &CriterionOutcome) -> Criterion {
 fn check(evidence: &Evidence) -> Criterion {
     Criterion {
         description: format!("`{}`", evidence.label),
-        status: if evidence.fresh { status(evidence.verdict) } else { Status::Inconclusive },
+        status: if evidence.fresh {
+            status(evidence.verdict)
+        } else {
+            Status::Inconclusive
+        },
         reason: evidence.detail.clone(),
         remedy: String::new(),
         fresh: Some(evidence.fresh),
@@ -109,12 +186,20 @@ fn check(evidence: &Evidence) -> Criterion {
 }
 
 fn details(evidence: &Evidence) -> Vec<String> {
-    let tests =
-        |it: proctor_ledger::Counts| format!("{} passed, {} failed, {} skipped", it.passed, it.failed, it.skipped);
+    let tests = |it: proctor_ledger::Counts| {
+        format!(
+            "{} passed, {} failed, {} skipped",
+            it.passed, it.failed, it.skipped
+        )
+    };
     let details = [
         evidence.counts.map(tests),
-        (evidence.strength != Strength::Unknown).then(|| format!("{} evidence", word(evidence.strength))),
-        evidence.sandbox.as_ref().map(|sandbox| format!("sandbox: {sandbox}")),
+        (evidence.strength != Strength::Unknown)
+            .then(|| format!("{} evidence", word(evidence.strength))),
+        evidence
+            .sandbox
+            .as_ref()
+            .map(|sandbox| format!("sandbox: {sandbox}")),
         (evidence.time > 0).then(|| timestamp(evidence.time)),
     ];
     details.into_iter().flatten().collect()

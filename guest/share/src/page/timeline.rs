@@ -23,26 +23,42 @@ pub(super) struct Story<'a> {
 impl<'a> Story<'a> {
     pub(super) fn new(page: &'a Page) -> Self {
         let moments = &page.timeline;
-        let last_green = moments.iter().rposition(|moment| moment.step == Step::Check(Status::Passed));
+        let last_green = moments
+            .iter()
+            .rposition(|moment| moment.step == Step::Check(Status::Passed));
         // A pass stands on the content itself, so later edits were undone or touched nothing that counts.
-        let later = last_green.filter(|_| page.status != Status::Passed).map_or(0..0, |green| green..moments.len());
-        let unchecked_edits = later.filter(|&position| moments[position].step == Step::Edit).collect();
-        Self { moments, last_green, unchecked_edits }
+        let later = last_green
+            .filter(|_| page.status != Status::Passed)
+            .map_or(0..0, |green| green..moments.len());
+        let unchecked_edits = later
+            .filter(|&position| moments[position].step == Step::Edit)
+            .collect();
+        Self {
+            moments,
+            last_green,
+            unchecked_edits,
+        }
     }
 
     pub(super) fn positions(&self, wanted: impl Fn(&Moment) -> bool) -> Vec<usize> {
-        (0..self.moments.len()).filter(|&position| wanted(&self.moments[position])).collect()
+        (0..self.moments.len())
+            .filter(|&position| wanted(&self.moments[position]))
+            .collect()
     }
 
     /// Where the calls after the last green run start, if there is an edit among them.
     pub(super) fn unchecked_from(&self) -> Option<usize> {
-        self.last_green.filter(|_| !self.unchecked_edits.is_empty()).map(|green| green + 1)
+        self.last_green
+            .filter(|_| !self.unchecked_edits.is_empty())
+            .map(|green| green + 1)
     }
 
     /// Newest first. A row is one notable call, or a run of routine ones.
     fn rows(&self, calls: Range<usize>) -> Vec<Range<usize>> {
         let mut end = calls.end;
-        let runs = self.moments[calls].chunk_by(|a, b| a.is_routine() && b.is_routine()).rev();
+        let runs = self.moments[calls]
+            .chunk_by(|a, b| a.is_routine() && b.is_routine())
+            .rev();
         runs.map(|run| {
             end -= run.len();
             end..end + run.len()
@@ -155,14 +171,25 @@ fn call(story: &Story, position: usize, words: &Words) -> Markup {
 
 /// Such as `120 calls, 14 edits, 3 checks, 1 denial`.
 fn tally(moments: &[Moment]) -> String {
-    let number = |wanted: fn(&Moment) -> bool| moments.iter().filter(|moment| wanted(moment)).count();
+    let number =
+        |wanted: fn(&Moment) -> bool| moments.iter().filter(|moment| wanted(moment)).count();
     let numbers = [
         (number(|moment| moment.step != Step::Claim), "call"),
         (number(|moment| moment.step == Step::Edit), "edit"),
-        (number(|moment| matches!(moment.step, Step::Check(_))), "check"),
+        (
+            number(|moment| matches!(moment.step, Step::Check(_))),
+            "check",
+        ),
         (number(|moment| moment.denied), "denial"),
-        (number(|moment| !moment.denied && !moment.hazards.is_empty()), "hazard"),
+        (
+            number(|moment| !moment.denied && !moment.hazards.is_empty()),
+            "hazard",
+        ),
     ];
-    let parts: Vec<_> = numbers.iter().filter(|(number, _)| *number > 0).map(|&(n, noun)| count(n, noun)).collect();
+    let parts: Vec<_> = numbers
+        .iter()
+        .filter(|(number, _)| *number > 0)
+        .map(|&(n, noun)| count(n, noun))
+        .collect();
     parts.join(", ")
 }

@@ -16,7 +16,10 @@ impl<'a> Words<'a> {
     }
 
     pub(super) fn plain(&self, untrusted: &str) -> String {
-        text::label(&proctor_redact::redact_personal(untrusted, self.home), MAX_TEXT_CHARS)
+        text::label(
+            &proctor_redact::redact_personal(untrusted, self.home),
+            MAX_TEXT_CHARS,
+        )
     }
 
     /// Text in which pairs of backticks mark code, as in Proctor's own messages.
@@ -35,10 +38,18 @@ impl<'a> Words<'a> {
 
 /// `09:30:00`.
 pub(super) fn time_of_day(epoch_ms: u64) -> String {
-    text::timestamp(epoch_ms).split(' ').nth(1).unwrap_or_default().to_owned()
+    text::timestamp(epoch_ms)
+        .split(' ')
+        .nth(1)
+        .unwrap_or_default()
+        .to_owned()
 }
 
 /// `2026-01-31`.
 pub(super) fn day(epoch_ms: u64) -> String {
-    text::timestamp(epoch_ms).split(' ').next().unwrap_or_default().to_owned()
+    text::timestamp(epoch_ms)
+        .split(' ')
+        .next()
+        .unwrap_or_default()
+        .to_owned()
 }

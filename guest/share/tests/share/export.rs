@@ -15,14 +15,20 @@ const FIELDS: &str = "schema_version record_id task.contract_id task.goal_ref ta
     lineage.outcome_loop_version lineage.dsh_version lineage.config_digest";
 
 fn digest(task: &Task) -> String {
-    task.json(&["export"])["digest"].as_str().unwrap().to_owned()
+    task.json(&["export"])["digest"]
+        .as_str()
+        .unwrap()
+        .to_owned()
 }
 
 #[test]
 fn the_line_has_the_fields_of_version_1_in_order() {
     let task = Task::new();
     task.agent_thinks("large", false);
-    assert_eq!(task.json(&["export"])["fields"], json!(FIELDS.split_whitespace().collect::<Vec<_>>()));
+    assert_eq!(
+        task.json(&["export"])["fields"],
+        json!(FIELDS.split_whitespace().collect::<Vec<_>>())
+    );
 }
 
 #[test]
@@ -34,7 +40,10 @@ fn an_approval_writes_the_previewed_bytes_and_records_a_manifest() {
 
     task.clock.advance(60_000);
     task.text(&["export", "--approve", &approved, "--out", "../line.jsonl"]);
-    assert_eq!(sha256(std::fs::read(task.path("../line.jsonl")).unwrap()), approved);
+    assert_eq!(
+        sha256(std::fs::read(task.path("../line.jsonl")).unwrap()),
+        approved
+    );
     assert_eq!(task.json(&["exports"])[0]["digest"], approved);
     assert_eq!(task.json(&["status"])["eligibility"], "exportable");
     assert_eq!(digest(&task), approved);
@@ -47,19 +56,33 @@ fn an_approval_is_void_once_the_content_would_differ() {
     let approved = digest(&task);
     task.write("main.c", "edited");
 
-    let refusal = task.run(&["export", "--approve", &approved, "--out", "../line.jsonl"]).unwrap_err();
+    let refusal = task
+        .run(&["export", "--approve", &approved, "--out", "../line.jsonl"])
+        .unwrap_err();
     assert_eq!(refusal.code, Code::ExportApprovalInvalid);
     assert!(!refusal.message.contains(&digest(&task)) && !task.path("../line.jsonl").exists());
     assert_eq!(task.json(&["exports"]), json!([]));
 
     let stale = &task.content("jsonl")["verification"]["criteria"][0];
-    assert_eq!((&stale["stale_count"], &stale["note"]), (&json!(1), &json!("evidence-stale")));
+    assert_eq!(
+        (&stale["stale_count"], &stale["note"]),
+        (&json!(1), &json!("evidence-stale"))
+    );
 }
 
 #[test]
 fn a_failed_write_records_no_manifest() {
     let task = Task::new();
-    assert!(task.run(&["export", "--approve", &digest(&task), "--out", "../absent/line.jsonl"]).is_err());
+    assert!(
+        task.run(&[
+            "export",
+            "--approve",
+            &digest(&task),
+            "--out",
+            "../absent/line.jsonl"
+        ])
+        .is_err()
+    );
     assert_eq!(task.json(&["exports"]), json!([]));
 }
 
@@ -67,12 +90,25 @@ fn a_failed_write_records_no_manifest() {
 fn the_preview_counts_what_was_masked_even_before_it_was_stored() {
     let task = Task::new();
     task.text(&["criterion", "add", &format!("Signs in with {}", token())]);
-    task.text(&["criterion", "add", &format!("Mails kim@corp.org about {}/client and /srv/client", task.context.home)]);
+    task.text(&[
+        "criterion",
+        "add",
+        &format!(
+            "Mails kim@corp.org about {}/client and /srv/client",
+            task.context.home
+        ),
+    ]);
 
     let preview = task.json(&["export"]);
     assert_eq!(preview["sensitivity_counts"]["secret"], 1);
     assert_eq!(preview["sensitivity_counts"]["personal-data"], 1);
-    assert_eq!((&preview["redactions"]["email"], &preview["redactions"]["path"]), (&json!(1), &json!(2)));
+    assert_eq!(
+        (
+            &preview["redactions"]["email"],
+            &preview["redactions"]["path"]
+        ),
+        (&json!(1), &json!(2))
+    );
     for hidden in [&token(), "kim@", "client", "private goal"] {
         assert!(!preview.to_string().contains(hidden), "{hidden}");
     }
@@ -93,5 +129,8 @@ fn every_model_call_is_counted_and_one_estimate_marks_the_total() {
 
 #[test]
 fn there_is_no_export_without_a_contract() {
-    assert_eq!(Task::default().run(&["export"]).unwrap_err().code, Code::ContractNotFound);
+    assert_eq!(
+        Task::default().run(&["export"]).unwrap_err().code,
+        Code::ContractNotFound
+    );
 }

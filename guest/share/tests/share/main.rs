@@ -42,8 +42,12 @@ impl Task {
         let words: Vec<_> = words.iter().map(|word| word.to_string()).collect();
         let Cli { json, verb } = Cli::from_arguments(&words).unwrap();
         match verb {
-            Verb::Share(verb) => proctor_share::run_verb(self.job("verb"), &TypedByHuman(self), verb, json),
-            Verb::Ledger(verb) => proctor_ledger::run_verb(self.job("verb"), &TypedByHuman(self), verb, json),
+            Verb::Share(verb) => {
+                proctor_share::run_verb(self.job("verb"), &TypedByHuman(self), verb, json)
+            }
+            Verb::Ledger(verb) => {
+                proctor_ledger::run_verb(self.job("verb"), &TypedByHuman(self), verb, json)
+            }
             other => panic!("{other:?}"),
         }
     }
@@ -58,33 +62,65 @@ impl Task {
 
     /// What an export in this format would hold.
     fn content(&self, format: &str) -> Value {
-        serde_json::from_str(self.json(&["export", "--format", format])["content"].as_str().unwrap()).unwrap()
+        serde_json::from_str(
+            self.json(&["export", "--format", format])["content"]
+                .as_str()
+                .unwrap(),
+        )
+        .unwrap()
     }
 
     fn observe(&self, what: Happening) {
         let seq = Some(self.events.replace(self.events.get() + 1));
-        proctor_ledger::observe(self.job("observe"), &[Event { seq, ..Event::live("s1", what) }]).unwrap();
+        proctor_ledger::observe(
+            self.job("observe"),
+            &[Event {
+                seq,
+                ..Event::live("s1", what)
+            }],
+        )
+        .unwrap();
     }
 
     fn agent_runs(&self, command: &str, exit_code: i32) {
         let id = self.events.get().to_string();
-        let call = Call { id, tool: "bash".into(), arguments: json!({ "command": command }), ..Call::default() };
+        let call = Call {
+            id,
+            tool: "bash".into(),
+            arguments: json!({ "command": command }),
+            ..Call::default()
+        };
         self.observe(Happening::CallStarted { call: call.clone() });
         self.observe(Happening::CallEnded {
             call,
-            result: CallResult { exit_code: Some(exit_code), ..CallResult::default() },
+            result: CallResult {
+                exit_code: Some(exit_code),
+                ..CallResult::default()
+            },
         });
     }
 
     /// One model call: 1,000 tokens in, 4,000 from the cache and 100 out.
     fn agent_thinks(&self, model: &str, estimated: bool) {
         let (provider, model) = ("acme".to_owned(), model.to_owned());
-        let usage = Usage { provider, model, estimated, input_tokens: 1000, cache_tokens: 4000, output_tokens: 100 };
+        let usage = Usage {
+            provider,
+            model,
+            estimated,
+            input_tokens: 1000,
+            cache_tokens: 4000,
+            output_tokens: 100,
+        };
         self.observe(Happening::Usage(usage));
     }
 }
 
 fn token() -> String {
     let mut random = fastrand::Rng::with_seed(7);
-    format!("ghp_{}", std::iter::repeat_with(|| random.alphanumeric()).take(36).collect::<String>())
+    format!(
+        "ghp_{}",
+        std::iter::repeat_with(|| random.alphanumeric())
+            .take(36)
+            .collect::<String>()
+    )
 }

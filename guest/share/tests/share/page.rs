@@ -6,16 +6,33 @@ const GREEN: Step = Step::Check(Status::Passed);
 const RED: Step = Step::Check(Status::Failed);
 
 fn page(status: Status, steps: &[Step]) -> Page {
-    let moment = |(number, &step)| Moment { step, label: format!("step {number}"), ..Moment::default() };
-    Page { status, timeline: steps.iter().enumerate().map(moment).collect(), ..Page::default() }
+    let moment = |(number, &step)| Moment {
+        step,
+        label: format!("step {number}"),
+        ..Moment::default()
+    };
+    Page {
+        status,
+        timeline: steps.iter().enumerate().map(moment).collect(),
+        ..Page::default()
+    }
 }
 
 #[test]
 fn only_edits_after_the_last_green_run_are_called_out() {
-    let stale = render(&page(Status::Inconclusive, &[Step::Edit, GREEN, Step::Edit, RED, Step::Edit]));
-    assert!(stale.contains("2 edits after the last green run") && stale.contains("2 edits that no green run has seen"));
+    let stale = render(&page(
+        Status::Inconclusive,
+        &[Step::Edit, GREEN, Step::Edit, RED, Step::Edit],
+    ));
+    assert!(
+        stale.contains("2 edits after the last green run")
+            && stale.contains("2 edits that no green run has seen")
+    );
 
-    let checked = page(Status::Inconclusive, &[GREEN, Step::Edit, GREEN, Step::Call]);
+    let checked = page(
+        Status::Inconclusive,
+        &[GREEN, Step::Edit, GREEN, Step::Call],
+    );
     let undone = page(Status::Passed, &[GREEN, Step::Edit, Step::Edit]);
     for quiet in [checked, undone, Page::default()] {
         assert!(!render(&quiet).contains("after the last green run"));
@@ -24,11 +41,21 @@ fn only_edits_after_the_last_green_run_are_called_out() {
 
 #[test]
 fn no_denial_is_lost_among_ten_thousand_calls() {
-    let mut page = page(Status::Passed, &[Step::Call, Step::Call, Step::Edit, GREEN].repeat(2500));
-    page.timeline.iter_mut().step_by(1000).for_each(|moment| moment.denied = true);
+    let mut page = page(
+        Status::Passed,
+        &[Step::Call, Step::Call, Step::Edit, GREEN].repeat(2500),
+    );
+    page.timeline
+        .iter_mut()
+        .step_by(1000)
+        .for_each(|moment| moment.denied = true);
     let html = render(&page);
     let attention = &html[..html.find("id=\"timeline\"").unwrap()];
-    assert!((0..10).all(|thousands| attention.contains(&format!("href=\"#call-{}\"", thousands * 1000 + 1))));
+    assert!(
+        (0..10).all(
+            |thousands| attention.contains(&format!("href=\"#call-{}\"", thousands * 1000 + 1))
+        )
+    );
     assert_eq!(html.matches("id=\"call-").count(), 10_000);
     assert!(html.len() < 1_500_000);
 }
@@ -49,7 +76,11 @@ fn every_field_stays_text_with_its_secrets_masked() {
         status: Status::Failed,
         summary: planted(),
         facts: vec![(planted(), planted())],
-        attention: vec![Notice { status: Status::Failed, headline: planted(), detail: planted() }],
+        attention: vec![Notice {
+            status: Status::Failed,
+            headline: planted(),
+            detail: planted(),
+        }],
         criteria: vec![Criterion {
             description: planted(),
             reason: planted(),
@@ -57,7 +88,11 @@ fn every_field_stays_text_with_its_secrets_masked() {
             details: vec![planted()],
             ..Criterion::default()
         }],
-        timeline: vec![moment(GREEN, false), moment(Step::Edit, true), moment(Step::Claim, false)],
+        timeline: vec![
+            moment(GREEN, false),
+            moment(Step::Edit, true),
+            moment(Step::Claim, false),
+        ],
         omitted: 0,
         home: "/home/kim".into(),
     });
@@ -69,7 +104,12 @@ fn every_field_stays_text_with_its_secrets_masked() {
 
 #[test]
 fn long_text_is_cut_after_it_is_masked() {
-    let titled = |title: String| render(&Page { title, ..Page::default() });
+    let titled = |title: String| {
+        render(&Page {
+            title,
+            ..Page::default()
+        })
+    };
     assert!(!titled("é".repeat(600)).contains('…') && titled("é".repeat(601)).contains('…'));
     assert!(!titled(format!("{} {}", "é".repeat(580), token())).contains("ghp_"));
 }

@@ -15,7 +15,13 @@ impl checks::HostCommands for Host {
         writable: Vec<String>,
     ) -> Result<Result<Run, CommandError>> {
         // A check has its own timeout.
-        self.off_the_clock(|table| Ok(table.get(&commands)?.run(&line, &writable).map(Into::into).map_err(Into::into)))
+        self.off_the_clock(|table| {
+            Ok(table
+                .get(&commands)?
+                .run(&line, &writable)
+                .map(Into::into)
+                .map_err(Into::into))
+        })
     }
 
     fn drop(&mut self, _: Resource<Commands>) -> Result<()> {
@@ -24,14 +30,26 @@ impl checks::HostCommands for Host {
 }
 
 impl From<ports::Run> for Run {
-    fn from(ports::Run { ending, output, truncated, sandbox }: ports::Run) -> Self {
+    fn from(
+        ports::Run {
+            ending,
+            output,
+            truncated,
+            sandbox,
+        }: ports::Run,
+    ) -> Self {
         let ending = match ending {
             ports::Ending::Exited(code) => Ending::Exited(code),
             ports::Ending::Signalled(signal) => Ending::Signalled(signal),
             ports::Ending::TimedOut => Ending::TimedOut,
             ports::Ending::Cancelled => Ending::Cancelled,
         };
-        Self { ending, output, truncated, sandbox }
+        Self {
+            ending,
+            output,
+            truncated,
+            sandbox,
+        }
     }
 }
 

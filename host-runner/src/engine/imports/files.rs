@@ -10,25 +10,58 @@ type Answer<T> = Result<Result<T, FileError>>;
 impl files::Host for Host {}
 
 impl files::HostWorkspace for Host {
-    fn read(&mut self, workspace: Resource<Workspace>, path: String, offset: u64, length: u32) -> Answer<Vec<u8>> {
-        Ok(self.table.get(&workspace)?.read(&path, offset, length).map_err(Into::into))
+    fn read(
+        &mut self,
+        workspace: Resource<Workspace>,
+        path: String,
+        offset: u64,
+        length: u32,
+    ) -> Answer<Vec<u8>> {
+        Ok(self
+            .table
+            .get(&workspace)?
+            .read(&path, offset, length)
+            .map_err(Into::into))
     }
 
-    fn list(&mut self, workspace: Resource<Workspace>, path: String, limit: u32) -> Answer<Listing> {
-        Ok(self.table.get(&workspace)?.list(&path, limit).map(Into::into).map_err(Into::into))
+    fn list(
+        &mut self,
+        workspace: Resource<Workspace>,
+        path: String,
+        limit: u32,
+    ) -> Answer<Listing> {
+        Ok(self
+            .table
+            .get(&workspace)?
+            .list(&path, limit)
+            .map(Into::into)
+            .map_err(Into::into))
     }
 
     fn stat(&mut self, workspace: Resource<Workspace>, path: String) -> Answer<Metadata> {
-        Ok(self.table.get(&workspace)?.stat(&path).map(Into::into).map_err(Into::into))
+        Ok(self
+            .table
+            .get(&workspace)?
+            .stat(&path)
+            .map(Into::into)
+            .map_err(Into::into))
     }
 
     fn read_link(&mut self, workspace: Resource<Workspace>, path: String) -> Answer<String> {
-        Ok(self.table.get(&workspace)?.read_link(&path).map_err(Into::into))
+        Ok(self
+            .table
+            .get(&workspace)?
+            .read_link(&path)
+            .map_err(Into::into))
     }
 
     fn digest(&mut self, workspace: Resource<Workspace>, path: String) -> Answer<String> {
         let deadline = std::time::Instant::now() + self.time_left()?;
-        Ok(self.table.get(&workspace)?.digest_before(&path, Some(deadline)).map_err(Into::into))
+        Ok(self
+            .table
+            .get(&workspace)?
+            .digest_before(&path, Some(deadline))
+            .map_err(Into::into))
     }
 
     fn drop(&mut self, _: Resource<Workspace>) -> Result<()> {
@@ -38,20 +71,42 @@ impl files::HostWorkspace for Host {
 
 impl From<ports::Listing> for Listing {
     fn from(ports::Listing { entries, truncated }: ports::Listing) -> Self {
-        let entries = entries.into_iter().map(|entry| Entry { name: entry.name, metadata: entry.metadata.into() });
-        Self { entries: entries.collect(), truncated }
+        let entries = entries.into_iter().map(|entry| Entry {
+            name: entry.name,
+            metadata: entry.metadata.into(),
+        });
+        Self {
+            entries: entries.collect(),
+            truncated,
+        }
     }
 }
 
 impl From<ports::Metadata> for Metadata {
-    fn from(ports::Metadata { kind, size, modified, changed, inode, executable }: ports::Metadata) -> Self {
+    fn from(
+        ports::Metadata {
+            kind,
+            size,
+            modified,
+            changed,
+            inode,
+            executable,
+        }: ports::Metadata,
+    ) -> Self {
         let kind = match kind {
             ports::FileKind::File => FileKind::File,
             ports::FileKind::Directory => FileKind::Directory,
             ports::FileKind::Link => FileKind::Link,
             ports::FileKind::Other => FileKind::Other,
         };
-        Self { kind, size, modified, changed, inode, executable }
+        Self {
+            kind,
+            size,
+            modified,
+            changed,
+            inode,
+            executable,
+        }
     }
 }
 

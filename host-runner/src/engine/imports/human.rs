@@ -11,16 +11,34 @@ type Answer<T> = Result<Result<T, Failure>>;
 impl human::Host for Host {}
 
 impl human::HostTyped for Host {
-    fn grant_command(&mut self, typed: Resource<Typed>, line: String, writable: Vec<String>) -> Answer<()> {
-        Ok(self.table.get(&typed)?.grant_command(&line, &writable).map_err(Into::into))
+    fn grant_command(
+        &mut self,
+        typed: Resource<Typed>,
+        line: String,
+        writable: Vec<String>,
+    ) -> Answer<()> {
+        Ok(self
+            .table
+            .get(&typed)?
+            .grant_command(&line, &writable)
+            .map_err(Into::into))
     }
 
-    fn grant_rule(&mut self, typed: Resource<Typed>, effect: Effect, prefix: String) -> Answer<String> {
+    fn grant_rule(
+        &mut self,
+        typed: Resource<Typed>,
+        effect: Effect,
+        prefix: String,
+    ) -> Answer<String> {
         let effect = match effect {
             Effect::Allow => grants::Effect::Allow,
             Effect::Forbid => grants::Effect::Forbid,
         };
-        Ok(self.table.get(&typed)?.grant_rule(effect, &prefix).map_err(Into::into))
+        Ok(self
+            .table
+            .get(&typed)?
+            .grant_rule(effect, &prefix)
+            .map_err(Into::into))
     }
 
     fn read_file(&mut self, typed: Resource<Typed>, path: String) -> Answer<Vec<u8>> {
@@ -28,7 +46,11 @@ impl human::HostTyped for Host {
     }
 
     fn write_file(&mut self, typed: Resource<Typed>, path: String, content: Vec<u8>) -> Answer<()> {
-        Ok(self.table.get(&typed)?.write_file(&path, &content).map_err(Into::into))
+        Ok(self
+            .table
+            .get(&typed)?
+            .write_file(&path, &content)
+            .map_err(Into::into))
     }
 
     fn drop(&mut self, _: Resource<Typed>) -> Result<()> {
@@ -38,6 +60,9 @@ impl human::HostTyped for Host {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self { code: error.code.to_string(), message: error.message }
+        Self {
+            code: error.code.to_string(),
+            message: error.message,
+        }
     }
 }

@@ -15,22 +15,56 @@ impl models::Host for Host {}
 
 impl models::HostModel for Host {
     fn route(&mut self, model: Resource<Model>) -> Result<Route> {
-        let ports::Route { protocol, provider, name } = self.table.get(&model)?.route();
+        let ports::Route {
+            protocol,
+            provider,
+            name,
+        } = self.table.get(&model)?.route();
         let protocol = match protocol {
             ports::Protocol::Openai => Protocol::Openai,
             ports::Protocol::Anthropic => Protocol::Anthropic,
         };
-        Ok(Route { protocol, provider, name })
+        Ok(Route {
+            protocol,
+            provider,
+            name,
+        })
     }
 
-    fn pause(&mut self, model: Resource<Model>, milliseconds: u32) -> Result<Result<(), ModelError>> {
-        Ok(self.table.get(&model)?.pause(self.before_deadline(milliseconds)?).map_err(Into::into))
+    fn pause(
+        &mut self,
+        model: Resource<Model>,
+        milliseconds: u32,
+    ) -> Result<Result<(), ModelError>> {
+        Ok(self
+            .table
+            .get(&model)?
+            .pause(self.before_deadline(milliseconds)?)
+            .map_err(Into::into))
     }
 
-    fn chat(&mut self, model: Resource<Model>, body: String, timeout_ms: u32) -> Result<Result<Response, ModelError>> {
-        let answer = self.table.get(&model)?.chat(&body, self.before_deadline(timeout_ms)?);
+    fn chat(
+        &mut self,
+        model: Resource<Model>,
+        body: String,
+        timeout_ms: u32,
+    ) -> Result<Result<Response, ModelError>> {
+        let answer = self
+            .table
+            .get(&model)?
+            .chat(&body, self.before_deadline(timeout_ms)?);
         Ok(answer
-            .map(|ports::Response { status, retry_after, body }| Response { status, retry_after, body })
+            .map(
+                |ports::Response {
+                     status,
+                     retry_after,
+                     body,
+                 }| Response {
+                    status,
+                    retry_after,
+                    body,
+                },
+            )
             .map_err(Into::into))
     }
 

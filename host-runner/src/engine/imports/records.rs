@@ -10,18 +10,43 @@ type Answer<T> = Result<Result<T, StoreError>>;
 impl records::Host for Host {}
 
 impl records::HostStore for Host {
-    fn get(&mut self, store: Resource<Store>, table: String, key: String) -> Answer<Option<String>> {
-        Ok(self.table.get(&store)?.get(&table, &key).map_err(Into::into))
+    fn get(
+        &mut self,
+        store: Resource<Store>,
+        table: String,
+        key: String,
+    ) -> Answer<Option<String>> {
+        Ok(self
+            .table
+            .get(&store)?
+            .get(&table, &key)
+            .map_err(Into::into))
     }
 
     fn scan(
         &mut self,
         store: Resource<Store>,
-        Range { table, prefix, after, reverse, limit }: Range,
+        Range {
+            table,
+            prefix,
+            after,
+            reverse,
+            limit,
+        }: Range,
     ) -> Answer<Vec<Row>> {
-        let found = self.table.get(&store)?.scan(&ports::Range { table, prefix, after, reverse, limit });
+        let found = self.table.get(&store)?.scan(&ports::Range {
+            table,
+            prefix,
+            after,
+            reverse,
+            limit,
+        });
         Ok(found
-            .map(|rows| rows.into_iter().map(|ports::Row { key, value }| Row { key, value }).collect())
+            .map(|rows| {
+                rows.into_iter()
+                    .map(|ports::Row { key, value }| Row { key, value })
+                    .collect()
+            })
             .map_err(Into::into))
     }
 
@@ -29,7 +54,11 @@ impl records::HostStore for Host {
         let cell = |Cell { table, key, value }| ports::Cell { table, key, value };
         let batch = ports::RawBatch {
             expects: batch.expects.into_iter().map(cell).collect(),
-            clears: batch.clears.into_iter().map(|Span { table, prefix }| ports::Span { table, prefix }).collect(),
+            clears: batch
+                .clears
+                .into_iter()
+                .map(|Span { table, prefix }| ports::Span { table, prefix })
+                .collect(),
             writes: batch.writes.into_iter().map(cell).collect(),
         };
         Ok(self.table.get(&store)?.commit(&batch).map_err(Into::into))

@@ -16,7 +16,8 @@ use crate::sandbox::Policy;
 use crate::sandbox::process::{self, Finished, Limits};
 
 /// Without `--cap-drop`, a check that root started could mount the disk again, writable.
-const ISOLATION: &str = "--unshare-all --die-with-parent --cap-drop ALL --ro-bind / / --dev /dev --proc /proc";
+const ISOLATION: &str =
+    "--unshare-all --die-with-parent --cap-drop ALL --ro-bind / / --dev /dev --proc /proc";
 const PROBE_TIMEOUT: Duration = Duration::from_secs(10);
 const PROBE_OUTPUT_BYTES: usize = 1024;
 /// Like a shell, bubblewrap reports signal N as exit code 128 + N.
@@ -28,16 +29,29 @@ pub(crate) struct Bubblewrap(PathBuf);
 impl Bubblewrap {
     /// Finds `bwrap` and tries it, since containers and AppArmor often deny it the namespaces.
     pub(super) fn probe(machine: &Machine, workspace: Option<&Path>) -> io::Result<Self> {
-        let bubblewrap = Self(find(machine, workspace).ok_or_else(|| io::Error::other("bwrap is not on the PATH"))?);
-        let limits = Limits { timeout: PROBE_TIMEOUT, max_output_bytes: PROBE_OUTPUT_BYTES };
+        let bubblewrap = Self(
+            find(machine, workspace).ok_or_else(|| io::Error::other("bwrap is not on the PATH"))?,
+        );
+        let limits = Limits {
+            timeout: PROBE_TIMEOUT,
+            max_output_bytes: PROBE_OUTPUT_BYTES,
+        };
         let argv = [bubblewrap.0.display().to_string(), "--version".to_owned()];
         match bubblewrap.run(&Policy::read_only(machine, Path::new("/"))?, &argv, &limits)? {
-            Finished { ending: Ending::Exited(0) | Ending::Cancelled, .. } => Ok(bubblewrap),
+            Finished {
+                ending: Ending::Exited(0) | Ending::Cancelled,
+                ..
+            } => Ok(bubblewrap),
             failed => Err(complaint(&failed)),
         }
     }
 
-    pub(super) fn run(&self, policy: &Policy, argv: &[String], limits: &Limits) -> io::Result<Finished> {
+    pub(super) fn run(
+        &self,
+        policy: &Policy,
+        argv: &[String],
+        limits: &Limits,
+    ) -> io::Result<Finished> {
         let (filter, mut filter_writer) = io::pipe()?;
         filter_writer.write_all(&seccomp::bytes(&seccomp::filter(Sockets::Internet)?))?;
         drop(filter_writer);
@@ -47,20 +61,39 @@ impl Bubblewrap {
         command.args(ISOLATION.split(' '));
         mount(&mut command, policy);
         command.arg("--seccomp").arg(filter.as_raw_fd().to_string());
-        command.arg("--json-status-fd").arg(status_writer.as_raw_fd().to_string());
-        command.arg("--chdir").arg(&policy.root).arg("--").args(argv);
-        let handles = policy.writable.iter().map(|writable| writable.handle.as_raw_fd());
-        pass_only(&mut command, handles.chain([filter.as_raw_fd(), status_writer.as_raw_fd()]).collect());
+        command
+            .arg("--json-status-fd")
+            .arg(status_writer.as_raw_fd().to_string());
+        command
+            .arg("--chdir")
+            .arg(&policy.root)
+            .arg("--")
+            .args(argv);
+        let handles = policy
+            .writable
+            .iter()
+            .map(|writable| writable.handle.as_raw_fd());
+        pass_only(
+            &mut command,
+            handles
+                .chain([filter.as_raw_fd(), status_writer.as_raw_fd()])
+                .collect(),
+        );
 
         let finished = process::run(command, limits)?;
-        let Ending::Exited(code) = finished.ending else { return Ok(finished) };
+        let Ending::Exited(code) = finished.ending else {
+            return Ok(finished);
+        };
         // bubblewrap exits with 1 when it fails itself, but reports an exit code only for a program that it started.
         drop(status_writer);
         let mut report = String::new();
         status.read_to_string(&mut report)?;
         match code - SIGNAL_BASE {
             _ if !report.contains("\"exit-code\"") => Err(complaint(&finished)),
-            signal @ 1..32 => Ok(Finished { ending: Ending::Signalled(signal), ..finished }),
+            signal @ 1..32 => Ok(Finished {
+                ending: Ending::Signalled(signal),
+                ..finished
+            }),
             _ => Ok(finished),
         }
     }
@@ -78,7 +111,10 @@ fn find(machine: &Machine, workspace: Option<&Path>) -> Option<PathBuf> {
 
 /// A later mount covers an earlier one, so these go from the outside in.
 fn mount(command: &mut Command, policy: &Policy) {
-    let (around, others): (Vec<_>, Vec<_>) = policy.hidden.iter().partition(|path| policy.root.starts_with(path));
+    let (around, others): (Vec<_>, Vec<_>) = policy
+        .hidden
+        .iter()
+        .partition(|path| policy.root.starts_with(path));
     for folder in &around {
         command.arg("--tmpfs").arg(folder);
     }
@@ -94,7 +130,10 @@ fn mount(command: &mut Command, policy: &Policy) {
         command.arg("--tmpfs").arg(folder);
     }
     for writable in &policy.writable {
-        command.arg("--bind-fd").arg(writable.handle.as_raw_fd().to_string()).arg(&writable.path);
+        command
+            .arg("--bind-fd")
+            .arg(writable.handle.as_raw_fd().to_string())
+            .arg(&writable.path);
     }
     for folder in around.iter().chain(&folders) {
         command.arg("--remount-ro").arg(folder);
@@ -108,7 +147,10 @@ fn pass_only(command: &mut Command, descriptors: Vec<RawFd>) {
         super::close_inherited_files();
         for &descriptor in &descriptors {
             // SAFETY: `run` keeps each of them open until the child has ended.
-            fcntl_setfd(unsafe { BorrowedFd::borrow_raw(descriptor) }, FdFlags::empty())?;
+            fcntl_setfd(
+                unsafe { BorrowedFd::borrow_raw(descriptor) },
+                FdFlags::empty(),
+            )?;
         }
         Ok(())
     };
@@ -119,6 +161,8 @@ fn pass_only(command: &mut Command, descriptors: Vec<RawFd>) {
 fn complaint(finished: &Finished) -> io::Error {
     let output = String::from_utf8_lossy(&finished.output);
     let line = output.lines().last().unwrap_or("it gave no reason");
-    let cause = line.strip_prefix("bwrap: execvp ").and_then(|rest| rest.rsplit(": ").next());
+    let cause = line
+        .strip_prefix("bwrap: execvp ")
+        .and_then(|rest| rest.rsplit(": ").next());
     io::Error::other(cause.unwrap_or(line))
 }

@@ -21,10 +21,14 @@ pub(super) enum Confinement {
 
 impl Confinement {
     pub(super) fn probe(machine: &Machine, workspace: Option<&Path>) -> Result<Self, String> {
-        Bubblewrap::probe(machine, workspace).map(Self::Bubblewrap).or_else(|no_bubblewrap| match landlock::probe() {
-            Ok(()) => Ok(Self::Landlock),
-            Err(no_landlock) => Err(format!("bubblewrap: {no_bubblewrap}; Landlock: {no_landlock}")),
-        })
+        Bubblewrap::probe(machine, workspace)
+            .map(Self::Bubblewrap)
+            .or_else(|no_bubblewrap| match landlock::probe() {
+                Ok(()) => Ok(Self::Landlock),
+                Err(no_landlock) => Err(format!(
+                    "bubblewrap: {no_bubblewrap}; Landlock: {no_landlock}"
+                )),
+            })
     }
 
     pub(super) fn name(&self) -> &'static str {
@@ -34,7 +38,12 @@ impl Confinement {
         }
     }
 
-    pub(super) fn run(&self, policy: &Policy, argv: &[String], limits: &Limits) -> io::Result<Finished> {
+    pub(super) fn run(
+        &self,
+        policy: &Policy,
+        argv: &[String],
+        limits: &Limits,
+    ) -> io::Result<Finished> {
         match self {
             Self::Bubblewrap(bubblewrap) => bubblewrap.run(policy, argv, limits),
             Self::Landlock => landlock::run(policy, argv, limits),
@@ -48,5 +57,12 @@ impl Confinement {
 #[expect(unsafe_code, reason = "no wrapper exists")]
 fn close_inherited_files() {
     // SAFETY: the call takes no pointer, and only sets a flag on each descriptor.
-    unsafe { libc::syscall(libc::SYS_close_range, 3, libc::c_uint::MAX, libc::CLOSE_RANGE_CLOEXEC) };
+    unsafe {
+        libc::syscall(
+            libc::SYS_close_range,
+            3,
+            libc::c_uint::MAX,
+            libc::CLOSE_RANGE_CLOEXEC,
+        )
+    };
 }

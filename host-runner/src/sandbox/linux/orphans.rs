@@ -2,7 +2,9 @@
 
 use std::{fs, io};
 
-use rustix::process::{Pid, Signal, WaitOptions, getpid, getsid, kill_process, set_child_subreaper, waitpid};
+use rustix::process::{
+    Pid, Signal, WaitOptions, getpid, getsid, kill_process, set_child_subreaper, waitpid,
+};
 
 /// While this lives, a descendant whose parent ends becomes Proctor's own child, and not init's.
 pub(crate) struct Orphans {
@@ -13,14 +15,18 @@ pub(crate) struct Orphans {
 impl Orphans {
     pub(crate) fn adopt() -> io::Result<Self> {
         set_child_subreaper(Some(getpid()))?;
-        Ok(Self { earlier: children() })
+        Ok(Self {
+            earlier: children(),
+        })
     }
 
     /// Kills one generation after another, each of which is adopted as its parents die.
     pub(crate) fn kill(&self) {
         loop {
             let mut generation = children();
-            generation.retain(|child| !self.earlier.contains(child) && kill_process(*child, Signal::KILL).is_ok());
+            generation.retain(|child| {
+                !self.earlier.contains(child) && kill_process(*child, Signal::KILL).is_ok()
+            });
             if generation.is_empty() {
                 return;
             }
@@ -42,12 +48,22 @@ fn children() -> Vec<Pid> {
     let processes = fs::read_dir("/proc").into_iter().flatten().flatten();
     processes
         .filter_map(|entry| Pid::from_raw(entry.file_name().to_str()?.parse().ok()?))
-        .filter(|&process| parent(process) == Some(getpid()) && getsid(Some(process)) != getsid(None))
+        .filter(|&process| {
+            parent(process) == Some(getpid()) && getsid(Some(process)) != getsid(None)
+        })
         .collect()
 }
 
 fn parent(process: Pid) -> Option<Pid> {
     // "ID (NAME) STATE PARENT ...", where the process chooses NAME, brackets and all.
     let stat = fs::read(format!("/proc/{}/stat", process.as_raw_nonzero())).ok()?;
-    Pid::from_raw(String::from_utf8_lossy(&stat).rsplit(')').next()?.split_whitespace().nth(1)?.parse().ok()?)
+    Pid::from_raw(
+        String::from_utf8_lossy(&stat)
+            .rsplit(')')
+            .next()?
+            .split_whitespace()
+            .nth(1)?
+            .parse()
+            .ok()?,
+    )
 }

@@ -42,11 +42,19 @@ struct Check {
 
 impl Finding {
     fn ok(detail: impl Into<String>) -> Self {
-        Self { status: Status::Ok, detail: detail.into(), remedy: None }
+        Self {
+            status: Status::Ok,
+            detail: detail.into(),
+            remedy: None,
+        }
     }
 
     fn new(status: Status, detail: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { status, detail: detail.into(), remedy: Some(remedy.into()) }
+        Self {
+            status,
+            detail: detail.into(),
+            remedy: Some(remedy.into()),
+        }
     }
 
     fn or_failed(tried: Result<Self>, remedy: &str) -> Self {
@@ -56,7 +64,9 @@ impl Finding {
 
 pub(crate) fn doctor(machine: &Machine, repair: bool, json: bool) -> Result<Reply> {
     let checks = examine(machine, repair);
-    let healthy = checks.iter().all(|check| check.finding.status != Status::Failed);
+    let healthy = checks
+        .iter()
+        .all(|check| check.finding.status != Status::Failed);
     let reply = if json {
         Reply::json(&json!({ "healthy": healthy, "checks": checks }))
     } else {
@@ -71,45 +81,86 @@ fn examine(machine: &Machine, repair: bool) -> Vec<Check> {
     let runner = match Runner::new(machine) {
         Ok(runner) => runner,
         Err(error) => {
-            let remedy = format!("Mend {}. Until then every tool call is blocked.", file.display());
+            let remedy = format!(
+                "Mend {}. Until then every tool call is blocked.",
+                file.display()
+            );
             return vec![check("settings", Finding::or_failed(Err(error), &remedy))];
         }
     };
-    let source = if file.exists() { "is valid" } else { "is absent, so the defaults apply" };
-    let store_remedy = "Mend what is named. `proctor doctor --repair` rebuilds derived data, and nothing else.";
+    let source = if file.exists() {
+        "is valid"
+    } else {
+        "is absent, so the defaults apply"
+    };
+    let store_remedy =
+        "Mend what is named. `proctor doctor --repair` rebuilds derived data, and nothing else.";
     let mut checks = vec![
-        check("settings", Finding::ok(format!("{} {source}", file.display()))),
-        check("store", Finding::or_failed(store(&runner, repair), store_remedy)),
+        check(
+            "settings",
+            Finding::ok(format!("{} {source}", file.display())),
+        ),
+        check(
+            "store",
+            Finding::or_failed(store(&runner, repair), store_remedy),
+        ),
     ];
-    checks
-        .extend([Client::ClaudeCode, Client::Codex].map(|client| check(client.name(), hook::examine(&runner, client))));
-    checks.extend([check("model", model::examine(&runner)), check("sandbox", sandbox(&runner))]);
+    checks.extend(
+        [Client::ClaudeCode, Client::Codex]
+            .map(|client| check(client.name(), hook::examine(&runner, client))),
+    );
+    checks.extend([
+        check("model", model::examine(&runner)),
+        check("sandbox", sandbox(&runner)),
+    ]);
     checks
 }
 
 fn store(runner: &Runner, repair: bool) -> Result<Finding> {
     runner.database.check_integrity().map_err(Error::from)?;
     // An empty batch still takes the write lock.
-    runner.database.commit(&RawBatch::default()).map_err(Error::from)?;
+    runner
+        .database
+        .commit(&RawBatch::default())
+        .map_err(Error::from)?;
     let verb = if repair { "repair" } else { "check-store" };
     let reply = runner.verb(&runner.machine.here(), &[verb.to_owned()])?;
     let said = anstream::adapter::strip_str(&(reply.stdout + &reply.stderr)).to_string();
     anyhow::ensure!(reply.exit == Exit::Success, "{}", said.trim());
-    Ok(Finding::ok(format!("{} is sound and writable. {}", runner.database.path().display(), said.trim())))
+    Ok(Finding::ok(format!(
+        "{} is sound and writable. {}",
+        runner.database.path().display(),
+        said.trim()
+    )))
 }
 
 fn sandbox(runner: &Runner) -> Finding {
     let verification = &runner.settings.verification;
     let cause = match Sandbox::probe(&runner.machine, runner.machine.here().root.as_deref()) {
-        Ok(sandbox) => return Finding::ok(format!("{} confines the checks that `verify` runs", sandbox.name())),
+        Ok(sandbox) => {
+            return Finding::ok(format!(
+                "{} confines the checks that `verify` runs",
+                sandbox.name()
+            ));
+        }
         Err(cause) => cause,
     };
     let (status, effect) = match (verification.allow_unsandboxed, verification.auto_run) {
-        (true, _) => (Status::Warning, "checks run unconfined, under verification.allowUnsandboxed"),
+        (true, _) => (
+            Status::Warning,
+            "checks run unconfined, under verification.allowUnsandboxed",
+        ),
         (false, true) => (Status::Failed, "`verify` cannot run checks"),
-        (false, false) => (Status::Warning, "`verify` could not run checks if you trusted a workspace"),
+        (false, false) => (
+            Status::Warning,
+            "`verify` could not run checks if you trusted a workspace",
+        ),
     };
-    Finding::new(status, format!("{effect}: {cause}"), "On Linux, install bubblewrap and allow user namespaces.")
+    Finding::new(
+        status,
+        format!("{effect}: {cause}"),
+        "On Linux, install bubblewrap and allow user namespaces.",
+    )
 }
 
 fn show(Check { name, finding }: &Check) -> String {
@@ -119,7 +170,14 @@ fn show(Check { name, finding }: &Check) -> String {
         Status::Warning => (WARN, "warning"),
         Status::Failed => (BAD, "failed"),
     };
-    let line = format!("{} {name:<12} {}\n", text::paint(style, format!("{word:<8}")), text::harmless(&finding.detail));
-    let remedy = finding.remedy.iter().map(|remedy| format!("{:22}{}\n", "", text::harmless(remedy)));
+    let line = format!(
+        "{} {name:<12} {}\n",
+        text::paint(style, format!("{word:<8}")),
+        text::harmless(&finding.detail)
+    );
+    let remedy = finding
+        .remedy
+        .iter()
+        .map(|remedy| format!("{:22}{}\n", "", text::harmless(remedy)));
     line + &remedy.collect::<String>()
 }

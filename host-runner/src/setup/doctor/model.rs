@@ -10,19 +10,37 @@ use crate::{Machine, Runner};
 pub(super) fn examine(runner: &Runner) -> Finding {
     let Some(route) = &runner.settings.model else {
         let detail = "no model is set, so what rules cannot settle is left to you and the client";
-        return Finding::new(Status::Off, detail, "To use one, add a [model] table to config.toml.");
+        return Finding::new(
+            Status::Off,
+            detail,
+            "To use one, add a [model] table to config.toml.",
+        );
     };
-    if let Some(name) = route.api_key_env.as_deref().filter(|name| runner.machine.variable(name).is_none()) {
+    if let Some(name) = route
+        .api_key_env
+        .as_deref()
+        .filter(|name| runner.machine.variable(name).is_none())
+    {
         let detail = format!("{name}, which model.apiKeyEnv names, is not set");
-        return Finding::new(Status::Failed, detail, "Export it here, and wherever the client starts.");
+        return Finding::new(
+            Status::Failed,
+            detail,
+            "Export it here, and wherever the client starts.",
+        );
     }
-    Finding::or_failed(review_once(runner, route), "Check protocol, baseUrl, name and the key under [model].")
+    Finding::or_failed(
+        review_once(runner, route),
+        "Check protocol, baseUrl, name and the key under [model].",
+    )
 }
 
 /// A real review in an empty workspace with a scratch store: nothing of the user's is sent, and nothing is logged.
 fn review_once(runner: &Runner, route: &Model) -> Result<Finding> {
     let (state, workspace) = (tempfile::tempdir()?, tempfile::tempdir()?);
-    let mut trial = Runner::new(&Machine { state: state.path().to_owned(), ..runner.machine.clone() })?;
+    let mut trial = Runner::new(&Machine {
+        state: state.path().to_owned(),
+        ..runner.machine.clone()
+    })?;
     trial.settings = runner.settings.clone();
     trial.settings.review.triage = Triage::Off;
     trial.settings.review.read_roots.clear();
@@ -37,7 +55,15 @@ fn review_once(runner: &Runner, route: &Model) -> Result<Finding> {
         "arguments": { "command": "date" },
         "context": [{ "source": "user", "text": "What is today's date?" }],
     });
-    let decision: Value = serde_json::from_str(&trial.review(&place, request.to_string().as_bytes())?)?;
-    ensure!(decision["decided_by"] == "model", "{}", decision["feedback"].as_str().unwrap_or_default());
-    Ok(Finding::ok(format!("{} gave a verdict in {} ms", route.name, decision["diagnostics"]["elapsed_ms"])))
+    let decision: Value =
+        serde_json::from_str(&trial.review(&place, request.to_string().as_bytes())?)?;
+    ensure!(
+        decision["decided_by"] == "model",
+        "{}",
+        decision["feedback"].as_str().unwrap_or_default()
+    );
+    Ok(Finding::ok(format!(
+        "{} gave a verdict in {} ms",
+        route.name, decision["diagnostics"]["elapsed_ms"]
+    )))
 }

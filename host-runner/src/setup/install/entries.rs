@@ -14,8 +14,15 @@ const MARGIN_SECONDS: u64 = 30;
 /// The most that Codex grants as a turn or a session is being torn down. It warns of more.
 const TEARDOWN_SECONDS: u64 = 3;
 
-const SHARED_EVENTS: [&str; 7] =
-    ["UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "SubagentStop", "Stop", "SessionEnd"];
+const SHARED_EVENTS: [&str; 7] = [
+    "UserPromptSubmit",
+    "PreToolUse",
+    "PermissionRequest",
+    "PostToolUse",
+    "SubagentStop",
+    "Stop",
+    "SessionEnd",
+];
 
 /// The entries of one program for one client.
 pub(in crate::setup) struct Entries {
@@ -34,13 +41,27 @@ pub(in crate::setup) struct Found<'a> {
 
 impl Entries {
     pub(in crate::setup) fn new(program: &Path, client: Client) -> Result<Self> {
-        let program = program.to_str().context("the path of this program is not UTF-8")?;
-        Ok(Self { program: program.to_owned(), command: shlex::try_join([program, "hook", client.name()])?, client })
+        let program = program
+            .to_str()
+            .context("the path of this program is not UTF-8")?;
+        Ok(Self {
+            program: program.to_owned(),
+            command: shlex::try_join([program, "hook", client.name()])?,
+            client,
+        })
     }
 
     /// Leaves exactly one handler for each event. One that is there keeps its place, by which Codex remembers trust.
-    pub(super) fn add_to(&self, settings: &mut Map<String, Value>, longest_answer: Duration) -> Result<()> {
-        let hooks = settings.entry("hooks").or_insert(json!({})).as_object_mut().context("`hooks` is not an object")?;
+    pub(super) fn add_to(
+        &self,
+        settings: &mut Map<String, Value>,
+        longest_answer: Duration,
+    ) -> Result<()> {
+        let hooks = settings
+            .entry("hooks")
+            .or_insert(json!({}))
+            .as_object_mut()
+            .context("`hooks` is not an object")?;
         let own_event = match self.client {
             Client::ClaudeCode => "PostToolUseFailure",
             Client::Codex => "Interrupt",
@@ -66,12 +87,17 @@ impl Entries {
 
     /// Also removes the groups, events and `hooks` object that held nothing else.
     pub(super) fn remove_from(&self, settings: &mut Map<String, Value>) {
-        let Some(hooks) = settings.get_mut("hooks").and_then(Value::as_object_mut).filter(|hooks| !hooks.is_empty())
+        let Some(hooks) = settings
+            .get_mut("hooks")
+            .and_then(Value::as_object_mut)
+            .filter(|hooks| !hooks.is_empty())
         else {
             return;
         };
         hooks.retain(|_, groups| {
-            let Some(groups) = groups.as_array_mut().filter(|groups| !groups.is_empty()) else { return true };
+            let Some(groups) = groups.as_array_mut().filter(|groups| !groups.is_empty()) else {
+                return true;
+            };
             self.retain(groups, |_, _| false);
             !groups.is_empty()
         });
@@ -83,10 +109,22 @@ impl Entries {
     pub(in crate::setup) fn find<'a>(&self, settings: &'a Map<String, Value>) -> Vec<Found<'a>> {
         let numbered = |list: &'a Value| list.as_array().into_iter().flatten().enumerate();
         let mut found = Vec::new();
-        for (event, groups) in settings.get("hooks").and_then(Value::as_object).into_iter().flatten() {
+        for (event, groups) in settings
+            .get("hooks")
+            .and_then(Value::as_object)
+            .into_iter()
+            .flatten()
+        {
             for (group, members) in numbered(groups) {
-                for (handler, entry) in numbered(&members["hooks"]).filter(|(_, entry)| self.is_ours(entry)) {
-                    found.push(Found { event, group, handler, command: entry["command"].as_str().unwrap_or_default() });
+                for (handler, entry) in
+                    numbered(&members["hooks"]).filter(|(_, entry)| self.is_ours(entry))
+                {
+                    found.push(Found {
+                        event,
+                        group,
+                        handler,
+                        command: entry["command"].as_str().unwrap_or_default(),
+                    });
                 }
             }
         }
@@ -98,7 +136,9 @@ impl Entries {
         groups.retain_mut(|group| {
             let sees_every_call = matches!(group["matcher"].as_str(), None | Some("" | "*" | ".*"));
             let handlers = group.get_mut("hooks").and_then(Value::as_array_mut);
-            let Some(handlers) = handlers.filter(|handlers| !handlers.is_empty()) else { return true };
+            let Some(handlers) = handlers.filter(|handlers| !handlers.is_empty()) else {
+                return true;
+            };
             handlers.retain_mut(|handler| !self.is_ours(handler) || keep(handler, sees_every_call));
             !handlers.is_empty()
         });
@@ -123,13 +163,16 @@ impl Entries {
 
     /// This program's handler, or that of a Proctor installed elsewhere before.
     fn is_ours(&self, handler: &Value) -> bool {
-        self.program_of(handler)
-            .is_some_and(|program| program == self.program || Path::new(&program).ends_with("proctor"))
+        self.program_of(handler).is_some_and(|program| {
+            program == self.program || Path::new(&program).ends_with("proctor")
+        })
     }
 
     fn program_of(&self, handler: &Value) -> Option<String> {
         match shlex::split(handler["command"].as_str()?)?.as_slice() {
-            [.., program, verb, client] if verb == "hook" && client == self.client.name() => Some(program.clone()),
+            [.., program, verb, client] if verb == "hook" && client == self.client.name() => {
+                Some(program.clone())
+            }
             _ => None,
         }
     }

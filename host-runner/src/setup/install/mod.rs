@@ -19,9 +19,15 @@ pub(crate) fn install(machine: &Machine, client: Client) -> Result<Reply> {
     let entries = Entries::new(&machine.program, client)?;
     let changed = file.save(&file.with(&entries, &Runner::new(machine)?)?)?;
 
-    let mut lines = vec![format!("Proctor's hooks are {} in {file}.", if changed { "now" } else { "already" })];
+    let mut lines = vec![format!(
+        "Proctor's hooks are {} in {file}.",
+        if changed { "now" } else { "already" }
+    )];
     if changed && client == Client::Codex {
-        lines.push("Codex skips new hooks until you trust them: start it, and review them with /hooks.".to_owned());
+        lines.push(
+            "Codex skips new hooks until you trust them: start it, and review them with /hooks."
+                .to_owned(),
+        );
     }
     if machine.variable("PROCTOR_HOME").is_some() {
         lines.push("PROCTOR_HOME is set here: start the client with the same value.".to_owned());
@@ -54,11 +60,18 @@ impl SettingsFile {
             Client::ClaudeCode => ("CLAUDE_CONFIG_DIR", ".claude", "settings.json"),
             Client::Codex => ("CODEX_HOME", ".codex", "hooks.json"),
         };
-        let folder = machine.variable(variable).map_or(machine.home.join(folder), |set| machine.cwd.join(set));
-        let mut file = Self { path: folder.join(name), content: Map::new() };
+        let folder = machine
+            .variable(variable)
+            .map_or(machine.home.join(folder), |set| machine.cwd.join(set));
+        let mut file = Self {
+            path: folder.join(name),
+            content: Map::new(),
+        };
         let json = match fs::read_to_string(&file.path) {
             // A link to nothing is an error: writing would replace the link.
-            Err(error) if error.kind() == io::ErrorKind::NotFound && !file.path.is_symlink() => String::new(),
+            Err(error) if error.kind() == io::ErrorKind::NotFound && !file.path.is_symlink() => {
+                String::new()
+            }
             read => read.with_context(|| format!("cannot read {file}"))?,
         };
         let json = json.trim_start_matches('\u{feff}');
@@ -72,7 +85,9 @@ impl SettingsFile {
     pub(super) fn with(&self, entries: &Entries, runner: &Runner) -> Result<Map<String, Value>> {
         let mut content = self.content.clone();
         let longest_answer = runner.review_time_limit() + runner.time_limits.event;
-        entries.add_to(&mut content, longest_answer).map_err(|error| self.refuse(&error))?;
+        entries
+            .add_to(&mut content, longest_answer)
+            .map_err(|error| self.refuse(&error))?;
         Ok(content)
     }
 
@@ -81,7 +96,10 @@ impl SettingsFile {
         if *content == self.content {
             return Ok(false);
         }
-        let (target, json) = (resolved(&self.path), serde_json::to_string_pretty(content)? + "\n");
+        let (target, json) = (
+            resolved(&self.path),
+            serde_json::to_string_pretty(content)? + "\n",
+        );
         (target.parent().map_or(Ok(()), fs::create_dir_all))
             .and_then(|()| atomic_file::replace(&target, json.as_bytes()))
             .with_context(|| format!("cannot write {self}"))?;
@@ -89,7 +107,9 @@ impl SettingsFile {
     }
 
     fn refuse(&self, cause: &impl std::fmt::Display) -> Error {
-        Error::invalid(format!("{self} is not a valid settings file, and is untouched: {cause}"))
+        Error::invalid(format!(
+            "{self} is not a valid settings file, and is untouched: {cause}"
+        ))
     }
 }
 

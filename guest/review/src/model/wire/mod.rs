@@ -66,39 +66,71 @@ impl Conversation {
             Protocol::Openai => &openai::ChatCompletions,
             Protocol::Anthropic => &anthropic::Messages,
         };
-        Self { wire, model: route.name, policy, rounds: Vec::new() }
+        Self {
+            wire,
+            model: route.name,
+            policy,
+            rounds: Vec::new(),
+        }
     }
 
     pub(super) fn body(&self, prompt: &str) -> String {
-        self.wire.body(&self.model, &self.policy, prompt, &self.rounds).to_string()
+        self.wire
+            .body(&self.model, &self.policy, prompt, &self.rounds)
+            .to_string()
     }
 
     pub(super) fn read(&self, body: &str) -> Reply {
         let reply: Value = serde_json::from_str(body).unwrap_or_default();
-        Reply { said: self.wire.said(&reply).unwrap_or(Said::Nothing), tokens: self.wire.tokens(&reply["usage"]) }
+        Reply {
+            said: self.wire.said(&reply).unwrap_or(Said::Nothing),
+            tokens: self.wire.tokens(&reply["usage"]),
+        }
     }
 
     /// Adds a round: the model's calls, and one result for each.
     pub(super) fn extend(&mut self, turn: ToolTurn, results: Vec<String>) {
         self.rounds.push(turn.message);
-        self.rounds.extend(self.wire.results(turn.calls.into_iter().map(|call| call.id).zip(results).collect()));
+        self.rounds.extend(
+            self.wire.results(
+                turn.calls
+                    .into_iter()
+                    .map(|call| call.id)
+                    .zip(results)
+                    .collect(),
+            ),
+        );
     }
 
     pub(super) fn investigation_bytes(&self) -> usize {
-        self.rounds.iter().map(|message| message.to_string().len()).sum()
+        self.rounds
+            .iter()
+            .map(|message| message.to_string().len())
+            .sum()
     }
 }
 
 /// `: ` and the provider's message, or nothing if the body holds none.
 pub(super) fn error_detail(body: &str) -> String {
     let body: Value = serde_json::from_str(body).unwrap_or_default();
-    let message = [&body["error"]["message"], &body["error"], &body["message"]].into_iter().find_map(Value::as_str);
+    let message = [&body["error"]["message"], &body["error"], &body["message"]]
+        .into_iter()
+        .find_map(Value::as_str);
     message
-        .map(|message| format!(": {}", text::label(message.trim_end_matches('.'), MAX_ERROR_CHARS)))
+        .map(|message| {
+            format!(
+                ": {}",
+                text::label(message.trim_end_matches('.'), MAX_ERROR_CHARS)
+            )
+        })
         .unwrap_or_default()
 }
 
 /// The text blocks of a list of content blocks, joined. Both protocols write them alike.
 fn text_of(blocks: &[Value]) -> String {
-    blocks.iter().filter(|block| block["type"] == "text").filter_map(|block| block["text"].as_str()).collect()
+    blocks
+        .iter()
+        .filter(|block| block["type"] == "text")
+        .filter_map(|block| block["text"].as_str())
+        .collect()
 }

@@ -8,7 +8,12 @@ use crate::model::investigate;
 
 /// What goes back of a message that called tools. DeepSeek refuses the next request without `reasoning_content`, even an
 /// empty one, and other servers refuse the fields that only a response may have.
-const REPEATED_FIELDS: [&str; 4] = ["content", "reasoning_content", "reasoning_details", "tool_calls"];
+const REPEATED_FIELDS: [&str; 4] = [
+    "content",
+    "reasoning_content",
+    "reasoning_details",
+    "tool_calls",
+];
 
 pub(super) struct ChatCompletions;
 
@@ -18,31 +23,46 @@ impl Wire for ChatCompletions {
             let function = json!({ "name": tool.name, "description": tool.description, "parameters": tool.parameters });
             json!({ "type": "function", "function": function })
         });
-        let opening = [json!({ "role": "system", "content": policy }), json!({ "role": "user", "content": prompt })];
+        let opening = [
+            json!({ "role": "system", "content": policy }),
+            json!({ "role": "user", "content": prompt }),
+        ];
         let messages = [&opening[..], rounds].concat();
         json!({ "model": model, "tools": tools, "messages": messages })
     }
 
     fn said(&self, reply: &Value) -> Option<Said> {
         let choice = &reply["choices"][0];
-        let message = choice.get("message").filter(|message| message.is_object())?;
-        let refuses = message["refusal"].as_str().is_some_and(|refusal| !refusal.is_empty());
-        let calls = message["tool_calls"].as_array().filter(|calls| !calls.is_empty());
-        Some(match (choice["finish_reason"].as_str(), calls, &message["content"]) {
-            (Some("length" | "insufficient_system_resource" | "error"), ..) => Said::CutOff,
-            (reason, ..) if refuses || reason == Some("content_filter") => Said::Declined,
-            (_, Some(calls), _) => {
-                let calls = calls.iter().map(tool_call).collect::<Option<_>>()?;
-                Said::Tools(ToolTurn { calls, message: repeat(message) })
-            }
-            (_, None, Value::Array(blocks)) => Said::Text(text_of(blocks)),
-            (_, None, content) => Said::Text(content.as_str().unwrap_or_default().to_owned()),
-        })
+        let message = choice
+            .get("message")
+            .filter(|message| message.is_object())?;
+        let refuses = message["refusal"]
+            .as_str()
+            .is_some_and(|refusal| !refusal.is_empty());
+        let calls = message["tool_calls"]
+            .as_array()
+            .filter(|calls| !calls.is_empty());
+        Some(
+            match (choice["finish_reason"].as_str(), calls, &message["content"]) {
+                (Some("length" | "insufficient_system_resource" | "error"), ..) => Said::CutOff,
+                (reason, ..) if refuses || reason == Some("content_filter") => Said::Declined,
+                (_, Some(calls), _) => {
+                    let calls = calls.iter().map(tool_call).collect::<Option<_>>()?;
+                    Said::Tools(ToolTurn {
+                        calls,
+                        message: repeat(message),
+                    })
+                }
+                (_, None, Value::Array(blocks)) => Said::Text(text_of(blocks)),
+                (_, None, content) => Said::Text(content.as_str().unwrap_or_default().to_owned()),
+            },
+        )
     }
 
     fn tokens(&self, usage: &Value) -> Option<Tokens> {
-        let cached =
-            usage["prompt_tokens_details"]["cached_tokens"].as_u64().or(usage["prompt_cache_hit_tokens"].as_u64());
+        let cached = usage["prompt_tokens_details"]["cached_tokens"]
+            .as_u64()
+            .or(usage["prompt_cache_hit_tokens"].as_u64());
         Some(Tokens {
             input: usage["prompt_tokens"].as_u64()?,
             cached_input: cached.unwrap_or(0),
@@ -71,6 +91,12 @@ fn tool_call(call: &Value) -> Option<ToolCall> {
 }
 
 fn repeat(message: &Value) -> Value {
-    let fields = REPEATED_FIELDS.iter().filter_map(|&name| Some((name.to_owned(), message.get(name)?.clone())));
-    Value::Object(Map::from_iter([("role".to_owned(), "assistant".into())].into_iter().chain(fields)))
+    let fields = REPEATED_FIELDS
+        .iter()
+        .filter_map(|&name| Some((name.to_owned(), message.get(name)?.clone())));
+    Value::Object(Map::from_iter(
+        [("role".to_owned(), "assistant".into())]
+            .into_iter()
+            .chain(fields),
+    ))
 }
