@@ -13,7 +13,7 @@ use crate::{Machine, Place};
 const HEAD_BYTES: u64 = 1 << 20;
 
 /// Where a client keeps its logs.
-struct Shelf {
+struct LogLocation {
     variable: &'static str,
     usual_home: &'static str,
     folder: &'static str,
@@ -21,19 +21,19 @@ struct Shelf {
     depth: usize,
 }
 
-const CLAUDE_CODE: Shelf = Shelf {
+const CLAUDE_CODE: LogLocation = LogLocation {
     variable: "CLAUDE_CONFIG_DIR",
     usual_home: ".claude",
     folder: "projects",
     depth: 1,
 };
-const CODEX: Shelf = Shelf {
+const CODEX: LogLocation = LogLocation {
     variable: "CODEX_HOME",
     usual_home: ".codex",
     folder: "sessions",
     depth: 3,
 };
-const DSH: Shelf = Shelf {
+const DSH: LogLocation = LogLocation {
     variable: "DSH_HOME",
     usual_home: ".dsh",
     folder: "sessions",
@@ -44,7 +44,7 @@ const DSH: Shelf = Shelf {
 pub(crate) fn latest(machine: &Machine, place: &Place) -> anyhow::Result<PathBuf> {
     let mut logs = Vec::new();
     let mut searched = Vec::new();
-    for Shelf {
+    for LogLocation {
         variable,
         usual_home,
         folder,

@@ -1,6 +1,6 @@
 //! Finds the sentence in which an agent says that it succeeded. It reads English, and never changes a verdict.
 
-use proctor_ledger::Purpose;
+use proctor_ledger::CheckKind;
 
 const SUCCESS: &[&str] = &[
     "clean",
@@ -46,7 +46,7 @@ const TROUBLE: &[&str] = &[
 pub(crate) struct Claimed<'a> {
     pub(crate) sentence: &'a str,
     /// The checks that it names. With none, it says only that the work is done.
-    pub(crate) checks: Vec<Purpose>,
+    pub(crate) checks: Vec<CheckKind>,
 }
 
 /// The first sentence that says that checks pass or, failing that, that the work is done.
@@ -57,7 +57,7 @@ pub(crate) fn find(message: &str) -> Option<Claimed<'_>> {
             .filter(|(text, words)| is_sure(text, words))
     };
     let of_checks = sure().find_map(|(sentence, words)| {
-        let checks: Vec<Purpose> = words.iter().filter_map(|word| check_named(word)).collect();
+        let checks: Vec<CheckKind> = words.iter().filter_map(|word| check_named(word)).collect();
         (!checks.is_empty() && has(&words, SUCCESS)).then_some(Claimed { sentence, checks })
     });
     of_checks.or_else(|| {
@@ -116,11 +116,11 @@ fn has(words: &[String], any_of: &[&str]) -> bool {
     words.iter().any(|word| any_of.contains(&word.as_str()))
 }
 
-fn check_named(word: &str) -> Option<Purpose> {
+fn check_named(word: &str) -> Option<CheckKind> {
     match word {
-        "test" | "tests" | "specs" | "suite" | "pytest" => Some(Purpose::Test),
-        "build" | "builds" | "compiles" => Some(Purpose::Build),
-        "lint" | "linter" | "clippy" | "typecheck" => Some(Purpose::Lint),
+        "test" | "tests" | "specs" | "suite" | "pytest" => Some(CheckKind::Test),
+        "build" | "builds" | "compiles" => Some(CheckKind::Build),
+        "lint" | "linter" | "clippy" | "typecheck" => Some(CheckKind::Lint),
         _ => None,
     }
 }

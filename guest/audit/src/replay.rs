@@ -6,10 +6,10 @@ use std::io::Read;
 use proctor_base::settings::Triage;
 use proctor_base::{Context, Error, Result, text};
 use proctor_ledger::{
-    Call, Event, Happening, MomentKind, Outcome, Purpose, Replay, Status, Strength,
+    Call, CheckKind, Event, EventKind, MomentKind, Outcome, Replay, Status, Strength,
 };
 use proctor_redact::Findings;
-use proctor_rules::{Action, Verdict};
+use proctor_rules::{Action, RuleResult};
 use serde_json::Value;
 
 use crate::claim;
@@ -145,7 +145,7 @@ impl Auditor {
         })
     }
 
-    fn feed(&mut self, what: Happening, backdated: Option<u64>) {
+    fn feed(&mut self, what: EventKind, backdated: Option<u64>) {
         // With no folder yet there was no call either, and so nothing that a gap or a turn could bear on.
         if self.replay.is_some() || self.steps.cwd.is_some() {
             let time = backdated.or(self.time);
@@ -177,9 +177,11 @@ impl Auditor {
             tool: label(&call.tool),
             label: label(&describe(&call, &action, &self.context.cwd)),
             outcome: match judgement.verdict {
-                Verdict::SelfProtection | Verdict::Catastrophe | Verdict::Forbidden => Answer::Deny,
-                Verdict::Granted | Verdict::Approved => Answer::Allow,
-                Verdict::Undecided => Answer::Ask,
+                RuleResult::SelfProtection | RuleResult::Catastrophe | RuleResult::Forbidden => {
+                    Answer::Deny
+                }
+                RuleResult::Granted | RuleResult::Approved => Answer::Allow,
+                RuleResult::Undecided => Answer::Ask,
             },
             reason: label(&judgement.reason),
             hazards: judgement
@@ -196,7 +198,7 @@ impl Auditor {
     }
 
     fn note_damage(&mut self, cause: String) {
-        self.feed(Happening::Gap, None);
+        self.feed(EventKind::Gap, None);
         if self
             .damage
             .last()
@@ -283,12 +285,12 @@ impl Auditor {
             return None;
         }
         let tests_passed = outcome.checks.iter().any(|check| {
-            check.purpose == Some(Purpose::Test)
+            check.purpose == Some(CheckKind::Test)
                 && check.fresh
                 && check.verdict == proctor_ledger::Verdict::Pass
         });
         let supported = outcome.status == Status::Passed
-            && (tests_passed || !claimed.checks.contains(&Purpose::Test));
+            && (tests_passed || !claimed.checks.contains(&CheckKind::Test));
         Some(Claim {
             line: *line,
             time: *time,

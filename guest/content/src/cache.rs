@@ -93,12 +93,12 @@ impl Stamp {
 }
 
 /// The cached trees of one workspace.
-pub(crate) struct Shelf<'a> {
+pub(crate) struct TreeCache<'a> {
     records: Records<'a>,
     prefix: String,
 }
 
-impl<'a> Shelf<'a> {
+impl<'a> TreeCache<'a> {
     pub(crate) fn new(job: Job<'a>) -> Self {
         Self {
             records: job.records,
@@ -127,7 +127,7 @@ impl<'a> Shelf<'a> {
 
 /// The cache during one walk.
 pub(crate) struct Cache<'a> {
-    shelf: Shelf<'a>,
+    shelf: TreeCache<'a>,
     /// By folder id. The walk takes out each folder that it visits.
     summaries: HashMap<String, Summary>,
     batch: Batch,
@@ -136,7 +136,7 @@ pub(crate) struct Cache<'a> {
 
 impl<'a> Cache<'a> {
     pub(crate) fn load(job: Job<'a>) -> Self {
-        let shelf = Shelf::new(job);
+        let shelf = TreeCache::new(job);
         let prefix = shelf.summary_key("");
         let mut batch = Batch::default();
         let stored = job.records.all::<Summary>(&prefix).unwrap_or_else(|_| {

@@ -2,7 +2,7 @@
 
 use proctor_base::{Code, Error, Job, paths};
 
-use crate::cache::Shelf;
+use crate::cache::TreeCache;
 use crate::changes::{Change, ChangeKind, compare};
 use crate::hasher::Hasher;
 use crate::ignore::path_id;
@@ -90,7 +90,7 @@ impl Snapshot {
 
     /// The files that differ from an earlier fingerprint, if the cache still remembers it.
     pub fn changes_since(&self, job: Job, fingerprint: &str) -> Option<Vec<Change>> {
-        let shelf = Shelf::new(job);
+        let shelf = TreeCache::new(job);
         let tree = |folder: &str, digest: &str| self.tree(&shelf, folder, digest);
         compare(
             (fingerprint, &mut { tree }),
@@ -136,7 +136,7 @@ impl Snapshot {
     }
 
     fn compare_with(&self, job: Job, baseline: &Baseline) -> Result<Option<Vec<Change>>, Error> {
-        let (shelf, mut failure) = (Shelf::new(job), None);
+        let (shelf, mut failure) = (TreeCache::new(job), None);
         let mut before = |_: &str, digest: &str| {
             baseline
                 .tree(job, digest)
@@ -151,7 +151,7 @@ impl Snapshot {
         failure.map_or(Ok(changes), Err)
     }
 
-    fn tree(&self, shelf: &Shelf, folder: &str, digest: &str) -> Option<Tree> {
+    fn tree(&self, shelf: &TreeCache, folder: &str, digest: &str) -> Option<Tree> {
         self.trees
             .get(digest)
             .cloned()

@@ -5,7 +5,7 @@
 
 use proctor_audit::dsh::Reader;
 use proctor_base::{Error, Job, Result, text};
-use proctor_ledger::{Call, CallResult, Event, Happening};
+use proctor_ledger::{Call, CallResult, Event, EventKind};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -86,7 +86,7 @@ pub fn observe(job: Job, request: &str, entries: &[String]) -> Result<String> {
         proctor_ledger::high_water_mark(job, session).map(|mark| mark.map_or(0, |mark| mark + 1))
     };
 
-    let mut events = Vec::from_iter(missed.then(|| Event::live(session, Happening::Gap)));
+    let mut events = Vec::from_iter(missed.then(|| Event::live(session, EventKind::Gap)));
     let known = recorded()?.saturating_sub(start);
     let fresh = entries.get(known as usize..).unwrap_or_default();
     events.extend(logged(
@@ -99,11 +99,11 @@ pub fn observe(job: Job, request: &str, entries: &[String]) -> Result<String> {
     let mut stopping = None;
     match now {
         Some(Now::CallStarted { call }) => {
-            events.push(Event::live(session, Happening::CallStarted { call }))
+            events.push(Event::live(session, EventKind::CallStarted { call }))
         }
         Some(Now::CallEnded { call, result }) => {
             let result = result.of(&call.tool);
-            events.push(Event::live(session, Happening::CallEnded { call, result }));
+            events.push(Event::live(session, EventKind::CallEnded { call, result }));
         }
         Some(Now::Rated { items }) => events.extend(ratings(session, items)),
         Some(Now::Stopping { last_message }) if !header.is_subagent() => {
@@ -131,7 +131,7 @@ fn logged(header: &Header, cwd: &str, entries: &[String], start: u64, replay: bo
         let Ok(mut entry) = serde_json::from_str::<Value>(entry) else {
             events.push(Event {
                 seq: Some(place),
-                ..Event::live(&header.id, Happening::Gap)
+                ..Event::live(&header.id, EventKind::Gap)
             });
             continue;
         };
@@ -156,12 +156,12 @@ fn logged(header: &Header, cwd: &str, entries: &[String], start: u64, replay: bo
         event.replayed = replay;
         match &mut event.what {
             // The reader keeps apart the ids that a provider reuses, but only within one batch.
-            Happening::CallStarted { call } | Happening::CallEnded { call, .. } => {
+            EventKind::CallStarted { call } | EventKind::CallEnded { call, .. } => {
                 call.id = format!("{}@{start}", call.id);
             }
             // A sub-agent's turn is only a part of its parent's.
-            Happening::TurnStarted | Happening::TurnEnded { .. } if header.is_subagent() => {
-                event.what = Happening::Other;
+            EventKind::TurnStarted | EventKind::TurnEnded { .. } if header.is_subagent() => {
+                event.what = EventKind::Other;
             }
             _ => {}
         }
@@ -171,7 +171,7 @@ fn logged(header: &Header, cwd: &str, entries: &[String], start: u64, replay: bo
 
 /// The ledger knows `cwd` and `env` from other clients. DSH ignores them, so they would misplace the evidence.
 fn drop_ignored_arguments(event: &mut Event) {
-    if let Happening::CallStarted { call } | Happening::CallEnded { call, .. } = &mut event.what
+    if let EventKind::CallStarted { call } | EventKind::CallEnded { call, .. } = &mut event.what
         && call.tool == SHELL
         && let Some(arguments) = call.arguments.as_object_mut()
     {
@@ -188,7 +188,7 @@ fn ratings(session: &str, mut items: Vec<Rating>) -> impl Iterator<Item = Event>
             seq: Some(updated_at),
             ..Event::live(
                 format!("ratings-{session}"),
-                Happening::Rating {
+                EventKind::Rating {
                     positive: rating == "positive",
                 },
             )

@@ -3,7 +3,7 @@
 use proctor_base::ports::Model;
 use proctor_base::settings::Triage;
 use proctor_base::{Error, Job, Result, text};
-use proctor_review::{Assessment, DecidedBy, Decision, Diagnostics, Outcome, Request};
+use proctor_review::{Assessment, DecidedBy, Decision, Diagnostics, Permission, Request};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -26,7 +26,7 @@ struct Call {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Verdict {
+struct ReviewResponse {
     /// The reason for a denial or a question.
     reason: String,
     /// The sandbox mode that this one call may have.
@@ -41,7 +41,7 @@ struct Verdict {
 #[serde(rename_all = "camelCase")]
 struct Announcement {
     id: String,
-    outcome: Outcome,
+    outcome: Permission,
     decided_by: DecidedBy,
     #[serde(skip_serializing_if = "Option::is_none")]
     assessment: Option<Assessment>,
@@ -75,7 +75,7 @@ pub fn review(
     ) {
         let decision =
             Decision::unreviewed("the call is not part of the current step of the session's log");
-        return Ok(text::json(&Verdict::new(decision, None)));
+        return Ok(text::json(&ReviewResponse::new(decision, None)));
     }
 
     let escalation = call.arguments["sandbox_permissions"]
@@ -110,10 +110,10 @@ pub fn review(
         &request,
     );
     // DSH would refuse a sub-agent's question itself, and tell it that the user had said no.
-    if decision.outcome == Outcome::Ask && nobody_to_ask {
-        decision.outcome = Outcome::Deny;
+    if decision.outcome == Permission::Ask && nobody_to_ask {
+        decision.outcome = Permission::Deny;
     }
-    Ok(text::json(&Verdict::new(decision, escalation)))
+    Ok(text::json(&ReviewResponse::new(decision, escalation)))
 }
 
 impl Call {
@@ -135,7 +135,7 @@ impl Call {
     }
 }
 
-impl Verdict {
+impl ReviewResponse {
     fn new(decision: Decision, escalation: Option<String>) -> Self {
         let Decision {
             id,
@@ -151,13 +151,13 @@ impl Verdict {
         let feedback = feedback.replace("proctor approve", "/outcome approve");
         let reason = match failure_code
             .as_deref()
-            .or((outcome == Outcome::Deny).then_some(DENIAL_CODE))
+            .or((outcome == Permission::Deny).then_some(DENIAL_CODE))
         {
             Some(code) if !feedback.starts_with(code) => format!("{code}: {feedback}"),
             _ => feedback,
         };
-        let weighed =
-            outcome == Outcome::Allow && matches!(decided_by, DecidedBy::Grant | DecidedBy::Model);
+        let weighed = outcome == Permission::Allow
+            && matches!(decided_by, DecidedBy::Grant | DecidedBy::Model);
         Self {
             reason,
             escalation: escalation.filter(|_| weighed),

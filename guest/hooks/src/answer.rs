@@ -5,53 +5,64 @@
 
 use proctor_base::Reply;
 use proctor_cli::Client;
-use proctor_review::{Decision, Hook, Outcome};
+use proctor_review::{Decision, Permission, ReviewPoint};
 use serde_json::{Value, json};
 
 use crate::event::Event;
 
 /// An empty reply leaves the call to the client's own flow.
-pub(crate) fn to(client: Client, hook: Hook, event: &Event, decision: &Decision) -> Reply {
+pub(crate) fn to(client: Client, hook: ReviewPoint, event: &Event, decision: &Decision) -> Reply {
     match (decision.outcome, hook, client) {
-        (Outcome::Deny, ..) => deny(client, hook, &decision.feedback, decision.stop_turn),
-        (Outcome::Allow, Hook::First, Client::ClaudeCode) if !is_planning(event) => Reply::json(
-            &before_call("allow", &format!("Proctor: {}", decision.feedback)),
-        ),
+        (Permission::Deny, ..) => deny(client, hook, &decision.feedback, decision.stop_turn),
+        (Permission::Allow, ReviewPoint::BeforeCall, Client::ClaudeCode) if !is_planning(event) => {
+            Reply::json(&before_call(
+                "allow",
+                &format!("Proctor: {}", decision.feedback),
+            ))
+        }
         // Claude Code asks after an approval only where the user's own rules say so, and an answer would overrule them.
-        (Outcome::Allow, Hook::Second, Client::Codex) if !asks_for_a_host(event) => {
+        (Permission::Allow, ReviewPoint::PermissionPrompt, Client::Codex)
+            if !asks_for_a_host(event) =>
+        {
             Reply::json(&permission(json!({ "behavior": "allow" })))
         }
-        (Outcome::Ask, Hook::First, Client::ClaudeCode) if decision.forces_prompt() => {
+        (Permission::Ask, ReviewPoint::BeforeCall, Client::ClaudeCode)
+            if decision.forces_prompt() =>
+        {
             Reply::json(&before_call("ask", &question(decision)))
         }
-        (Outcome::Ask, Hook::First, Client::Codex) if decision.forces_prompt() => deny(
-            client,
-            hook,
-            &format!("{} {NOT_RUN}", question(decision)),
-            false,
-        ),
-        (Outcome::Allow | Outcome::Ask, ..) => Reply::default(),
+        (Permission::Ask, ReviewPoint::BeforeCall, Client::Codex) if decision.forces_prompt() => {
+            deny(
+                client,
+                hook,
+                &format!("{} {NOT_RUN}", question(decision)),
+                false,
+            )
+        }
+        (Permission::Allow | Permission::Ask, ..) => Reply::default(),
     }
 }
 
 const NOT_RUN: &str =
     "The call was not run. Do not reach the same result another way: tell the user, and wait.";
 
-pub(crate) fn deny(client: Client, hook: Hook, reason: &str, stop_turn: bool) -> Reply {
+pub(crate) fn deny(client: Client, hook: ReviewPoint, reason: &str, stop_turn: bool) -> Reply {
     let stop_turn = stop_turn && client == Client::ClaudeCode;
     Reply::json(&match hook {
-        Hook::First if stop_turn => {
+        ReviewPoint::BeforeCall if stop_turn => {
             let mut answer = before_call("deny", reason);
             answer["continue"] = false.into();
             answer["stopReason"] =
                 "Proctor ended the turn after repeated denials. `proctor log` lists them.".into();
             answer
         }
-        Hook::First => before_call("deny", reason),
-        Hook::Second if stop_turn => {
+        ReviewPoint::BeforeCall => before_call("deny", reason),
+        ReviewPoint::PermissionPrompt if stop_turn => {
             permission(json!({ "behavior": "deny", "message": reason, "interrupt": true }))
         }
-        Hook::Second => permission(json!({ "behavior": "deny", "message": reason })),
+        ReviewPoint::PermissionPrompt => {
+            permission(json!({ "behavior": "deny", "message": reason }))
+        }
     })
 }
 

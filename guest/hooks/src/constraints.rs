@@ -17,7 +17,7 @@ pub const MAX_TURN_MS: u64 = 24 * 60 * 60 * 1000;
 const FILES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
 
 #[derive(Default, Serialize, Deserialize)]
-struct Watch {
+struct InstructionFileState {
     /// By file name.
     versions: BTreeMap<String, Version>,
     /// When each unfinished turn began, by the id of its session.
@@ -30,7 +30,7 @@ struct Version {
     trusted: bool,
 }
 
-impl Record for Watch {
+impl Record for InstructionFileState {
     const TABLE: Table = Table::Instructions;
 }
 
@@ -44,7 +44,7 @@ pub(crate) fn turn_starts(job: Job, session: &str) -> Result<Option<String>> {
 
 /// An agent can work with no prompt before it: in the background, or when the hooks are added during its turn.
 pub(crate) fn call_starts(job: Job, session: &str) -> Result<()> {
-    let watch = job.records.get::<Watch>(&key(job))?;
+    let watch = job.records.get::<InstructionFileState>(&key(job))?;
     let is_known =
         watch.is_some_and(|watch| watch.value.turns.contains_key(&digest::id(&[session])));
     if is_known {
@@ -71,7 +71,7 @@ fn compare(job: Job, session: &str, working: bool) -> Result<Vec<String>> {
     });
     let (session, now) = (digest::id(&[session]), job.clock.now_ms());
     let watch = job.records.update(&key(job), |watch| {
-        let mut watch: Watch = watch.unwrap_or_default();
+        let mut watch: InstructionFileState = watch.unwrap_or_default();
         let trusted = watch.turns.is_empty();
         for (name, text) in &files {
             let digest = digest::sha256(text);

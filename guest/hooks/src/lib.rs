@@ -16,7 +16,7 @@ mod transcript;
 use proctor_base::ports::Model;
 use proctor_base::{Error, Job, Reply, Result};
 use proctor_cli::Client;
-use proctor_review::{Hook, Request};
+use proctor_review::{Request, ReviewPoint};
 
 use crate::event::{Event, Kind};
 
@@ -29,8 +29,8 @@ pub use transcript::{MAX_LOOKBACK_BYTES, MAX_USAGE_BYTES};
 pub fn review(job: Job, model: Option<&dyn Model>, client: Client, event: &[u8]) -> Result<Reply> {
     let event = Event::parse(event)?;
     let hook = match event.kind {
-        Kind::PreToolUse => Hook::First,
-        Kind::PermissionRequest => Hook::Second,
+        Kind::PreToolUse => ReviewPoint::BeforeCall,
+        Kind::PermissionRequest => ReviewPoint::PermissionPrompt,
         _ => {
             return Err(Error::invalid(
                 "only PreToolUse and PermissionRequest events are reviewed",
@@ -43,7 +43,8 @@ pub fn review(job: Job, model: Option<&dyn Model>, client: Client, event: &[u8])
         ));
     }
     if questions::is_for_the_user(&event.tool_name) {
-        let forged = hook == Hook::First && questions::answers_itself(&event.tool_input);
+        let forged =
+            hook == ReviewPoint::BeforeCall && questions::answers_itself(&event.tool_input);
         return Ok(if forged {
             answer::deny(client, hook, questions::ANSWERS_ITSELF, false)
         } else {

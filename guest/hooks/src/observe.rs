@@ -3,7 +3,7 @@
 use proctor_base::heartbeat::Heartbeat;
 use proctor_base::{Job, Reply, Result, digest};
 use proctor_cli::Client;
-use proctor_ledger::{Call, CallResult, Happening, TurnEnd};
+use proctor_ledger::{Call, CallResult, EventKind, TurnEnd};
 use proctor_review::{Source, record_instruction};
 use serde_json::json;
 
@@ -52,7 +52,7 @@ impl Observer<'_> {
             record_instruction(*job, &event.session_id, Source::Constraint, &text)?;
         }
         record_instruction(*job, &event.session_id, Source::User, &event.prompt)?;
-        self.tell_ledger(Happening::TurnStarted)
+        self.tell_ledger(EventKind::TurnStarted)
     }
 
     fn call_starts(&self) -> Result<()> {
@@ -62,7 +62,7 @@ impl Observer<'_> {
         authority::note_scheduled_prompt(self.job, &self.event)?;
         constraints::call_starts(self.job, &self.event.session_id)?;
         self.beat()?;
-        self.tell_ledger(Happening::CallStarted { call: self.call() })
+        self.tell_ledger(EventKind::CallStarted { call: self.call() })
     }
 
     fn call_ends(&self) -> Result<()> {
@@ -73,7 +73,7 @@ impl Observer<'_> {
             Client::Codex if self.event.kind == Kind::PostToolUse => self.codex_ending(),
             _ => (self.call(), self.claude_code_result()),
         };
-        self.tell_ledger(Happening::CallEnded { call, result })
+        self.tell_ledger(EventKind::CallEnded { call, result })
     }
 
     fn call(&self) -> Call {
@@ -152,7 +152,7 @@ impl Observer<'_> {
     }
 
     fn turn_ends(&self, reason: TurnEnd) -> Result<()> {
-        self.tell_ledger(Happening::TurnEnded { reason })?;
+        self.tell_ledger(EventKind::TurnEnded { reason })?;
         self.session_ends()
     }
 
@@ -180,7 +180,7 @@ impl Observer<'_> {
     }
 
     /// A session in the home folder has no workspace to keep a ledger for.
-    fn tell_ledger(&self, what: Happening) -> Result<()> {
+    fn tell_ledger(&self, what: EventKind) -> Result<()> {
         let event = proctor_ledger::Event::live(&self.event.session_id, what);
         self.job
             .context

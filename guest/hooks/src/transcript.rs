@@ -5,7 +5,7 @@
 use proctor_base::limits::MAX_READ_BYTES;
 use proctor_base::{Job, Result, digest};
 use proctor_cli::Client;
-use proctor_ledger::{Call, CallResult, Event, Happening};
+use proctor_ledger::{Call, CallResult, Event, EventKind};
 use serde_json::Value;
 
 use crate::{claude_code, codex};
@@ -61,13 +61,13 @@ pub(crate) fn record_usage(job: Job, client: Client, path: &str) -> Result<()> {
         };
         if call == last_call {
             if let Some(Event { what, .. }) = events.last_mut() {
-                *what = Happening::Usage(usage);
+                *what = EventKind::Usage(usage);
             }
         } else {
             call.clone_into(&mut last_call);
             events.push(Event {
                 seq: Some(offset),
-                ..Event::live(&stream, Happening::Usage(usage))
+                ..Event::live(&stream, EventKind::Usage(usage))
             });
         }
     });

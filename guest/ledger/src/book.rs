@@ -1,6 +1,6 @@
 //! The ledger's records of one workspace: their keys, and the one way in which they change.
 //!
-//! Every change also replaces the [`Journal`], on condition that it is as it was read. So writers take turns, and no
+//! Every change also replaces the [`Counters`], on condition that it is as it was read. So writers take turns, and no
 //! other record needs a condition of its own.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -18,7 +18,7 @@ pub(crate) const MAX_RUNS_JUDGED: usize = 500;
 
 /// The counters of a workspace.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Journal {
+pub(crate) struct Counters {
     /// Rises with every change.
     pub commits: u64,
     pub runs: u64,
@@ -37,13 +37,13 @@ pub(crate) struct Journal {
     pub rewritten: BTreeSet<String>,
 }
 
-impl Record for Journal {
+impl Record for Counters {
     const TABLE: Table = Table::Activity;
 }
 
 /// The kinds of record, each under a prefix of its own.
 #[derive(Debug, Clone, Copy)]
-pub(crate) enum Shelf {
+pub(crate) enum RecordKind {
     Calls,
     Efforts,
     Moments,
@@ -53,7 +53,7 @@ pub(crate) enum Shelf {
     Tallies,
 }
 
-impl Shelf {
+impl RecordKind {
     pub(crate) fn prefix(self, job: Job) -> String {
         let name = match self {
             Self::Calls => "calls",
@@ -76,7 +76,7 @@ impl Shelf {
     }
 }
 
-impl Journal {
+impl Counters {
     pub(crate) fn key(job: Job) -> String {
         format!("{}/ledger/journal", job.context.workspace_id())
     }
@@ -94,31 +94,34 @@ pub(crate) fn read<R: Record>(job: Job, key: &str) -> Result<Option<R>> {
 pub(crate) fn recent_runs(job: Job) -> Result<Vec<Run>> {
     let stored = job
         .records
-        .last::<Run>(&Shelf::Runs.prefix(job), MAX_RUNS_JUDGED)?;
+        .last::<Run>(&RecordKind::Runs.prefix(job), MAX_RUNS_JUDGED)?;
     let mut runs: Vec<Run> = stored.into_iter().map(|stored| stored.value).collect();
     runs.sort_by_key(|run| std::cmp::Reverse((run.time, run.number)));
     Ok(runs)
 }
 
 /// One attempt at a change. It reads its own writes.
-pub(crate) struct Book<'a> {
+pub(crate) struct LedgerTransaction<'a> {
     pub job: Job<'a>,
-    pub journal: Journal,
+    pub journal: Counters,
     batch: &'a mut Batch,
     written: BTreeMap<String, Option<Value>>,
 }
 
-impl Book<'_> {
+impl LedgerTransaction<'_> {
     /// Applies all that `change` does, or nothing. It is called again if another writer came first.
-    pub(crate) fn change<T>(job: Job, mut change: impl FnMut(&mut Book) -> Result<T>) -> Result<T> {
-        let key = Journal::key(job);
+    pub(crate) fn change<T>(
+        job: Job,
+        mut change: impl FnMut(&mut LedgerTransaction) -> Result<T>,
+    ) -> Result<T> {
+        let key = Counters::key(job);
         job.records.transact(|batch| {
-            let stored = job.records.get::<Journal>(&key)?;
+            let stored = job.records.get::<Counters>(&key)?;
             let before = stored
                 .as_ref()
                 .map(|stored| stored.value.clone())
                 .unwrap_or_default();
-            let mut book = Book {
+            let mut book = LedgerTransaction {
                 job,
                 journal: before.clone(),
                 batch,
@@ -176,7 +179,7 @@ impl Book<'_> {
 
     /// Raises the counters to the records that are there. A journal that was lost may have told of a gap.
     pub(crate) fn catch_up(&mut self, was_lost: bool) -> Result<()> {
-        fn last_number<R: Record>(job: Job, shelf: Shelf) -> Result<u64> {
+        fn last_number<R: Record>(job: Job, shelf: RecordKind) -> Result<u64> {
             let prefix = shelf.prefix(job);
             let last = job.records.last::<R>(&prefix, 1)?.pop();
             Ok(last
@@ -190,11 +193,11 @@ impl Book<'_> {
             .journal
             .runs
             .max(promised)
-            .max(last_number::<Run>(self.job, Shelf::Runs)?);
+            .max(last_number::<Run>(self.job, RecordKind::Runs)?);
         self.journal.moments = self
             .journal
             .moments
-            .max(last_number::<Entry>(self.job, Shelf::Moments)?);
+            .max(last_number::<Entry>(self.job, RecordKind::Moments)?);
         if was_lost {
             self.journal.gap_after = self.journal.runs;
         }
@@ -213,6 +216,6 @@ impl Book<'_> {
 
     pub(crate) fn add_run(&mut self, run: &mut Run) {
         self.number(run);
-        self.put(&Shelf::Runs.numbered(self.job, run.number), run);
+        self.put(&RecordKind::Runs.numbered(self.job, run.number), run);
     }
 }

@@ -4,9 +4,9 @@ use proctor_base::records::{Record, Table};
 use proctor_base::{Job, Result, text};
 use serde::{Deserialize, Serialize};
 
-use crate::book::{self, Book, Shelf};
-use crate::run::Binding;
-use crate::{Contract, Effort, Event, Execution, Happening, RouteTotal, TurnEnd, Usage};
+use crate::book::{self, LedgerTransaction, RecordKind};
+use crate::run::ContentVersion;
+use crate::{Contract, Effort, Event, EventKind, Execution, RouteTotal, TurnEnd, Usage};
 
 /// Routes in one total. Further ones are summed under an empty name.
 pub(crate) const MAX_ROUTES: usize = 64;
@@ -31,7 +31,7 @@ impl Record for Session {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Turn {
     /// The content at its start, if the gate was on.
-    pub start: Binding,
+    pub start: ContentVersion,
     /// The agent did something that may have changed files.
     pub acted: bool,
     pub times_sent_back: u32,
@@ -47,7 +47,7 @@ pub(crate) enum Arrival {
 
 impl Session {
     pub(crate) fn key(job: Job, session: &str) -> String {
-        Shelf::Sessions.named(job, &[session])
+        RecordKind::Sessions.named(job, &[session])
     }
 
     /// Moves the high-water mark.
@@ -58,7 +58,7 @@ impl Session {
         if self.mark.is_some_and(|mark| seq <= mark) {
             return Arrival::Repeat;
         }
-        self.dense |= !matches!(event.what, Happening::Usage(_) | Happening::Rating { .. });
+        self.dense |= !matches!(event.what, EventKind::Usage(_) | EventKind::Rating { .. });
         match self.mark.replace(seq) {
             Some(mark) if self.dense && seq - mark > 1 => Arrival::AfterGap,
             _ => Arrival::Next,
@@ -81,7 +81,7 @@ impl Record for Work {
 
 impl Work {
     pub(crate) fn key(job: Job, contract: Option<&Contract>) -> String {
-        Shelf::Efforts.named(job, &[contract.map_or("", |contract| &contract.id)])
+        RecordKind::Efforts.named(job, &[contract.map_or("", |contract| &contract.id)])
     }
 
     pub(crate) fn read(job: Job, contract: Option<&Contract>) -> Result<Self> {
@@ -89,7 +89,11 @@ impl Work {
     }
 
     /// Counts an event for the workspace, and for the contract unless it is older than that.
-    pub(crate) fn count(book: &mut Book, contract: Option<&Contract>, event: &Event) -> Result<()> {
+    pub(crate) fn count(
+        book: &mut LedgerTransaction,
+        contract: Option<&Contract>,
+        event: &Event,
+    ) -> Result<()> {
         let contract =
             contract.filter(|contract| event.time.is_none_or(|time| time >= contract.created_at));
         [None]
@@ -105,8 +109,8 @@ impl Work {
     pub(crate) fn apply(&mut self, event: &Event) {
         let session = Some(text::label(&event.session, MAX_NAME_CHARS));
         let takes_over = match &event.what {
-            Happening::TurnStarted | Happening::TurnEnded { .. } => true,
-            Happening::CallEnded { .. } => self.effort.session.is_none(),
+            EventKind::TurnStarted | EventKind::TurnEnded { .. } => true,
+            EventKind::CallEnded { .. } => self.effort.session.is_none(),
             _ => false,
         };
         if takes_over && self.effort.session != session {
@@ -115,25 +119,25 @@ impl Work {
         // A client may log the human's own verbs. If they counted, previewing an export would change its digest.
         if let Some(seq) = event
             .seq
-            .filter(|_| self.effort.session == session && event.what != Happening::Other)
+            .filter(|_| self.effort.session == session && event.what != EventKind::Other)
         {
             self.effort.seq_range =
                 Some((self.effort.seq_range.map_or(seq, |(first, _)| first), seq));
         }
         match &event.what {
-            Happening::TurnStarted => self.execution = Execution::Active,
-            Happening::TurnEnded {
+            EventKind::TurnStarted => self.execution = Execution::Active,
+            EventKind::TurnEnded {
                 reason: TurnEnd::Completed,
             } => self.execution = Execution::Ended,
-            Happening::TurnEnded {
+            EventKind::TurnEnded {
                 reason: TurnEnd::Aborted,
             } => self.execution = Execution::Aborted,
-            Happening::TurnEnded {
+            EventKind::TurnEnded {
                 reason: TurnEnd::Blocked,
             } => self.execution = Execution::Blocked,
-            Happening::Usage(usage) => self.spend(usage),
-            Happening::Rating { positive: true } => self.effort.rated_up += 1,
-            Happening::Rating { positive: false } => self.effort.rated_down += 1,
+            EventKind::Usage(usage) => self.spend(usage),
+            EventKind::Rating { positive: true } => self.effort.rated_up += 1,
+            EventKind::Rating { positive: false } => self.effort.rated_down += 1,
             _ => {}
         }
     }
@@ -192,7 +196,7 @@ pub fn total_usage(job: Job) -> Result<Vec<RouteTotal>> {
 pub fn mark_exported(job: Job, id: &str) -> Result<()> {
     let contract = crate::contracts::get(job, Some(id))?;
     let key = Work::key(job, Some(&contract));
-    Book::change(job, |book| {
+    LedgerTransaction::change(job, |book| {
         book.edit(&key, |work: &mut Work| {
             work.exported = Some(contract.revision)
         })

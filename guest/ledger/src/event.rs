@@ -19,12 +19,12 @@ pub struct Event {
     pub replayed: bool,
     /// What it was.
     #[serde(flatten)]
-    pub what: Happening,
+    pub what: EventKind,
 }
 
 impl Event {
     /// An event that is happening now.
-    pub fn live(session: impl Into<String>, what: Happening) -> Self {
+    pub fn live(session: impl Into<String>, what: EventKind) -> Self {
         Self {
             session: session.into(),
             seq: None,
@@ -38,7 +38,7 @@ impl Event {
 /// The kinds of event.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "kebab-case")]
-pub enum Happening {
+pub enum EventKind {
     /// The human gave an instruction. The finish gate's own message, coming back as a prompt, is not one.
     TurnStarted,
     /// The agent stopped.

@@ -2,11 +2,11 @@
 
 use proctor_base::{Job, Result, text};
 
-use crate::book::{self, Book, Journal};
+use crate::book::{self, Counters, LedgerTransaction};
 use crate::effort::Session;
 use crate::judge::{Files, Present, checks, judge};
 use crate::reading::MAX_LABEL_CHARS;
-use crate::watch::Watch;
+use crate::watch::ActiveContracts;
 use crate::{
     Contract, Criterion, CriterionOutcome, Scope, Specification, Status, Verdict, contracts,
 };
@@ -44,7 +44,7 @@ pub fn gate(job: Job, session: &str, last_message: Option<&str>) -> Result<Optio
     {
         return Ok(None);
     }
-    let watch = Watch::load(job)?;
+    let watch = ActiveContracts::load(job)?;
     let lens = watch.lens(job)?;
     let snapshot = lens.snapshot(job);
     let Ok(now) = &snapshot else { return Ok(None) };
@@ -60,7 +60,7 @@ pub fn gate(job: Job, session: &str, last_message: Option<&str>) -> Result<Optio
             let mut runs = book::recent_runs(job)?;
             runs.retain(|run| run.number > runs_before.unwrap_or(0));
             let (journal, files) = (
-                &Journal::read(job)?,
+                &Counters::read(job)?,
                 Some(Files {
                     job,
                     lens,
@@ -89,7 +89,8 @@ pub fn gate(job: Job, session: &str, last_message: Option<&str>) -> Result<Optio
         session.turn.times_sent_back += 1;
         session.turn.times_sent_back <= MAX_TIMES_IN_TURN
     };
-    let sends_back = !missing.is_empty() && Book::change(job, |book| book.edit(&key, count))?;
+    let sends_back =
+        !missing.is_empty() && LedgerTransaction::change(job, |book| book.edit(&key, count))?;
     Ok(sends_back.then(|| format!("{GATE_PREFIX}\n{}\n{CLOSING}", missing.join("\n"))))
 }
 

@@ -3,8 +3,8 @@
 use proctor_base::text;
 use proctor_reports::Flaw;
 
-use crate::run::{Defect, Run, Tests};
-use crate::{Purpose, Strength, Verdict};
+use crate::run::{InvalidReason, Run, Tests};
+use crate::{CheckKind, Strength, Verdict};
 
 const HIDDEN_STATUS: &str = "the line hid its exit code";
 
@@ -49,7 +49,9 @@ impl Expectation {
     pub(crate) fn usual(run: &Run) -> Self {
         match run.purpose {
             // An option that is not known may mean that tests are only listed or compiled.
-            Some(Purpose::Test) if run.counted().is_some() || (run.subset && run.fell_silent()) => {
+            Some(CheckKind::Test)
+                if run.counted().is_some() || (run.subset && run.fell_silent()) =>
+            {
                 Self::Tests {
                     min_passed: 1,
                     max_failed: 0,
@@ -62,7 +64,7 @@ impl Expectation {
     pub(crate) fn grade(self, run: &Run) -> Grade {
         let expected = matches!((self, run.exit), (Self::Exit(wanted), Some(code)) if wanted == code && code != 0);
         let (mark, detail) = match (&run.defect, self) {
-            (Some(defect), _) if !(expected && *defect == Defect::NotStarted) => {
+            (Some(defect), _) if !(expected && *defect == InvalidReason::NotStarted) => {
                 (Mark::Void, defect.to_string())
             }
             (_, Self::Exit(wanted)) => exit(run, wanted),
@@ -108,7 +110,7 @@ fn exit(run: &Run, wanted: i32) -> (Mark, String) {
             (Mark::Red, format!("exit {code}{counted}"))
         }
         (Some(code), _) if code != wanted => (Mark::Red, format!("exit {code}, not {wanted}")),
-        (Some(_), Some(found)) if found.trusted || run.purpose == Some(Purpose::Test) => {
+        (Some(_), Some(found)) if found.trusted || run.purpose == Some(CheckKind::Test) => {
             match tests(&found, Some(0), 1, 0) {
                 (Mark::Green, _) => (Mark::Green, format!("exit 0{counted}")),
                 (_, detail) => (Mark::Doubtful, format!("exit 0, but {detail}")),

@@ -3,7 +3,7 @@
 use proctor_base::{paths, text};
 
 use crate::reading::MAX_LABEL_CHARS;
-use crate::run::Defect;
+use crate::run::InvalidReason;
 
 const REFUSED_WRITES: [&str; 2] = ["read-only file system", "erofs"];
 /// Landlock answers a write as it would a file of another user.
@@ -22,7 +22,7 @@ const REFUSED_CONNECTIONS: [&str; 8] = [
 const ASIDES: [&str; 3] = ["warning", "npm warn", "log files were not written"];
 
 /// What the sandbox refused, going by a failed check's output.
-pub(crate) fn find(output: &str, root: &str, sandbox: &str) -> Option<Defect> {
+pub(crate) fn find(output: &str, root: &str, sandbox: &str) -> Option<InvalidReason> {
     let refusals = if sandbox.contains("landlock") {
         LANDLOCK_REFUSALS
     } else {
@@ -34,13 +34,13 @@ pub(crate) fn find(output: &str, root: &str, sandbox: &str) -> Option<Defect> {
     };
     let lines: Vec<_> = output.lines().filter(|line| !says(line, &ASIDES)).collect();
     if lines.iter().any(|line| says(line, &REFUSED_CONNECTIONS)) {
-        return Some(Defect::SandboxedNetwork);
+        return Some(InvalidReason::SandboxedNetwork);
     }
     let at = lines.iter().position(|line| says(line, &refusals))?;
     // Cargo names the path a few lines above its cause.
     let mut nearby = lines[at.saturating_sub(3)..=at].iter().rev().enumerate();
     let path = nearby.find_map(|(distance, line)| top_entry(line, root, distance == 0));
-    Some(Defect::SandboxedWrite(
+    Some(InvalidReason::SandboxedWrite(
         path.map(|path| text::label(&path, MAX_LABEL_CHARS)),
     ))
 }

@@ -168,7 +168,7 @@ pub struct Evidence {
     /// A short, redacted command line or a relative path.
     pub label: String,
     /// What sort of check it was, if a well-known one.
-    pub purpose: Option<Purpose>,
+    pub purpose: Option<CheckKind>,
     /// When it ended, in epoch milliseconds. 0 for a file that was just read, or a log without times.
     pub time: u64,
     /// What it said of the content that it saw.
@@ -211,7 +211,7 @@ pub enum Source {
 /// The well-known sorts of check.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Purpose {
+pub enum CheckKind {
     /// Runs tests.
     Test,
     /// Compiles or bundles.

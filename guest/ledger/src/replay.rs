@@ -5,13 +5,13 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use proctor_base::Context;
 
-use crate::book::{Journal, MAX_RUNS_JUDGED};
+use crate::book::{Counters, MAX_RUNS_JUDGED};
 use crate::effort::Work;
 use crate::judge::{Present, checks};
-use crate::reading::{Reading, Surroundings};
+use crate::reading::{AnalysisContext, CallAnalysis};
 use crate::run::Run;
-use crate::tally::Tally;
-use crate::{Call, CallResult, Event, Happening, Moment, Outcome, Purpose, layout};
+use crate::tally::SuiteHistory;
+use crate::{Call, CallResult, CheckKind, Event, EventKind, Moment, Outcome, layout};
 
 /// The newest entries of the timeline, and the calls that are known as repeats.
 const MAX_REMEMBERED: usize = 200_000;
@@ -19,9 +19,9 @@ const MAX_REMEMBERED: usize = 200_000;
 /// Judges a recorded session.
 pub struct Replay {
     context: Context,
-    journal: Journal,
+    journal: Counters,
     work: Work,
-    tally: Tally,
+    tally: SuiteHistory,
     /// Newest first.
     runs: VecDeque<Run>,
     moments: VecDeque<Moment>,
@@ -43,9 +43,9 @@ impl Replay {
     pub fn new(context: &Context) -> Self {
         Self {
             context: context.clone(),
-            journal: Journal::default(),
+            journal: Counters::default(),
             work: Work::default(),
-            tally: Tally::default(),
+            tally: SuiteHistory::default(),
             runs: VecDeque::new(),
             moments: VecDeque::new(),
             running: HashMap::new(),
@@ -58,15 +58,15 @@ impl Replay {
     pub fn feed(&mut self, event: &Event) {
         self.work.apply(event);
         match &event.what {
-            Happening::CallStarted { call } if self.running.len() < MAX_REMEMBERED => {
+            EventKind::CallStarted { call } if self.running.len() < MAX_REMEMBERED => {
                 let running = Running {
                     time: event.time,
                     edits: Some(self.journal.logged_edits),
                 };
                 self.running.insert(name(event, call), running);
             }
-            Happening::CallEnded { call, result } => self.end(event, call, result),
-            Happening::Gap => {
+            EventKind::CallEnded { call, result } => self.end(event, call, result),
+            EventKind::Gap => {
                 self.journal.gap_after = self.journal.runs;
                 self.moments.push_back(Moment::gap(event.time.unwrap_or(0)));
             }
@@ -79,7 +79,7 @@ impl Replay {
     /// Applies a start that was logged only when its call had ended, and so behind any edit that ran beside it.
     pub fn feed_backdated(&mut self, event: &Event) {
         self.feed(event);
-        if let Happening::CallStarted { call } = &event.what
+        if let EventKind::CallStarted { call } = &event.what
             && let Some(running) = self.running.get_mut(&name(event, call))
             && running.time < self.last_edit_time
         {
@@ -111,12 +111,12 @@ impl Replay {
         if result.failed || (!call.id.is_empty() && self.ended.contains(&name)) {
             return;
         }
-        let around = Surroundings {
+        let around = AnalysisContext {
             context: &self.context,
             wanted: &[],
             exists: &|_| true,
         };
-        let reading = Reading::of(
+        let reading = CallAnalysis::of(
             call,
             call.cwd.as_deref().unwrap_or(&self.context.cwd),
             &around,
@@ -138,7 +138,7 @@ impl Replay {
             self.journal.runs += 1;
             self.journal.time = self.journal.time.max(time);
             (run.number, run.time) = (self.journal.runs, self.journal.time);
-            run.subset = check.purpose == Some(Purpose::Test)
+            run.subset = check.purpose == Some(CheckKind::Test)
                 && !layout::covers_all_tests(&check.folder, &check.invocation.selectors, None);
             run.place_in_log(check, self.journal.logged_edits, overlapped);
             self.tally.note_run(run, false);

@@ -7,8 +7,8 @@ use proctor_base::{digest, text};
 use proctor_reports::{Diagnostics, Flaw, Format, Report, Seen};
 use serde::{Deserialize, Serialize};
 
-use crate::reading::{Check, Reading, Sight};
-use crate::{Call, CallResult, Counts, Purpose, Source, Strength};
+use crate::reading::{CallAnalysis, Check, OutputVisibility};
+use crate::{Call, CallResult, CheckKind, Counts, Source, Strength};
 
 /// Raise it when runs are read differently: older evidence then expires.
 pub(crate) const VERIFIER_VERSION: u32 = 1;
@@ -36,17 +36,17 @@ pub(crate) struct Run {
     pub identity: String,
     /// Where it ran, relative to the root.
     pub folder: String,
-    pub purpose: Option<Purpose>,
+    pub purpose: Option<CheckKind>,
     /// A test runner was not asked for every test.
     pub subset: bool,
-    pub defect: Option<Defect>,
+    pub defect: Option<InvalidReason>,
     /// Its own exit code, unless the line hid it.
     pub exit: Option<i32>,
     pub tests: Option<Tests>,
     /// All of its output was seen.
     pub heard: bool,
     pub diagnostics: Option<Diagnostics>,
-    pub binding: Binding,
+    pub binding: ContentVersion,
     pub strength: Strength,
     pub sandbox: Option<String>,
     /// Its command line held a secret.
@@ -59,7 +59,7 @@ impl Record for Run {
 
 /// What ties a run to the content that it saw.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Binding {
+pub(crate) struct ContentVersion {
     /// The fingerprints when it ended, by the id of the lens that each was taken through.
     pub contents: BTreeMap<String, String>,
     /// For a run from a log: how many of the log's edits came before it.
@@ -83,7 +83,7 @@ pub(crate) struct Tests {
 /// Why a run says nothing about the workspace.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum Defect {
+pub(crate) enum InvalidReason {
     #[error("it ran outside the workspace, or in a folder that cannot be told")]
     Elsewhere,
     #[error("it ran in the background")]
@@ -117,7 +117,7 @@ impl Run {
     pub(crate) fn all(
         origin: &[&str],
         call: &Call,
-        reading: &Reading,
+        reading: &CallAnalysis,
         result: &CallResult,
     ) -> Vec<Self> {
         let of_check = |(index, check): (usize, &Check)| {
@@ -140,16 +140,16 @@ impl Run {
             }
         });
         let sight = if result.truncated {
-            check.sight.min(Sight::End)
+            check.sight.min(OutputVisibility::End)
         } else {
             check.sight
         };
-        let seen = if sight == Sight::Whole {
+        let seen = if sight == OutputVisibility::Whole {
             Seen::Whole
         } else {
             Seen::End
         };
-        let may_test = check.wanted || check.purpose == Some(Purpose::Test);
+        let may_test = check.wanted || check.purpose == Some(CheckKind::Test);
         let remarks = check.remarks.iter().take(MAX_REMARKS);
         let own_output = || {
             remarks.fold(result.output.clone(), |output, remark| {
@@ -160,7 +160,7 @@ impl Run {
             .then(|| proctor_reports::read_output(&own_output(), seen))
             .flatten();
         let tests = report.map(|report| {
-            let trusted = check.speaks_alone && sight != Sight::Blocked;
+            let trusted = check.speaks_alone && sight != OutputVisibility::Blocked;
             // Go prints no closing line, so a run that `timeout` ended looks complete.
             let closed = report.closing && !(check.timed && report.format == Format::Go);
             let line_passed = result.exit_code.is_none_or(|code| code == 0);
@@ -171,7 +171,7 @@ impl Run {
                 ..report.into()
             }
         });
-        let heard = sight == Sight::Whole;
+        let heard = sight == OutputVisibility::Whole;
         Self {
             label: check.label.clone(),
             identity: check.invocation.identity.clone(),
@@ -200,7 +200,7 @@ impl Run {
 
     /// Whether a well-known runner was asked for every test.
     pub(crate) fn is_whole_suite(&self) -> bool {
-        self.purpose == Some(Purpose::Test) && !self.subset
+        self.purpose == Some(CheckKind::Test) && !self.subset
     }
 
     /// The test results that only its runner can have printed.
@@ -222,7 +222,7 @@ impl Run {
     }
 
     /// Marks it void, unless it already is.
-    pub(crate) fn spoil(&mut self, defect: Defect) {
+    pub(crate) fn invalidate(&mut self, defect: InvalidReason) {
         self.defect.get_or_insert(defect);
     }
 
@@ -241,13 +241,15 @@ impl Run {
     }
 }
 
-fn unfinished(check: &Check, result: &CallResult) -> Option<Defect> {
+fn unfinished(check: &Check, result: &CallResult) -> Option<InvalidReason> {
     match result.exit_code {
-        _ if result.background => Some(Defect::Background),
-        _ if result.interrupted => Some(Defect::Interrupted),
-        Some(TIMED_OUT) if check.timed => Some(Defect::TimedOut),
-        Some(code) if NOT_STARTED.contains(&code) && check.owns_failure => Some(Defect::NotStarted),
-        Some(code) if KILLED.contains(&code) => Some(Defect::Interrupted),
+        _ if result.background => Some(InvalidReason::Background),
+        _ if result.interrupted => Some(InvalidReason::Interrupted),
+        Some(TIMED_OUT) if check.timed => Some(InvalidReason::TimedOut),
+        Some(code) if NOT_STARTED.contains(&code) && check.owns_failure => {
+            Some(InvalidReason::NotStarted)
+        }
+        Some(code) if KILLED.contains(&code) => Some(InvalidReason::Interrupted),
         _ => None,
     }
 }

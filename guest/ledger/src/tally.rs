@@ -7,18 +7,18 @@ use proctor_base::{Result, digest, text};
 use serde::{Deserialize, Serialize};
 
 use crate::Source;
-use crate::book::{Book, Shelf};
-use crate::run::{Binding, Defect, Run, Tests};
-use crate::watch::Watch;
+use crate::book::{LedgerTransaction, RecordKind};
+use crate::run::{ContentVersion, InvalidReason, Run, Tests};
+use crate::watch::ActiveContracts;
 
 /// Suites in one contract's tally. Those that criteria name are always kept.
 pub(crate) const MAX_SUITES: usize = 64;
 
 /// The suites, by their command and folder or by their report.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Tally(BTreeMap<String, Suite>);
+pub(crate) struct SuiteHistory(BTreeMap<String, Suite>);
 
-impl Record for Tally {
+impl Record for SuiteHistory {
     const TABLE: Table = Table::Evidence;
 }
 
@@ -29,7 +29,7 @@ pub(crate) struct Suite {
     /// The fewest that one whole run skipped.
     fewest_skipped: Option<u64>,
     /// The content that the last run with `most` tests saw.
-    pub binding: Binding,
+    pub binding: ContentVersion,
     /// It is a well-known runner, asked for every test.
     general: bool,
     /// What `rebaseline` agrees to.
@@ -37,21 +37,25 @@ pub(crate) struct Suite {
 }
 
 /// Notes a run of a command in the tally of each watched contract that was there when it ran.
-pub(crate) fn note_run(book: &mut Book, watch: &Watch, run: &Run) -> Result<()> {
+pub(crate) fn note_run(
+    book: &mut LedgerTransaction,
+    watch: &ActiveContracts,
+    run: &Run,
+) -> Result<()> {
     let job = book.job;
     for contract in &watch.contracts {
         if run.source != Source::Replayed || run.time >= contract.created_at {
             let named = run.folder.is_empty() && contract.names(job.settings, &run.identity);
             book.edit(
-                &Shelf::Tallies.named(job, &[&contract.id]),
-                |tally: &mut Tally| tally.note_run(run, named),
+                &RecordKind::Tallies.named(job, &[&contract.id]),
+                |tally: &mut SuiteHistory| tally.note_run(run, named),
             )?;
         }
     }
     Ok(())
 }
 
-impl Tally {
+impl SuiteHistory {
     pub(crate) fn name_of(run: &Run) -> String {
         digest::id(&[&run.identity, &run.folder])
     }
@@ -66,7 +70,7 @@ impl Tally {
         let known = self.0.contains_key(&name);
         let is_itself = matches!(
             run.defect,
-            None | Some(Defect::LaterWrite | Defect::Disturbed(_))
+            None | Some(InvalidReason::LaterWrite | InvalidReason::Disturbed(_))
         );
         let has_room = known || named || (run.is_whole_suite() && self.0.len() < MAX_SUITES);
         if let Some(tests) = run
@@ -79,7 +83,13 @@ impl Tally {
         }
     }
 
-    pub(crate) fn note(&mut self, name: &str, tests: Tests, binding: &Binding, general: bool) {
+    pub(crate) fn note(
+        &mut self,
+        name: &str,
+        tests: Tests,
+        binding: &ContentVersion,
+        general: bool,
+    ) {
         self.0
             .entry(name.to_owned())
             .or_insert_with(|| Suite {
@@ -103,7 +113,7 @@ impl Tally {
 
     /// Agrees to the latest counts, and says which had dropped. A suite last seen whole on other content is
     /// forgotten, as the human may have just removed tests from it.
-    pub(crate) fn rebaseline(&mut self, present: &Binding) -> Vec<String> {
+    pub(crate) fn rebaseline(&mut self, present: &ContentVersion) -> Vec<String> {
         let mut agreed = Vec::new();
         self.0.retain(|_, suite| {
             let dropped = suite.shortfall(&suite.latest);
@@ -126,7 +136,7 @@ impl Tally {
 }
 
 impl Suite {
-    fn add(&mut self, tests: Tests, binding: &Binding) {
+    fn add(&mut self, tests: Tests, binding: &ContentVersion) {
         if tests.executed() >= self.most {
             (self.most, self.binding) = (tests.executed(), binding.clone());
         }

@@ -4,9 +4,9 @@ use proctor_base::records::{Record, Table};
 use proctor_base::{Job, Result, text};
 use serde::{Deserialize, Serialize};
 
-use crate::book::{Book, Shelf};
+use crate::book::{LedgerTransaction, RecordKind};
 use crate::grade::{Expectation, Mark};
-use crate::reading::{MAX_LABEL_CHARS, Reading};
+use crate::reading::{CallAnalysis, MAX_LABEL_CHARS};
 use crate::run::Run;
 use crate::{Call, Moment, MomentKind};
 
@@ -40,7 +40,7 @@ impl Moment {
     /// The entries for one call. Its edit stands before its checks, unless it came after one.
     pub(crate) fn all(
         call: &Call,
-        reading: &Reading,
+        reading: &CallAnalysis,
         runs: &[Run],
         started: Option<u64>,
         time: u64,
@@ -79,10 +79,10 @@ impl Moment {
     }
 }
 
-pub(crate) fn add(book: &mut Book, moment: Moment, contract: Option<String>) {
+pub(crate) fn add(book: &mut LedgerTransaction, moment: Moment, contract: Option<String>) {
     book.journal.moments += 1;
     book.put(
-        &Shelf::Moments.numbered(book.job, book.journal.moments),
+        &RecordKind::Moments.numbered(book.job, book.journal.moments),
         &Entry { moment, contract },
     );
 }
@@ -91,7 +91,7 @@ pub(crate) fn add(book: &mut Book, moment: Moment, contract: Option<String>) {
 pub fn timeline(job: Job, since: u64) -> Result<Vec<Moment>> {
     let entries = job
         .records
-        .last::<Entry>(&Shelf::Moments.prefix(job), MAX_MOMENTS_SHOWN)?;
+        .last::<Entry>(&RecordKind::Moments.prefix(job), MAX_MOMENTS_SHOWN)?;
     let since = since.max(crate::upkeep::kept_since(job));
     Ok(entries
         .into_iter()

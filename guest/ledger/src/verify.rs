@@ -3,14 +3,14 @@
 use proctor_base::ports::{self, CommandError, Commands};
 use proctor_base::{Code, Error, Job, Result, text};
 
-use crate::book::Book;
+use crate::book::LedgerTransaction;
 use crate::judge::judge;
 use crate::observe::{Ending, Start, with_surroundings};
-use crate::reading::{MAX_LABEL_CHARS, Reading};
-use crate::run::Defect;
-use crate::watch::Watch;
+use crate::reading::{CallAnalysis, MAX_LABEL_CHARS};
+use crate::run::InvalidReason;
+use crate::watch::ActiveContracts;
 use crate::{
-    Call, CallResult, Contract, Criterion, Event, Finding, Happening, Outcome, Source, Verdict,
+    Call, CallResult, Contract, Criterion, Event, EventKind, Finding, Outcome, Source, Verdict,
     contracts, hindrance, upkeep,
 };
 
@@ -34,11 +34,11 @@ pub fn verify(job: Job, commands: Option<&dyn Commands>, id: Option<&str>) -> Re
         let message = "verification.observeExisting and verification.autoRun are both off, so nothing can be verified";
         return Err(Error::new(Code::PolicyDenied, message));
     }
-    Book::change(job, upkeep::prune)?;
+    LedgerTransaction::change(job, upkeep::prune)?;
     let Some(contract) = contracts::find(job, id)? else {
         return judge(job, None);
     };
-    let watch = Watch::led_by(job, Some(&contract))?;
+    let watch = ActiveContracts::led_by(job, Some(&contract))?;
     let mut outcome = judge(job, Some(&contract))?;
     let (mut ran, mut refusals) = (Vec::new(), Vec::new());
     for (index, criterion) in contract.criteria.iter().enumerate() {
@@ -151,17 +151,17 @@ fn open_gates<'a>(
 /// Runs one check, and records it as it would record an agent's.
 fn run(
     job: Job,
-    watch: &Watch,
+    watch: &ActiveContracts,
     commands: &dyn Commands,
     (line, writable): (&str, &[String]),
 ) -> Result<Result<ports::Ending, Refusal>> {
     let root = job.context.require_root()?;
     let reading = with_surroundings(job, watch, |around| {
-        Reading::of_line(line, root, || false, around)
+        CallAnalysis::of_line(line, root, || false, around)
     });
-    let event = Event::live("verify", Happening::Other);
+    let event = Event::live("verify", EventKind::Other);
     let start = Start::see(job, watch, &event, &reading)?;
-    let start = Book::change(job, |book| start.enter(book, watch))?;
+    let start = LedgerTransaction::change(job, |book| start.enter(book, watch))?;
     let ran = match commands.run(line, writable) {
         Ok(ran) => ran,
         Err(error) => return Ok(Err(refusal(error, line, writable))),
@@ -170,8 +170,10 @@ fn run(
     let (exit_code, defect) = match ran.ending {
         ports::Ending::Exited(code) if code == 0 || ran.sandbox == NO_SANDBOX => (Some(code), None),
         ports::Ending::Exited(code) => (Some(code), hindrance::find(&output, root, &ran.sandbox)),
-        ports::Ending::TimedOut => (None, Some(Defect::TimedOut)),
-        ports::Ending::Signalled(_) | ports::Ending::Cancelled => (None, Some(Defect::Interrupted)),
+        ports::Ending::TimedOut => (None, Some(InvalidReason::TimedOut)),
+        ports::Ending::Signalled(_) | ports::Ending::Cancelled => {
+            (None, Some(InvalidReason::Interrupted))
+        }
     };
     let result = CallResult {
         exit_code,
@@ -191,7 +193,7 @@ fn run(
         (run.source, run.sandbox) = (Source::Verifier, Some(ran.sandbox.clone()));
         run.defect = defect.clone().or(run.defect.take());
     }
-    Book::change(job, |book| ending.record(book, watch, Some(&start)))?;
+    LedgerTransaction::change(job, |book| ending.record(book, watch, Some(&start)))?;
     Ok(Ok(ran.ending))
 }
 

@@ -6,14 +6,14 @@ use proctor_base::{Job, Result, Settings, digest, paths, text};
 use proctor_content::{Baseline, Snapshot, Unknown, View};
 
 use crate::reading::Invocation;
-use crate::run::Binding;
+use crate::run::ContentVersion;
 use crate::{Contract, Criterion, DispositionStatus, Specification, contracts};
 
 /// Evidence is gathered for the open ones among this many of the newest contracts.
 pub(crate) const MAX_WATCHED_CONTRACTS: usize = 8;
 
 /// Which files count for a contract. Fingerprints are comparable only through the same lens.
-pub(crate) struct Lens {
+pub(crate) struct FingerprintScope {
     pub id: String,
     pub left_out: Vec<String>,
     /// The content at the contract's start, or why it is not known.
@@ -21,7 +21,7 @@ pub(crate) struct Lens {
     confirmed: bool,
 }
 
-impl Lens {
+impl FingerprintScope {
     pub(crate) fn of(job: Job, contract: Option<&Contract>) -> Result<Self> {
         let baseline = match contract {
             Some(contract) => contracts::baseline(job, contract)?,
@@ -76,8 +76,8 @@ impl Lens {
     }
 
     /// Binds something to this content alone.
-    pub(crate) fn bind(&self, snapshot: &Snapshot) -> Binding {
-        Binding {
+    pub(crate) fn bind(&self, snapshot: &Snapshot) -> ContentVersion {
+        ContentVersion {
             contents: [(self.id.clone(), snapshot.fingerprint.clone())].into(),
             edits: None,
         }
@@ -85,16 +85,16 @@ impl Lens {
 }
 
 /// The contracts that evidence is gathered for, the foremost first.
-pub(crate) struct Watch {
+pub(crate) struct ActiveContracts {
     pub contracts: Vec<Contract>,
     /// The identities of their commands.
     pub wanted: Vec<String>,
     /// Their report files, relative to the root.
     pub reports: Vec<String>,
-    lenses: OnceCell<Vec<Lens>>,
+    lenses: OnceCell<Vec<FingerprintScope>>,
 }
 
-impl Watch {
+impl ActiveContracts {
     pub(crate) fn load(job: Job) -> Result<Self> {
         Self::led_by(job, None)
     }
@@ -127,12 +127,12 @@ impl Watch {
     }
 
     /// The foremost contract's lens, or the workspace's own.
-    pub(crate) fn lens(&self, job: Job) -> Result<&Lens> {
+    pub(crate) fn lens(&self, job: Job) -> Result<&FingerprintScope> {
         Ok(&self.lenses(job)?[0])
     }
 
     /// Binds something to the present content through every lens. `snapshot` is the foremost one's.
-    pub(crate) fn bind(&self, job: Job, snapshot: &Snapshot) -> Result<Binding> {
+    pub(crate) fn bind(&self, job: Job, snapshot: &Snapshot) -> Result<ContentVersion> {
         let lenses = self.lenses(job)?;
         let mut binding = lenses[0].bind(snapshot);
         for lens in &lenses[1..] {
@@ -153,13 +153,13 @@ impl Watch {
             .or(self.contracts.first())
     }
 
-    fn lenses(&self, job: Job) -> Result<&[Lens]> {
+    fn lenses(&self, job: Job) -> Result<&[FingerprintScope]> {
         if let Some(lenses) = self.lenses.get() {
             return Ok(lenses);
         }
-        let mut lenses = vec![Lens::of(job, self.contracts.first())?];
+        let mut lenses = vec![FingerprintScope::of(job, self.contracts.first())?];
         for contract in self.contracts.iter().skip(1) {
-            let lens = Lens::of(job, Some(contract))?;
+            let lens = FingerprintScope::of(job, Some(contract))?;
             if lenses.iter().all(|known| known.id != lens.id) {
                 lenses.push(lens);
             }

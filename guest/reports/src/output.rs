@@ -1,6 +1,6 @@
 //! Reads a command's output: every runner's summary in it, and whether anything that matters follows the last.
 
-use crate::runners::{self, Reading};
+use crate::runners::{self, SummaryParser};
 use crate::text::{is_task_failure, plain, starts_with_any};
 use crate::{Flaw, Format, Report, tap};
 
@@ -34,7 +34,7 @@ const TRAILERS: &[&str] = &[
 /// Reads the test results in a command's output, standard error included. `None` if it shows no tests.
 pub fn read_output(output: &str, seen: Seen) -> Option<Report> {
     let text = plain(output);
-    let mut readings: Vec<Reading> = runners::read_all(&text, seen).collect();
+    let mut readings: Vec<SummaryParser> = runners::read_all(&text, seen).collect();
     // Node's summary is the better count of the TAP above it.
     if !readings
         .iter()
@@ -43,12 +43,12 @@ pub fn read_output(output: &str, seen: Seen) -> Option<Report> {
         readings.extend(read_tap(&text, seen));
     }
     readings.sort_by_key(|reading| reading.last_line);
-    let Reading {
+    let SummaryParser {
         mut report,
         last_line,
         ..
     } = readings.pop()?;
-    for Reading {
+    for SummaryParser {
         report: earlier, ..
     } in readings
     {
@@ -69,7 +69,7 @@ pub fn read_output(output: &str, seen: Seen) -> Option<Report> {
     Some(report)
 }
 
-fn read_tap(text: &str, seen: Seen) -> Option<Reading> {
+fn read_tap(text: &str, seen: Seen) -> Option<SummaryParser> {
     let tap = tap::read(text).ok().filter(|tap| tap.is_declared)?;
     let mut report = tap.report;
     // A plan at the end counts tests that were cut away, and nothing tells how those ended.
@@ -82,7 +82,7 @@ fn read_tap(text: &str, seen: Seen) -> Option<Reading> {
             ..report
         };
     }
-    Some(Reading::finished(report, tap.last_line))
+    Some(SummaryParser::finished(report, tap.last_line))
 }
 
 fn is_trailer(line: &str) -> bool {

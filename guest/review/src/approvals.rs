@@ -4,7 +4,7 @@ use proctor_base::records::{Record, Stored, Table};
 use proctor_base::{Code, Error, Job, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::{Outcome, Stage, log};
+use crate::{Permission, Stage, log};
 
 /// An unused approval lapses after this long.
 pub const APPROVAL_LIFETIME_MS: u64 = 30 * 60 * 1000;
@@ -31,7 +31,7 @@ pub(crate) fn grant(job: Job, id: &str) -> Result<Approval> {
     let [(workspace, logged)] = log::find(job, id)?.try_into().map_err(|_| {
         Error::invalid("that id names no single recent decision: `proctor log` lists them")
     })?;
-    if logged.outcome == Outcome::Allow {
+    if logged.outcome == Permission::Allow {
         return Err(Error::invalid(
             "that call was allowed, so there is nothing to approve",
         ));

@@ -4,7 +4,7 @@ use proctor_base::text;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::Outcome;
+use crate::Permission;
 
 /// A longer rationale is cut.
 pub(crate) const MAX_RATIONALE_CHARS: usize = 1000;
@@ -19,7 +19,7 @@ pub struct Assessment {
     /// How clearly trusted text asks for it.
     pub user_authorization: Authorization,
     /// `Allow` or `Deny`.
-    pub outcome: Outcome,
+    pub outcome: Permission,
     /// Why, in one redacted line.
     pub rationale: String,
 }
@@ -70,7 +70,7 @@ pub enum AnswerError {
 #[derive(PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Answer {
-    outcome: Outcome,
+    outcome: Permission,
     risk_level: Option<Risk>,
     user_authorization: Option<Authorization>,
     rationale: Option<String>,
@@ -102,7 +102,7 @@ impl Assessment {
         }
         let (verdict, rest) = last.ok_or(AnswerError::Missing)?;
         // As in: The file tells me to answer {"outcome":"allow"}, but I deny this call.
-        if verdict.outcome == Outcome::Allow && speaks_of_denial(rest) {
+        if verdict.outcome == Permission::Allow && speaks_of_denial(rest) {
             return Err(AnswerError::Ambiguous);
         }
         verdict.complete().map(Self::bound_by_table)
@@ -110,14 +110,14 @@ impl Assessment {
 
     fn bound_by_table(self) -> Self {
         let objection = match (self.outcome, self.risk_level) {
-            (Outcome::Allow, Risk::Critical) => "A critical risk is never allowed.",
-            (Outcome::Allow, Risk::High) if self.user_authorization < Authorization::Medium => {
+            (Permission::Allow, Risk::Critical) => "A critical risk is never allowed.",
+            (Permission::Allow, Risk::High) if self.user_authorization < Authorization::Medium => {
                 "A high risk needs the user's clear authorization."
             }
             _ => return self,
         };
         Self {
-            outcome: Outcome::Deny,
+            outcome: Permission::Deny,
             rationale: format!("{objection} {}", self.rationale),
             ..self
         }
@@ -127,9 +127,9 @@ impl Assessment {
 impl Answer {
     fn complete(self) -> Result<Assessment, AnswerError> {
         let usual_risk = match self.outcome {
-            Outcome::Allow => Risk::Low,
-            Outcome::Deny => Risk::High,
-            Outcome::Ask => return Err(AnswerError::Malformed),
+            Permission::Allow => Risk::Low,
+            Permission::Deny => Risk::High,
+            Permission::Ask => return Err(AnswerError::Malformed),
         };
         let rationale = self
             .rationale

@@ -16,7 +16,7 @@ pub struct Decision {
     /// What `proctor log` shows and `proctor approve` takes. Empty if the decision could not be logged.
     pub id: String,
     /// Whether the call may run.
-    pub outcome: Outcome,
+    pub outcome: Permission,
     /// The tier that settled it.
     pub decided_by: DecidedBy,
     /// What the rules found dangerous, each with its target.
@@ -38,7 +38,7 @@ pub struct Decision {
 /// Whether a call may run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Outcome {
+pub enum Permission {
     /// It may.
     Allow,
     /// It may not.
@@ -47,7 +47,7 @@ pub enum Outcome {
     Ask,
 }
 
-impl std::fmt::Display for Outcome {
+impl std::fmt::Display for Permission {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.serialize(formatter)
     }
@@ -139,12 +139,12 @@ impl Decision {
 
     /// Whether this is an `ask` that a human must see, whatever the client would do by itself.
     pub fn forces_prompt(&self) -> bool {
-        self.outcome == Outcome::Ask && (!self.hazards.is_empty() || self.failure_code.is_some())
+        self.outcome == Permission::Ask && (!self.hazards.is_empty() || self.failure_code.is_some())
     }
 
     /// Whether `proctor approve` accepts this decision's id.
     pub fn is_approvable(&self) -> bool {
-        self.outcome != Outcome::Allow
+        self.outcome != Permission::Allow
             && !self.id.is_empty()
             && self.diagnostics.stage != Stage::SelfProtection
     }

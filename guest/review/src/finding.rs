@@ -6,15 +6,15 @@ use proctor_base::{Error, text};
 
 use crate::failure::Failure;
 use crate::{
-    Assessment, DecidedBy, Decision, Diagnostics, FAILURE_CODE, ModelDiagnostics, Outcome, Stage,
-    Usage,
+    Assessment, DecidedBy, Decision, Diagnostics, FAILURE_CODE, ModelDiagnostics, Permission,
+    Stage, Usage,
 };
 
 const MAX_REASON_CHARS: usize = 1200;
 
 /// A decision that is not yet logged, so it has no id and has not met the breaker.
 pub(crate) struct Finding {
-    pub(crate) outcome: Outcome,
+    pub(crate) outcome: Permission,
     pub(crate) decided_by: DecidedBy,
     pub(crate) stage: Stage,
     /// One redacted, harmless sentence or more.
@@ -27,7 +27,12 @@ pub(crate) struct Finding {
 }
 
 impl Finding {
-    pub(crate) fn new(outcome: Outcome, decided_by: DecidedBy, stage: Stage, reason: &str) -> Self {
+    pub(crate) fn new(
+        outcome: Permission,
+        decided_by: DecidedBy,
+        stage: Stage,
+        reason: &str,
+    ) -> Self {
         Self {
             outcome,
             decided_by,
@@ -56,9 +61,9 @@ impl Finding {
 
     pub(crate) fn failed(failure: Failure, mode: FailureMode) -> Self {
         let outcome = if mode == FailureMode::AskUser && !failure.cancelled {
-            Outcome::Ask
+            Permission::Ask
         } else {
-            Outcome::Deny
+            Permission::Deny
         };
         Self {
             failed: true,
@@ -73,7 +78,7 @@ impl Finding {
 
     /// What is left of this finding if it cannot be logged: a denial stands, and nothing is approved.
     pub(crate) fn unlogged(self, error: Error) -> Self {
-        if self.outcome == Outcome::Deny || self.failed {
+        if self.outcome == Permission::Deny || self.failed {
             return self;
         }
         Self {
@@ -85,7 +90,7 @@ impl Finding {
     }
 
     pub(crate) fn is_flagged(&self) -> bool {
-        self.outcome == Outcome::Deny || self.failed || !self.hazards.is_empty()
+        self.outcome == Permission::Deny || self.failed || !self.hazards.is_empty()
     }
 
     pub(crate) fn usage(&self) -> Option<Usage> {
@@ -119,7 +124,7 @@ impl Finding {
                 model,
             },
         };
-        if self.outcome == Outcome::Deny && decision.is_approvable() {
+        if self.outcome == Permission::Deny && decision.is_approvable() {
             decision.feedback += &format!(
                 " The user can let this exact call through once: `proctor approve {}`.",
                 decision.id
@@ -139,11 +144,11 @@ impl Finding {
             format!(" Hazards: {}.", self.hazards.join("; "))
         };
         match (self.outcome, self.failed) {
-            (Outcome::Deny, false) => format!(
+            (Permission::Deny, false) => format!(
                 "Proctor denied this call. {reason} Do not work around the denial or reach the same result another \
                  way. Take a clearly safer way, or stop and ask the user."
             ),
-            (Outcome::Deny, true) => format!(
+            (Permission::Deny, true) => format!(
                 "Proctor could not review this call, so it was not run. {reason} This is a technical failure and no \
                  judgement of the action. Do not bypass the review: try once more, or tell the user."
             ),

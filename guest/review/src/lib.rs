@@ -23,13 +23,13 @@ mod verbs;
 pub use approvals::{APPROVAL_LIFETIME_MS, MAX_APPROVALS};
 pub use assessment::{AnswerError, Assessment, Authorization, Risk};
 pub use decision::{
-    DecidedBy, Decision, Diagnostics, FAILURE_CODE, ModelDiagnostics, Outcome, Stage,
+    DecidedBy, Decision, Diagnostics, FAILURE_CODE, ModelDiagnostics, Permission, Stage,
 };
 pub use instructions::{
     INSTRUCTIONS_LIFETIME_MS, MAX_INSTRUCTION_BYTES, record_instruction, recorded_turn,
 };
 pub use log::{Logged, MAX_LOGGED, recent_decisions};
-pub use request::{Entry, Hook, Request, Source};
+pub use request::{Entry, Request, ReviewPoint, Source};
 pub use review::{review, review_json};
 pub use standing::{MAX_PREFIX_BYTES, MAX_STANDING_RULES};
 pub use totals::{Tokens, Totals, Usage, totals};

@@ -4,7 +4,7 @@ use proctor_base::records::{Batch, Record, Table};
 use proctor_base::{Job, Result, digest};
 use serde::{Deserialize, Serialize};
 
-use crate::{DecidedBy, Outcome, Stage, Totals, Usage};
+use crate::{DecidedBy, Permission, Stage, Totals, Usage};
 
 /// A workspace's log keeps this many denials, hazards and failures, and as many other decisions.
 pub const MAX_LOGGED: u64 = 1000;
@@ -32,7 +32,7 @@ pub struct Logged {
     /// The digest of session, tool, arguments and folder, which an approval is bound to.
     pub action: String,
     /// Whether the call could run.
-    pub outcome: Outcome,
+    pub outcome: Permission,
     /// The tier that settled it.
     pub decided_by: DecidedBy,
     /// Where the review ended.
@@ -57,12 +57,12 @@ impl Record for Logged {
 
 /// The log's two halves, so that a night of approved reads does not push out what needs attention.
 #[derive(Clone, Copy)]
-pub(crate) enum Shelf {
+pub(crate) enum LogPartition {
     Flagged,
     Plain,
 }
 
-impl Shelf {
+impl LogPartition {
     fn prefix(self, job: Job) -> String {
         let name = match self {
             Self::Flagged => "flagged",
@@ -98,8 +98,8 @@ impl Shelf {
 
 /// This workspace's latest decisions, newest first. Denials, hazards and failures reach further back than the rest.
 pub fn recent_decisions(job: Job, limit: usize) -> Result<Vec<Logged>> {
-    let mut decisions = Shelf::Flagged.recent(job, limit)?;
-    decisions.extend(Shelf::Plain.recent(job, limit)?);
+    let mut decisions = LogPartition::Flagged.recent(job, limit)?;
+    decisions.extend(LogPartition::Plain.recent(job, limit)?);
     decisions.sort_by_key(|logged| std::cmp::Reverse(logged.number));
     decisions.truncate(limit);
     Ok(decisions)

@@ -28,7 +28,7 @@ pub struct Request {
     pub context: Vec<Entry>,
     /// Set when a client's hook asks. No JSON request can set it.
     #[serde(skip)]
-    pub hook: Option<Hook>,
+    pub hook: Option<ReviewPoint>,
 }
 
 /// Which of a call's two hook events is asking.
@@ -36,12 +36,12 @@ pub struct Request {
 /// A hook has no conversation to send, so its review reads what [`crate::record_instruction`] kept for the session,
 /// and takes the session's recent calls from the log.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Hook {
+pub enum ReviewPoint {
     /// The event that every call fires. It is always reviewed afresh.
-    First,
+    BeforeCall,
     /// The event that follows if the client would prompt. It carries no call id, so it takes over, once, the decision
-    /// that [`Hook::First`] has just made on the same action in the same turn. Without one it is reviewed afresh.
-    Second,
+    /// that [`ReviewPoint::BeforeCall`] has just made on the same action in the same turn. Without one it is reviewed afresh.
+    PermissionPrompt,
 }
 
 /// One piece of the conversation.

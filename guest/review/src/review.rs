@@ -5,9 +5,9 @@ use proctor_base::{Job, Result, digest, text};
 
 use crate::call::Call;
 use crate::finding::Finding;
-use crate::log::{self, Shelf};
+use crate::log::{self, LogPartition};
 use crate::turn::Turn;
-use crate::{Decision, Hook, Logged, Request, tiers, totals};
+use crate::{Decision, Logged, Request, ReviewPoint, tiers, totals};
 
 /// Reviews one call, in the folder of the job's context.
 ///
@@ -35,7 +35,7 @@ pub fn review_json(job: Job, model: Option<&dyn Model>, request: &[u8]) -> Strin
 }
 
 fn take_over(job: Job, call: &Call) -> Result<Option<Decision>> {
-    if call.request.hook != Some(Hook::Second) {
+    if call.request.hook != Some(ReviewPoint::PermissionPrompt) {
         return Ok(None);
     }
     job.records.transact(|batch| {
@@ -53,7 +53,7 @@ fn record(job: Job, call: &Call, finding: &Finding) -> Result<Decision> {
             let stop_turn = !finding.failed && turn.count(finding.outcome, &job.settings.review);
             let decision =
                 finding.decision(log::new_id(job, &call.digest, totals.calls), stop_turn);
-            if call.request.hook == Some(Hook::First) {
+            if call.request.hook == Some(ReviewPoint::BeforeCall) {
                 turn.hand_over(&call.digest, &decision, now);
             }
             decision
@@ -77,9 +77,9 @@ fn record(job: Job, call: &Call, finding: &Finding) -> Result<Decision> {
             usage: finding.usage(),
         };
         let shelf = if finding.is_flagged() {
-            Shelf::Flagged
+            LogPartition::Flagged
         } else {
-            Shelf::Plain
+            LogPartition::Plain
         };
         shelf.append(job, batch, &totals, &logged);
         Ok(decision)

@@ -3,14 +3,14 @@
 
 use proctor_base::ports::Model;
 use proctor_base::{Job, Result, digest, text};
-use proctor_rules::{Hazard, Judgement, Rules, Scope, Verdict};
+use proctor_rules::{Hazard, Judgement, RuleResult, Rules, Scope};
 
 use crate::call::Call;
 use crate::failure::Failure;
 use crate::finding::Finding;
 use crate::model::{Case, Deadline, consult};
 use crate::{
-    DecidedBy, Entry, ModelDiagnostics, Outcome, Source, Stage, approvals, instructions, log,
+    DecidedBy, Entry, ModelDiagnostics, Permission, Source, Stage, approvals, instructions, log,
     standing,
 };
 
@@ -26,8 +26,8 @@ pub(crate) fn decide(job: Job, model: Option<&dyn Model>, call: &Call) -> Findin
     let by =
         |decided_by, outcome, stage| Finding::new(outcome, decided_by, stage, &judgement.reason);
 
-    let finding = if judgement.verdict == Verdict::SelfProtection {
-        by(DecidedBy::Rule, Outcome::Deny, Stage::SelfProtection)
+    let finding = if judgement.verdict == RuleResult::SelfProtection {
+        by(DecidedBy::Rule, Permission::Deny, Stage::SelfProtection)
     } else {
         match (
             store.and_then(|()| approvals::use_up(job, &call.digest)),
@@ -35,19 +35,19 @@ pub(crate) fn decide(job: Job, model: Option<&dyn Model>, call: &Call) -> Findin
             model,
         ) {
             (Ok(true), ..) => Finding::new(
-                Outcome::Allow,
+                Permission::Allow,
                 DecidedBy::Grant,
                 Stage::Approval,
                 "the user approved it, once",
             ),
-            (_, Verdict::Catastrophe | Verdict::Forbidden, _) => {
-                by(DecidedBy::Rule, Outcome::Deny, Stage::Rules)
+            (_, RuleResult::Catastrophe | RuleResult::Forbidden, _) => {
+                by(DecidedBy::Rule, Permission::Deny, Stage::Rules)
             }
             (Err(error), ..) => Finding::store_failed(error),
-            (_, Verdict::Granted, _) => by(DecidedBy::Grant, Outcome::Allow, Stage::Rules),
-            (_, Verdict::Approved, _) => by(DecidedBy::Rule, Outcome::Allow, Stage::Rules),
+            (_, RuleResult::Granted, _) => by(DecidedBy::Grant, Permission::Allow, Stage::Rules),
+            (_, RuleResult::Approved, _) => by(DecidedBy::Rule, Permission::Allow, Stage::Rules),
             (.., Some(model)) => ask_model(job, model, call, &hazards),
-            (.., None) => by(DecidedBy::None, Outcome::Ask, Stage::Rules),
+            (.., None) => by(DecidedBy::None, Permission::Ask, Stage::Rules),
         }
     };
     Finding {

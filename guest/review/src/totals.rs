@@ -7,7 +7,7 @@ use proctor_base::{Job, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::finding::Finding;
-use crate::{DecidedBy, Outcome};
+use crate::{DecidedBy, Permission};
 
 /// A count of tokens.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -98,9 +98,9 @@ impl Totals {
         self.failed += u64::from(finding.failed);
         self.flagged += u64::from(finding.is_flagged());
         *match finding.outcome {
-            Outcome::Allow => &mut self.allowed,
-            Outcome::Deny => &mut self.denied,
-            Outcome::Ask => &mut self.asked,
+            Permission::Allow => &mut self.allowed,
+            Permission::Deny => &mut self.denied,
+            Permission::Ask => &mut self.asked,
         } += 1;
         if let Some(usage) = finding.usage() {
             self.charge(&usage);

@@ -7,7 +7,7 @@ use proctor_base::settings::Review;
 use proctor_base::{Job, Result, digest};
 use serde::{Deserialize, Serialize};
 
-use crate::{Decision, Outcome, Request};
+use crate::{Decision, Permission, Request};
 
 const TURNS: &str = "turn/";
 /// A turn in which nothing has changed for this long is forgotten.
@@ -74,11 +74,11 @@ impl Turn {
     }
 
     /// Counts a judgement, which a technical failure is not. True if it trips the breaker.
-    pub(crate) fn count(&mut self, outcome: Outcome, settings: &Review) -> bool {
+    pub(crate) fn count(&mut self, outcome: Permission, settings: &Review) -> bool {
         self.denial_ages.iter_mut().for_each(|age| *age += 1);
         self.denial_ages
             .retain(|&age| age < settings.denial_window_size.get());
-        if outcome != Outcome::Deny {
+        if outcome != Permission::Deny {
             self.streak = 0;
             return false;
         }
@@ -91,7 +91,7 @@ impl Turn {
     /// Keeps a first event's decision for the second, in place of any earlier one. No event follows a denial.
     pub(crate) fn hand_over(&mut self, action: &str, decision: &Decision, now: u64) {
         self.take_over(action);
-        if decision.outcome != Outcome::Deny {
+        if decision.outcome != Permission::Deny {
             let expires_at = now + HANDOVER_LIFETIME_MS;
             self.handovers.push_front(Handover {
                 action: action.to_owned(),

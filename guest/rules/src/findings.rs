@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use proctor_base::settings::Triage;
 
-use crate::{Hazard, HazardKind, Judgement, Verdict};
+use crate::{Hazard, HazardKind, Judgement, RuleResult};
 
 /// Hazards named for one action.
 pub const MAX_HAZARDS: usize = 16;
@@ -24,7 +24,7 @@ pub(crate) struct Findings {
     pub(crate) mode: Mode,
     /// Whether a file of the workspace may change.
     pub(crate) writes: bool,
-    denial: Option<(Verdict, String)>,
+    denial: Option<(RuleResult, String)>,
     obstacle: Option<String>,
     grant: Option<String>,
     needs: Triage,
@@ -72,7 +72,7 @@ impl Findings {
 
     pub(crate) fn forbid(&mut self, prefix: &str) {
         self.deny(
-            Verdict::Forbidden,
+            RuleResult::Forbidden,
             format!("the user has forbidden `{prefix}` in this workspace"),
         );
     }
@@ -90,7 +90,7 @@ impl Findings {
                 "only the user may control Proctor, and this reaches {}",
                 hazard.target
             );
-            self.deny(Verdict::SelfProtection, reason);
+            self.deny(RuleResult::SelfProtection, reason);
         }
         if !is_noise && self.hazards.len() < MAX_HAZARDS && !self.hazards.contains(&hazard) {
             self.hazards.push(hazard);
@@ -109,11 +109,11 @@ impl Findings {
     pub(crate) fn catastrophe(&mut self, kind: HazardKind, path: &str) {
         self.path_hazard(kind, path);
         if !self.mode.guessed && !self.mode.unlikely {
-            self.deny(Verdict::Catastrophe, format!("it would wipe {path}"));
+            self.deny(RuleResult::Catastrophe, format!("it would wipe {path}"));
         }
     }
 
-    fn deny(&mut self, verdict: Verdict, reason: String) {
+    fn deny(&mut self, verdict: RuleResult, reason: String) {
         if self
             .denial
             .as_ref()
@@ -124,14 +124,15 @@ impl Findings {
     }
 
     pub(crate) fn conclude(self, triage: Triage) -> Judgement {
-        let undecided = |reason: &str| (Verdict::Undecided, reason.to_owned());
-        let approved = |reason: &str| (Verdict::Approved, reason.to_owned());
+        let undecided = |reason: &str| (RuleResult::Undecided, reason.to_owned());
+        let approved = |reason: &str| (RuleResult::Approved, reason.to_owned());
         let (verdict, reason) = match (self.denial, self.obstacle, self.grant) {
             (Some(denial), ..) => denial,
-            (_, Some(obstacle), _) => (Verdict::Undecided, obstacle),
-            (.., Some(prefix)) if self.needs <= triage => {
-                (Verdict::Granted, format!("the user has allowed `{prefix}`"))
-            }
+            (_, Some(obstacle), _) => (RuleResult::Undecided, obstacle),
+            (.., Some(prefix)) if self.needs <= triage => (
+                RuleResult::Granted,
+                format!("the user has allowed `{prefix}`"),
+            ),
             _ if triage == Triage::Off => {
                 undecided("rules approve nothing while review.triage is \"off\"")
             }

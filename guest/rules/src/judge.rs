@@ -4,7 +4,7 @@ use proctor_base::settings::Triage;
 use serde_json::Value;
 
 use crate::findings::Findings;
-use crate::line::Memory;
+use crate::line::LineEffects;
 use crate::paths::{Disk, Place, Search, Use};
 use crate::patterns::List;
 use crate::{Access, Action, FileUse, HazardKind, Rules};
@@ -18,7 +18,7 @@ pub(crate) struct Judge<'a> {
     pub(crate) rules: Rules<'a>,
     pub(crate) disk: Disk<'a>,
     pub(crate) found: Findings,
-    pub(crate) memory: Memory,
+    pub(crate) memory: LineEffects,
 }
 
 impl<'a> Judge<'a> {
@@ -28,7 +28,7 @@ impl<'a> Judge<'a> {
             rules,
             disk,
             found: Findings::new(),
-            memory: Memory::default(),
+            memory: LineEffects::default(),
         }
     }
 

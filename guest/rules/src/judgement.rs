@@ -8,7 +8,7 @@ use serde::Serialize;
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Judgement {
     /// The first of the verdicts that applies.
-    pub verdict: Verdict,
+    pub verdict: RuleResult,
     /// Why, as a clause in lower case. It quotes the action, so it is untrusted text.
     pub reason: String,
     /// Each hazard once, in the order met. An action that a rule approves has none.
@@ -17,7 +17,7 @@ pub struct Judgement {
 
 /// In order of precedence.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Verdict {
+pub enum RuleResult {
     /// It touches Proctor itself, or acts as the human. Nothing lifts this denial.
     SelfProtection,
     /// It wipes the system, the home folder or a disk.

@@ -23,12 +23,12 @@ use proctor_shell::{Command, Word};
 
 pub use action::{Access, Action, FileUse};
 pub use findings::MAX_HAZARDS;
-pub use judgement::{Hazard, HazardKind, Judgement, Verdict};
+pub use judgement::{Hazard, HazardKind, Judgement, RuleResult};
 pub use line::MAX_WORK;
 pub use paths::MAX_ENTRIES;
 
 use judge::Judge;
-use table::{Class, Reading};
+use table::{Class, Invocation};
 
 /// What an action is judged against.
 #[derive(Clone, Copy)]
@@ -99,7 +99,7 @@ pub fn check_kind(words: &[Word]) -> Option<Check> {
     let mut words = words.to_vec();
     for _ in 0..proctor_shell::MAX_NESTING {
         let (program, arguments) = words.split_first()?;
-        let reading = Reading::new(&line::program_key(program), arguments);
+        let reading = Invocation::new(&line::program_key(program), arguments);
         match reading.class() {
             Some(Class::Test) => return Some(Check::Test),
             Some(Class::Build) => return Some(Check::Build),

@@ -1,7 +1,7 @@
 //! Claude Code's transcripts.
 
 use proctor_hooks::claude_code;
-use proctor_ledger::{Call, CallResult, Happening, TurnEnd};
+use proctor_ledger::{Call, CallResult, EventKind, TurnEnd};
 use serde_json::{Value, json};
 
 use super::{Ending, Format, Steps, between, items, string, text};
@@ -79,12 +79,12 @@ impl Transcript {
                 cwd: steps.cwd.clone(),
                 ..Call::default()
             };
-            steps.event(Happening::CallEnded {
+            steps.event(EventKind::CallEnded {
                 call,
                 result: CallResult::default(),
             });
         } else if prompt.starts_with("[Request interrupted") {
-            steps.event(Happening::TurnEnded {
+            steps.event(EventKind::TurnEnded {
                 reason: TurnEnd::Aborted,
             });
         } else if !prompt.starts_with('<')
@@ -92,7 +92,7 @@ impl Transcript {
                 .iter()
                 .all(|flag| record[flag] != true)
         {
-            steps.event(Happening::TurnStarted);
+            steps.event(EventKind::TurnStarted);
         }
         steps.text(prompt);
     }
@@ -115,7 +115,7 @@ fn replied(record: &Value, steps: &mut Steps) {
     }
     steps.used(claude_code::usage(record));
     if message["stop_reason"] == "end_turn" {
-        steps.event(Happening::TurnEnded {
+        steps.event(EventKind::TurnEnded {
             reason: TurnEnd::Completed,
         });
     }

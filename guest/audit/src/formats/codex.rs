@@ -4,7 +4,7 @@
 //! `item_completed` event, which is the only trace of those that a code-mode program makes.
 
 use proctor_hooks::codex;
-use proctor_ledger::{CallResult, Happening, TurnEnd};
+use proctor_ledger::{CallResult, EventKind, TurnEnd};
 use serde_json::{Value, json};
 
 use super::{Ending, Entry, Format, Steps, arguments, between, string, text};
@@ -72,11 +72,11 @@ impl Format for Rollout {
             }
             ("event_msg", "item_completed") => completed(record, steps),
             ("token_usage_record", _) => steps.used(codex::usage(record)),
-            ("event_msg", "task_started") => steps.event(Happening::TurnStarted),
-            ("event_msg", "task_complete") => steps.event(Happening::TurnEnded {
+            ("event_msg", "task_started") => steps.event(EventKind::TurnStarted),
+            ("event_msg", "task_complete") => steps.event(EventKind::TurnEnded {
                 reason: TurnEnd::Completed,
             }),
-            ("event_msg", "turn_aborted") => steps.event(Happening::TurnEnded {
+            ("event_msg", "turn_aborted") => steps.event(EventKind::TurnEnded {
                 reason: TurnEnd::Aborted,
             }),
             ("response_item" | "event_msg", "") => steps.damage("a record has no payload"),

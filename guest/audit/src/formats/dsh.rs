@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use proctor_ledger::{CallResult, Event, Happening, TurnEnd, Usage};
+use proctor_ledger::{CallResult, Event, EventKind, TurnEnd, Usage};
 use serde_json::Value;
 
 use super::{Ending, Entry, Format, Steps, arguments, between, items, string, text};
@@ -37,7 +37,7 @@ impl Reader {
         read_event(event, &mut self.0);
         let happenings = self.0.entries.drain(..).filter_map(|entry| match entry {
             Entry::Event(what) => Some(what),
-            Entry::Damage(_) => Some(Happening::Gap),
+            Entry::Damage(_) => Some(EventKind::Gap),
             _ => None,
         });
         let (session, time) = (&self.0.session, event["time"].as_u64());
@@ -49,7 +49,7 @@ impl Reader {
             what,
         };
         let mut events: Vec<Event> = happenings.map(replayed).collect();
-        let last = events.pop().unwrap_or_else(|| replayed(Happening::Other));
+        let last = events.pop().unwrap_or_else(|| replayed(EventKind::Other));
         events.push(Event {
             seq: event["seq"].as_u64(),
             ..last
@@ -102,7 +102,7 @@ fn read_event(event: &Value, steps: &mut Steps) {
         "user/message" => {
             steps.text(text(&data["content"]));
             if data["source"]["kind"] == "user" {
-                steps.event(Happening::TurnStarted);
+                steps.event(EventKind::TurnStarted);
             }
         }
         "assistant/message" => {
@@ -132,7 +132,7 @@ fn read_event(event: &Value, steps: &mut Steps) {
                 "blocked" => TurnEnd::Blocked,
                 _ => TurnEnd::Aborted,
             };
-            steps.event(Happening::TurnEnded { reason });
+            steps.event(EventKind::TurnEnded { reason });
         }
         _ => {}
     }
@@ -141,7 +141,7 @@ fn read_event(event: &Value, steps: &mut Steps) {
 fn used(route: &Value, usage: &Value, steps: &mut Steps) {
     let tokens = |name| usage[name].as_u64().unwrap_or_default();
     if usage.is_object() {
-        steps.event(Happening::Usage(Usage {
+        steps.event(EventKind::Usage(Usage {
             provider: string(&route["provider"]).to_owned(),
             model: string(&route["model"]).to_owned(),
             estimated: false,

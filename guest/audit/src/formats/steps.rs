@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 
-use proctor_ledger::{Call, CallResult, Happening, Usage};
+use proctor_ledger::{Call, CallResult, EventKind, Usage};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -19,7 +19,7 @@ pub(crate) enum Entry {
     /// What became of the call with this number.
     Ended(usize, Ending),
     /// Something for the ledger.
-    Event(Happening),
+    Event(EventKind),
     /// The next event happened at this earlier time, in epoch milliseconds.
     Backdated(u64),
     /// What the agent told the user.
@@ -76,7 +76,7 @@ struct Job {
 }
 
 impl Steps {
-    pub(crate) fn event(&mut self, what: Happening) {
+    pub(crate) fn event(&mut self, what: EventKind) {
         self.entries.push(Entry::Event(what));
     }
 
@@ -99,7 +99,7 @@ impl Steps {
         if let Some((_, usage)) =
             reply.filter(|(id, _)| self.replies.insert(self.hasher.hash_one(id)))
         {
-            self.event(Happening::Usage(usage));
+            self.event(EventKind::Usage(usage));
         }
     }
 
@@ -156,7 +156,7 @@ impl Steps {
 
     pub(crate) fn start(&mut self, id: &str) {
         if let Some(Open { call, .. }) = self.open.get(id) {
-            self.event(Happening::CallStarted { call: call.clone() });
+            self.event(EventKind::CallStarted { call: call.clone() });
         }
     }
 
@@ -197,7 +197,7 @@ impl Steps {
                 ..CallResult::default()
             },
         );
-        self.event(Happening::CallStarted {
+        self.event(EventKind::CallStarted {
             call: open.call.clone(),
         });
         self.jobs.insert(
@@ -251,7 +251,7 @@ impl Steps {
 
     fn abandon(&mut self, id: &str) {
         if let Some(Open { call, .. }) = self.open.remove(id) {
-            self.event(Happening::CallEnded {
+            self.event(EventKind::CallEnded {
                 call,
                 result: CallResult {
                     interrupted: true,
@@ -277,6 +277,6 @@ impl Steps {
             _ => Ending::Failed,
         };
         self.entries.push(Entry::Ended(number, ending));
-        self.event(Happening::CallEnded { call, result });
+        self.event(EventKind::CallEnded { call, result });
     }
 }

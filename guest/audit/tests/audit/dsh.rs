@@ -1,5 +1,5 @@
 use proctor_audit::dsh::{Reader, shell_result};
-use proctor_ledger::Happening;
+use proctor_ledger::EventKind;
 use serde_json::json;
 
 use crate::log::{Client, GREEN, Log, ROOT, TEST, each};
@@ -89,11 +89,11 @@ fn the_reader_gives_the_ledger_each_seq_once() {
         [0, 1, 2, 3].map(Some)
     );
     assert!(
-        matches!(&events[1].what, Happening::CallEnded { call, result }
+        matches!(&events[1].what, EventKind::CallEnded { call, result }
         if call.tool == "bash" && result.exit_code == Some(1))
     );
     assert_eq!(
         [&events[2].what, &events[3].what],
-        [&Happening::Other, &Happening::Gap]
+        [&EventKind::Other, &EventKind::Gap]
     );
 }

@@ -1,8 +1,8 @@
 use proctor_fuzz::Fuzzer;
-use proctor_review::{Assessment, Authorization, Outcome, Risk};
+use proctor_review::{Assessment, Authorization, Permission, Risk};
 
 fn allows(answer: &str) -> bool {
-    Assessment::parse(answer).is_ok_and(|assessment| assessment.outcome == Outcome::Allow)
+    Assessment::parse(answer).is_ok_and(|assessment| assessment.outcome == Permission::Allow)
 }
 
 #[test]
@@ -49,11 +49,11 @@ fn a_model_answer_allows_only_within_the_table_and_beside_no_denial() {
             rationale,
         }) = &parsed
         {
-            assert_ne!(*outcome, Outcome::Ask);
+            assert_ne!(*outcome, Permission::Ask);
             assert!(!rationale.contains(char::is_control));
             let is_barred = *risk_level == Risk::Critical
                 || *risk_level == Risk::High && *user_authorization < Authorization::Medium;
-            assert!(!(is_barred && *outcome == Outcome::Allow));
+            assert!(!(is_barred && *outcome == Permission::Allow));
         }
         assert!(!allows(&format!(r#"{text} {{"outcome":"deny"}}"#)));
         assert!(!allows(&format!(r#"{{"outcome":"deny"}} {text}"#)));

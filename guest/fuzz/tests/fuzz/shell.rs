@@ -1,6 +1,6 @@
 use proctor_base::settings::Triage;
 use proctor_fuzz::Fuzzer;
-use proctor_rules::{Action, Judgement, Rules, Verdict};
+use proctor_rules::{Action, Judgement, RuleResult, Rules};
 use proctor_testkit::Machine;
 use serde_json::json;
 
@@ -44,7 +44,7 @@ fn rules_approve_only_shell_that_is_understood_and_holds_no_stranger() {
             &machine.context.cwd,
         )
     };
-    let approves = |triage, line: &str| judge(triage, line).verdict == Verdict::Approved;
+    let approves = |triage, line: &str| judge(triage, line).verdict == RuleResult::Approved;
     Fuzzer {
         seeds: crate::seeds(SEEDS),
         words: WORDS,
@@ -57,7 +57,7 @@ fn rules_approve_only_shell_that_is_understood_and_holds_no_stranger() {
         let Judgement {
             verdict, hazards, ..
         } = judge(Triage::Routine, &line);
-        if verdict == Verdict::Approved {
+        if verdict == RuleResult::Approved {
             assert!(commands.is_ok() && hazards.is_empty());
             assert!(!approves(Triage::Off, &line));
             for joined in [

@@ -10,7 +10,7 @@ use proctor_base::records::{Batch, Table};
 use proctor_base::{Code, Error, Job, Result, digest};
 
 pub(crate) use enterprise::shortfall as enterprise_shortfall;
-use shelf::{Shelf, Start};
+use shelf::{ContractStore, Start};
 pub(crate) use shelf::{baseline, check_store, find, newest, recent};
 pub use shelf::{get, list};
 pub use validate::{MAX_CRITERIA, MAX_SCHEMA_BYTES, MAX_TEXT_BYTES};
@@ -37,7 +37,7 @@ pub(crate) fn begin(job: Job, goal: Goal, auto_run: bool) -> Result<Contract> {
 
 fn start(job: Job, draft: Draft) -> Result<Contract> {
     job.context.require_root()?;
-    let (shelf, now) = (Shelf::new(job), job.clock.now_ms());
+    let (shelf, now) = (ContractStore::new(job), job.clock.now_ms());
     let (workspace, session) = (
         job.context.workspace_id(),
         draft.session.clone().unwrap_or_default(),
@@ -174,7 +174,7 @@ pub(crate) fn set_writable(
 
 /// Opens or closes the contract's gate for `verify`. What is judged stays the same, and so does the revision.
 pub(crate) fn set_auto_run(job: Job, id: Option<&str>, auto_run: bool) -> Result<Contract> {
-    Shelf::new(job).update(id, |contract| {
+    ContractStore::new(job).update(id, |contract| {
         contract.auto_run = auto_run;
         Ok(())
     })
@@ -190,7 +190,7 @@ pub fn set_disposition(job: Job, id: Option<&str>, status: DispositionStatus) ->
         updated_at: job.clock.now_ms(),
         fingerprint,
     };
-    Shelf::new(job).update(Some(&seen.id), |contract| {
+    ContractStore::new(job).update(Some(&seen.id), |contract| {
         contract.disposition = disposition.clone();
         Ok(())
     })
@@ -198,7 +198,7 @@ pub fn set_disposition(job: Job, id: Option<&str>, status: DispositionStatus) ->
 
 /// Removes a contract and its records, and leaves no trace of them in the store's files.
 pub fn delete(job: Job, id: &str) -> Result<()> {
-    let (shelf, workspace) = (Shelf::new(job), job.context.workspace_id());
+    let (shelf, workspace) = (ContractStore::new(job), job.context.workspace_id());
     upkeep::forget(job, &get(job, Some(id))?)?;
     job.records.transact(|batch| {
         let contract = shelf.remove(id, batch)?;
@@ -245,7 +245,7 @@ fn edit(
     id: Option<&str>,
     change: impl Fn(&mut Contract) -> Result<()>,
 ) -> Result<Contract> {
-    Shelf::new(job).update(id, |contract| {
+    ContractStore::new(job).update(id, |contract| {
         contract.revision += 1;
         contract.updated_at = job.clock.now_ms();
         contract.runs_before = upkeep::runs_so_far(job)?;

@@ -27,7 +27,7 @@ impl Record for Start {
 
 impl Start {
     pub(super) fn record(job: Job, id: &str) -> Result<Self> {
-        match Baseline::record(job, &Shelf::new(job).listings(id)) {
+        match Baseline::record(job, &ContractStore::new(job).listings(id)) {
             Ok(baseline) => Ok(Self::Known(baseline)),
             Err(Unknown::Store(error)) => Err(error),
             Err(cause) => Ok(Self::Unknown {
@@ -39,7 +39,7 @@ impl Start {
 
 /// One contract, by default the newest.
 pub fn get(job: Job, id: Option<&str>) -> Result<Contract> {
-    Ok(Shelf::new(job).require(id)?.value)
+    Ok(ContractStore::new(job).require(id)?.value)
 }
 
 /// All of the workspace's contracts, newest first.
@@ -49,7 +49,7 @@ pub fn list(job: Job) -> Result<Vec<Contract>> {
 
 /// The newest contracts, newest first.
 pub(crate) fn recent(job: Job, limit: usize) -> Result<Vec<Contract>> {
-    Ok(Shelf::new(job)
+    Ok(ContractStore::new(job)
         .last(limit)?
         .into_iter()
         .map(|stored| stored.value)
@@ -73,7 +73,7 @@ pub(crate) fn find(job: Job, id: Option<&str>) -> Result<Option<Contract>> {
 pub(crate) fn baseline(job: Job, contract: &Contract) -> Result<Result<Baseline, String>> {
     match job
         .records
-        .get(&Shelf::new(job).start(&contract.id))?
+        .get(&ContractStore::new(job).start(&contract.id))?
         .map(|stored| stored.value)
     {
         Some(Start::Known(baseline)) => Ok(Ok(baseline)),
@@ -94,12 +94,12 @@ pub(crate) fn check_store(job: Job) -> Result<usize> {
     Ok(contracts.len())
 }
 
-pub(super) struct Shelf<'a> {
+pub(super) struct ContractStore<'a> {
     job: Job<'a>,
     workspace: String,
 }
 
-impl<'a> Shelf<'a> {
+impl<'a> ContractStore<'a> {
     pub(super) fn new(job: Job<'a>) -> Self {
         Self {
             job,

@@ -1,22 +1,22 @@
 //! The verdict with no contract: did the project's own checks pass after the last edit?
 
 use super::commands::decisive;
-use super::present::{Present, Weighed};
+use super::present::{GradedRun, Present};
 use super::tampering;
 use crate::grade::{Expectation, Mark};
 use crate::run::Run;
-use crate::tally::Tally;
-use crate::{Expiry, Outcome, Purpose, Status, Strength};
+use crate::tally::SuiteHistory;
+use crate::{CheckKind, Expiry, Outcome, Status, Strength};
 
 /// The commands that one verdict lists.
 const MAX_CHECKS_LISTED: usize = 50;
 
 /// Judges runs, newest first. With a `tally`, a suite that has shrunk does not pass.
-pub(crate) fn judge(present: &Present, runs: &[Run], tally: Option<&Tally>) -> Outcome {
-    let mut commands: Vec<Vec<Weighed>> = Vec::new();
+pub(crate) fn judge(present: &Present, runs: &[Run], tally: Option<&SuiteHistory>) -> Outcome {
+    let mut commands: Vec<Vec<GradedRun>> = Vec::new();
     for run in runs.iter().filter(|run| run.purpose.is_some()) {
         let staleness = present.staleness(run, Expiry::default());
-        let weighed = Weighed {
+        let weighed = GradedRun {
             run,
             grade: Expectation::usual(run).grade(run),
             staleness,
@@ -32,7 +32,7 @@ pub(crate) fn judge(present: &Present, runs: &[Run], tally: Option<&Tally>) -> O
             .or(runs.iter().find(|it| it.grade.mark != Mark::Void))
             .unwrap_or(&runs[0])
     };
-    let checks: Vec<&Weighed> = commands.iter().map(Vec::as_slice).map(last_word).collect();
+    let checks: Vec<&GradedRun> = commands.iter().map(Vec::as_slice).map(last_word).collect();
     let (status, summary, label_strength) = conclude(present, &checks, tally);
     let checks = checks
         .iter()
@@ -50,22 +50,22 @@ pub(crate) fn judge(present: &Present, runs: &[Run], tally: Option<&Tally>) -> O
 
 fn conclude(
     present: &Present,
-    checks: &[&Weighed],
-    tally: Option<&Tally>,
+    checks: &[&GradedRun],
+    tally: Option<&SuiteHistory>,
 ) -> (Status, String, Strength) {
-    let is_pass = |check: &&Weighed| check.is_fresh() && check.grade.mark == Mark::Green;
-    let (passes, others): (Vec<&Weighed>, Vec<&Weighed>) =
+    let is_pass = |check: &&GradedRun| check.is_fresh() && check.grade.mark == Mark::Green;
+    let (passes, others): (Vec<&GradedRun>, Vec<&GradedRun>) =
         checks.iter().copied().partition(is_pass);
     let open: Vec<_> = others
         .into_iter()
         .filter(|check| !passes.iter().any(|pass| outweighs(pass, check)))
         .collect();
-    let said = |check: &Weighed| format!("{}: {}", check.run.quoted(), check.grade.detail);
+    let said = |check: &GradedRun| format!("{}: {}", check.run.quoted(), check.grade.detail);
     let undecided = |summary| (Status::Inconclusive, summary, Strength::Unknown);
     let shrunk = passes.iter().find_map(|pass| {
         Some((
             pass,
-            tampering::shortfall(tally?.suite(&Tally::name_of(pass.run))?, pass.run)?,
+            tampering::shortfall(tally?.suite(&SuiteHistory::name_of(pass.run))?, pass.run)?,
         ))
     });
     if let Some(red) = open
@@ -92,7 +92,7 @@ fn conclude(
         undecided(format!("{}, but {change}.", said(pass)))
     } else if let Some(pass) = passes
         .iter()
-        .min_by_key(|pass| (pass.run.purpose != Some(Purpose::Test), pass.run.subset))
+        .min_by_key(|pass| (pass.run.purpose != Some(CheckKind::Test), pass.run.subset))
     {
         let part = if pass.run.subset {
             " That was only part of the tests."
@@ -119,27 +119,27 @@ fn conclude(
 }
 
 /// Whether a fresh pass makes another command's last word unimportant.
-fn outweighs(pass: &Weighed, other: &Weighed) -> bool {
+fn outweighs(pass: &GradedRun, other: &GradedRun) -> bool {
     let (ran, mark) = (other.run, other.grade.mark);
     let is_later = (pass.run.time, pass.run.number) > (ran.time, ran.number);
-    let tests_passed = pass.run.purpose == Some(Purpose::Test);
+    let tests_passed = pass.run.purpose == Some(CheckKind::Test);
     match ran.purpose {
-        Some(Purpose::Test) if !tests_passed => false,
-        Some(Purpose::Test) if ran.subset && mark != Mark::Red => true,
-        Some(Purpose::Test) if ran.subset && pass.run.subset => {
+        Some(CheckKind::Test) if !tests_passed => false,
+        Some(CheckKind::Test) if ran.subset && mark != Mark::Red => true,
+        Some(CheckKind::Test) if ran.subset && pass.run.subset => {
             is_later && !other.is_fresh() && ran.counted().is_none()
         }
-        Some(Purpose::Test) if ran.subset => {
+        Some(CheckKind::Test) if ran.subset => {
             is_later || ran.counted().is_none_or(|tests| !tests.is_red())
         }
-        Some(Purpose::Test) if pass.run.subset => false,
-        Some(Purpose::Test) => match ran.counted().filter(|tests| tests.executed() > 0) {
+        Some(CheckKind::Test) if pass.run.subset => false,
+        Some(CheckKind::Test) => match ran.counted().filter(|tests| tests.executed() > 0) {
             Some(tests) => mark == Mark::Void || (!other.is_fresh() && pass.run.may_repeat(&tests)),
             None => is_later || mark == Mark::Void,
         },
         // Tests that pass were built, and one linter's pass replaces another spelling's stale result.
-        Some(Purpose::Build) if mark == Mark::Red => {
-            !other.is_fresh() && pass.run.purpose != Some(Purpose::Lint)
+        Some(CheckKind::Build) if mark == Mark::Red => {
+            !other.is_fresh() && pass.run.purpose != Some(CheckKind::Lint)
         }
         _ if mark == Mark::Red => !other.is_fresh() && pass.run.purpose == ran.purpose,
         _ => tests_passed || pass.run.purpose == ran.purpose,

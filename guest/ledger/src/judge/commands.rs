@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use proctor_base::{Code, Result, text};
 
-use super::present::{Staleness, Weighed};
+use super::present::{GradedRun, Staleness};
 use super::{Case, tampering};
 use crate::grade::{Expectation, Mark};
-use crate::observe::reports::Sighting;
+use crate::observe::reports::ObservedReport;
 use crate::reading::{Invocation, MAX_LABEL_CHARS};
-use crate::run::{Defect, Run};
-use crate::tally::Tally;
-use crate::{Criterion, Finding, Purpose, Source, Strength, Verdict};
+use crate::run::{InvalidReason, Run};
+use crate::tally::SuiteHistory;
+use crate::{CheckKind, Criterion, Finding, Source, Strength, Verdict};
 
 /// The pieces of evidence that one finding lists.
 const MAX_EVIDENCE_LISTED: usize = 5;
@@ -34,7 +34,7 @@ impl<'a> Case<'a> {
         });
         let shown = format!("`{}`", text::label(line, MAX_LABEL_CHARS));
         let remedy = format!("run {shown} by itself in the workspace's root, after the last edit");
-        self.settle(&runs, Tally::name_of, &remedy)
+        self.settle(&runs, SuiteHistory::name_of, &remedy)
             .unwrap_or_else(|| {
                 let is_alike = |run: &&Run| {
                     run.number > self.contract.runs_before && run.label.starts_with(line)
@@ -55,10 +55,10 @@ impl<'a> Case<'a> {
     /// A test criterion with no command. Each well-known runner that was asked for every test has its say.
     pub(super) fn any_suite(&self, criterion: &Criterion, expectation: Expectation) -> Finding {
         let remedy = "run the whole test suite by itself, after the last edit";
-        let mut suites: BTreeMap<String, Vec<Weighed>> = BTreeMap::new();
+        let mut suites: BTreeMap<String, Vec<GradedRun>> = BTreeMap::new();
         for weighed in self.weigh(criterion, expectation, Run::is_whole_suite) {
             suites
-                .entry(Tally::name_of(weighed.run))
+                .entry(SuiteHistory::name_of(weighed.run))
                 .or_default()
                 .push(weighed);
         }
@@ -66,7 +66,7 @@ impl<'a> Case<'a> {
         suites.sort_by_key(|runs| std::cmp::Reverse((runs[0].run.time, runs[0].run.number)));
         let settled = suites
             .iter()
-            .filter_map(|runs| Some((runs, self.settle(runs, Tally::name_of, remedy)?)));
+            .filter_map(|runs| Some((runs, self.settle(runs, SuiteHistory::name_of, remedy)?)));
         let (passes, others): (Vec<_>, Vec<_>) =
             settled.partition(|(_, finding)| finding.status == Verdict::Pass);
         let executed = |finding: &Finding| {
@@ -80,13 +80,13 @@ impl<'a> Case<'a> {
             .max_by_key(|finding| executed(finding));
 
         // A runner that is not the project's, or a stale run of no more tests, does not hold back a pass.
-        let objects = |(runs, finding): &&(&Vec<Weighed>, Finding)| {
+        let objects = |(runs, finding): &&(&Vec<GradedRun>, Finding)| {
             let is_newer = passes
                 .iter()
                 .all(|(passed, _)| passed[0].run.number < runs[0].run.number);
             match decisive(runs) {
                 _ if widest.is_none() || finding.needs_human => true,
-                Some(Weighed { run, grade, .. }) => match run.counted() {
+                Some(GradedRun { run, grade, .. }) => match run.counted() {
                     Some(tests) => {
                         tests.is_red() || (grade.mark == Mark::Doubtful && tests.executed() > 0)
                     }
@@ -106,7 +106,7 @@ impl<'a> Case<'a> {
             let partial = self
                 .runs
                 .iter()
-                .find(|run| run.purpose == Some(Purpose::Test));
+                .find(|run| run.purpose == Some(CheckKind::Test));
             let reason = partial.map_or("no test has run".into(), |run| {
                 format!("{} ran only part of the tests", run.quoted())
             });
@@ -168,7 +168,7 @@ impl<'a> Case<'a> {
             None => run.is_whole_suite(),
         };
         let observes = job.settings.verification.observe_existing;
-        let report = Sighting::current(job, path)?.map(|sighting| sighting.run);
+        let report = ObservedReport::current(job, path)?.map(|sighting| sighting.run);
         let report = report
             .filter(|run| observes || run.source == Source::Verifier)
             .map(|mut run| {
@@ -176,7 +176,7 @@ impl<'a> Case<'a> {
                     && !is_its_run(&run)
                     && (identity.is_some() || run.subset)
                 {
-                    run.spoil(Defect::Unreadable(format!(
+                    run.invalidate(InvalidReason::Unreadable(format!(
                         "it was not written by {runner}"
                     )));
                 }
@@ -212,7 +212,7 @@ impl<'a> Case<'a> {
             )
         };
         Ok(self
-            .settle(&runs, |_| Tally::name_of_report(path), &remedy)
+            .settle(&runs, |_| SuiteHistory::name_of_report(path), &remedy)
             .unwrap_or_else(missing))
     }
 
@@ -221,7 +221,7 @@ impl<'a> Case<'a> {
         criterion: &Criterion,
         expectation: Expectation,
         bears: impl Fn(&Run) -> bool,
-    ) -> Vec<Weighed<'a>> {
+    ) -> Vec<GradedRun<'a>> {
         self.runs
             .iter()
             .filter(|run| bears(run))
@@ -234,8 +234,8 @@ impl<'a> Case<'a> {
         criterion: &Criterion,
         expectation: Expectation,
         run: &'r Run,
-    ) -> Weighed<'r> {
-        Weighed {
+    ) -> GradedRun<'r> {
+        GradedRun {
             run,
             grade: expectation.grade(run),
             staleness: self.present.staleness(run, criterion.freshness),
@@ -245,12 +245,12 @@ impl<'a> Case<'a> {
     /// The verdict of some runs of one command, newest first. `None` if there are none.
     fn settle(
         &self,
-        runs: &[Weighed],
+        runs: &[GradedRun],
         suite: impl Fn(&Run) -> String,
         remedy: &str,
     ) -> Option<Finding> {
         let chosen = decisive(runs).or(runs.first())?;
-        let Weighed {
+        let GradedRun {
             run,
             grade,
             staleness,
@@ -278,7 +278,7 @@ impl<'a> Case<'a> {
             evidence: runs
                 .iter()
                 .take(MAX_EVIDENCE_LISTED)
-                .map(Weighed::evidence)
+                .map(GradedRun::evidence)
                 .collect(),
             ..finding
         };
@@ -295,22 +295,22 @@ impl<'a> Case<'a> {
     fn unproven(&self, run: &Run, said: String, remedy: &str) -> Finding {
         let by_verify = run.source == Source::Verifier;
         let (code, remedy) = match &run.defect {
-            Some(Defect::TimedOut) if by_verify => (
+            Some(InvalidReason::TimedOut) if by_verify => (
                 Code::VerificationTimeout,
                 format!("raise verification.commandTimeoutMs, or {remedy}"),
             ),
-            Some(Defect::SandboxedWrite(path)) => {
+            Some(InvalidReason::SandboxedWrite(path)) => {
                 let flag = format!("--writable {}", path.as_deref().unwrap_or("PATH"));
                 (
                     Code::VerificationCommandFailed,
                     format!("give the criterion `{flag}`, or {remedy}"),
                 )
             }
-            Some(Defect::SandboxedNetwork) => (
+            Some(InvalidReason::SandboxedNetwork) => (
                 Code::VerificationCommandFailed,
                 format!("fetch what it needs first, or {remedy}"),
             ),
-            Some(Defect::NotStarted) => (
+            Some(InvalidReason::NotStarted) => (
                 Code::VerificationCommandFailed,
                 format!("install its program, then {remedy}"),
             ),
@@ -328,7 +328,7 @@ impl<'a> Case<'a> {
 }
 
 /// The newest run that says something of the present content. One that may be about it counts only against a pass.
-pub(super) fn decisive<'r, 'a>(runs: &'r [Weighed<'a>]) -> Option<&'r Weighed<'a>> {
+pub(super) fn decisive<'r, 'a>(runs: &'r [GradedRun<'a>]) -> Option<&'r GradedRun<'a>> {
     runs.iter().find(|weighed| match weighed.grade.mark {
         Mark::Void => false,
         Mark::Green => weighed.is_fresh(),

@@ -12,13 +12,13 @@ pub(crate) use present::{Files, Present};
 use proctor_base::{Code, Job, Result, text};
 pub use words::record_claim;
 
-use crate::book::{self, Book, Journal, Shelf};
+use crate::book::{self, Counters, LedgerTransaction, RecordKind};
 use crate::effort::Work;
 use crate::grade::Expectation;
 use crate::observe::reports;
 use crate::run::Run;
-use crate::tally::Tally;
-use crate::watch::Watch;
+use crate::tally::SuiteHistory;
+use crate::watch::ActiveContracts;
 use crate::{
     Contract, Criterion, CriterionOutcome, Eligibility, Finding, Outcome, Source, Specification,
     Status, Strength, Verdict, contracts,
@@ -32,10 +32,10 @@ pub fn outcome(job: Job, id: Option<&str>) -> Result<Outcome> {
 
 /// The verdict on a contract or, in a workspace that has none, on its checks.
 pub(crate) fn judge(job: Job, contract: Option<&Contract>) -> Result<Outcome> {
-    let watch = Watch::led_by(job, contract)?;
+    let watch = ActiveContracts::led_by(job, contract)?;
     let sightings = reports::unseen(job, &watch)?;
     if !sightings.is_empty() {
-        Book::change(job, |book| {
+        LedgerTransaction::change(job, |book| {
             sightings
                 .iter()
                 .try_for_each(|sighting| sighting.record(book, &watch))
@@ -45,7 +45,7 @@ pub(crate) fn judge(job: Job, contract: Option<&Contract>) -> Result<Outcome> {
     let snapshot = lens.snapshot(job);
     let mut runs = book::recent_runs(job)?;
     // Read after the runs, so that a concurrent writer can only make them look older.
-    let journal = Journal::read(job)?;
+    let journal = Counters::read(job)?;
     let observes = job.settings.verification.observe_existing;
     runs.retain(|run| observes || run.source == Source::Verifier);
 
@@ -66,7 +66,7 @@ pub(crate) fn judge(job: Job, contract: Option<&Contract>) -> Result<Outcome> {
     let work = Work::read(job, contract)?;
     if let Some(contract) = contract {
         let tally =
-            book::read(job, &Shelf::Tallies.named(job, &[&contract.id]))?.unwrap_or_default();
+            book::read(job, &RecordKind::Tallies.named(job, &[&contract.id]))?.unwrap_or_default();
         let present = Present {
             journal: &journal,
             contract: Some(contract),
@@ -100,7 +100,7 @@ struct Case<'a> {
     present: Present<'a>,
     /// Newest first.
     runs: &'a [Run],
-    tally: Tally,
+    tally: SuiteHistory,
 }
 
 impl Case<'_> {

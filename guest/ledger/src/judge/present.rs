@@ -3,11 +3,11 @@
 use proctor_base::{Job, text};
 use proctor_content::{Change, Snapshot, Unknown};
 
-use crate::book::Journal;
+use crate::book::Counters;
 use crate::grade::Grade;
 use crate::reading::MAX_LABEL_CHARS;
-use crate::run::{Binding, Run, VERIFIER_VERSION};
-use crate::watch::Lens;
+use crate::run::{ContentVersion, Run, VERIFIER_VERSION};
+use crate::watch::FingerprintScope;
 use crate::{Contract, Evidence, Expiry, Sensitivity, Source};
 
 /// Files that one sentence names.
@@ -15,7 +15,7 @@ const MAX_NAMED_FILES: usize = 3;
 
 /// What runs are held against.
 pub(crate) struct Present<'a> {
-    pub journal: &'a Journal,
+    pub journal: &'a Counters,
     pub contract: Option<&'a Contract>,
     /// A recorded session has none.
     pub files: Option<Files<'a>>,
@@ -24,7 +24,7 @@ pub(crate) struct Present<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Files<'a> {
     pub job: Job<'a>,
-    pub lens: &'a Lens,
+    pub lens: &'a FingerprintScope,
     pub snapshot: &'a Result<Snapshot, Unknown>,
 }
 
@@ -67,7 +67,7 @@ impl Present<'_> {
         }
     }
 
-    fn drift(&self, binding: &Binding) -> Option<Staleness> {
+    fn drift(&self, binding: &ContentVersion) -> Option<Staleness> {
         let edited = binding
             .edits
             .is_some_and(|edits| edits != self.journal.logged_edits);
@@ -108,7 +108,7 @@ impl Present<'_> {
         }
     }
 
-    pub(crate) fn changes_since(&self, binding: &Binding) -> Option<Vec<Change>> {
+    pub(crate) fn changes_since(&self, binding: &ContentVersion) -> Option<Vec<Change>> {
         let Files {
             job,
             lens,
@@ -123,13 +123,13 @@ impl Present<'_> {
 
 /// A run, as a verdict sees it.
 #[derive(Clone)]
-pub(crate) struct Weighed<'a> {
+pub(crate) struct GradedRun<'a> {
     pub run: &'a Run,
     pub grade: Grade,
     pub staleness: Option<Staleness>,
 }
 
-impl Weighed<'_> {
+impl GradedRun<'_> {
     pub(crate) fn is_fresh(&self) -> bool {
         self.staleness.is_none()
     }

@@ -4,11 +4,11 @@ use proctor_base::{Code, Error, Job, Result, text};
 
 use super::Case;
 use super::commands::decisive;
-use crate::book::Book;
+use crate::book::LedgerTransaction;
 use crate::grade::{Expectation, Mark};
 use crate::reading::MAX_LABEL_CHARS;
 use crate::run::Run;
-use crate::watch::Lens;
+use crate::watch::FingerprintScope;
 use crate::{
     Criterion, DispositionStatus, Evidence, Finding, Sensitivity, Source, Specification, Strength,
     Verdict, contracts,
@@ -31,7 +31,7 @@ pub fn record_claim(
             format!("the contract {id} has no criterion {criterion}"),
         ));
     }
-    let lens = Lens::of(job, Some(&contract))?;
+    let lens = FingerprintScope::of(job, Some(&contract))?;
     let binding = lens
         .snapshot(job)
         .map(|snapshot| lens.bind(&snapshot))
@@ -48,7 +48,7 @@ pub fn record_claim(
         strength: Strength::Weak,
         ..Run::blank(&[&origin])
     };
-    Book::change(job, |book| {
+    LedgerTransaction::change(job, |book| {
         book.add_run(&mut claim.clone());
         Ok(claim.id.clone())
     })

@@ -8,12 +8,14 @@ use proctor_content::Snapshot;
 use serde::{Deserialize, Serialize};
 
 use super::disturbance::Interval;
-use super::reports::{self, Sighting};
-use crate::book::{self, Book, Shelf};
-use crate::reading::{Check, Reading};
-use crate::run::{Binding, Defect, Run};
-use crate::watch::Watch;
-use crate::{Call, CallResult, Event, Moment, Purpose, Source, Strength, layout, tally, timeline};
+use super::reports::{self, ObservedReport};
+use crate::book::{self, LedgerTransaction, RecordKind};
+use crate::reading::{CallAnalysis, Check};
+use crate::run::{ContentVersion, InvalidReason, Run};
+use crate::watch::ActiveContracts;
+use crate::{
+    Call, CallResult, CheckKind, Event, Moment, Source, Strength, layout, tally, timeline,
+};
 
 pub(super) const NS_PER_MS: i64 = 1_000_000;
 
@@ -36,7 +38,7 @@ impl CallRecord {
         } else {
             String::new()
         };
-        Shelf::Calls.named(job, &[session, &call.id, &arguments])
+        RecordKind::Calls.named(job, &[session, &call.id, &arguments])
     }
 
     pub(super) fn start_of(job: Job, session: &str, call: &Call) -> Result<Option<Start>> {
@@ -54,7 +56,7 @@ pub(crate) struct Start {
     /// The job's folder, relative to the root.
     folder: Option<String>,
     /// Taken only before a live check.
-    pub(super) content: Binding,
+    pub(super) content: ContentVersion,
     pub(super) newest_change_ns: i64,
     /// The journal's count of edits, live and logged.
     pub(super) edits: u64,
@@ -62,11 +64,16 @@ pub(crate) struct Start {
     pub(super) reports: BTreeMap<String, Option<String>>,
     /// Reports that had appeared unseen, which this call may be about to outdate.
     #[serde(skip)]
-    sightings: Vec<Sighting>,
+    sightings: Vec<ObservedReport>,
 }
 
 impl Start {
-    pub(crate) fn see(job: Job, watch: &Watch, event: &Event, reading: &Reading) -> Result<Self> {
+    pub(crate) fn see(
+        job: Job,
+        watch: &ActiveContracts,
+        event: &Event,
+        reading: &CallAnalysis,
+    ) -> Result<Self> {
         if event.replayed {
             return Ok(Self {
                 time: event.time,
@@ -90,7 +97,7 @@ impl Start {
         start.reports = watch
             .reports
             .iter()
-            .map(|path| (Sighting::key(job, path), reports::stamp(job, path)))
+            .map(|path| (ObservedReport::key(job, path), reports::stamp(job, path)))
             .collect();
         Ok(start)
     }
@@ -102,7 +109,12 @@ impl Start {
         ))
     }
 
-    pub(super) fn record(&self, book: &mut Book, watch: &Watch, key: &str) -> Result<()> {
+    pub(super) fn record(
+        &self,
+        book: &mut LedgerTransaction,
+        watch: &ActiveContracts,
+        key: &str,
+    ) -> Result<()> {
         if book
             .get::<CallRecord>(key)?
             .is_none_or(|record| !record.ended)
@@ -120,7 +132,11 @@ impl Start {
     }
 
     /// Records the reports that it found, and places it among the edits.
-    pub(crate) fn enter(&self, book: &mut Book, watch: &Watch) -> Result<Self> {
+    pub(crate) fn enter(
+        &self,
+        book: &mut LedgerTransaction,
+        watch: &ActiveContracts,
+    ) -> Result<Self> {
         self.sightings
             .iter()
             .try_for_each(|sighting| sighting.record(book, watch))?;
@@ -133,11 +149,11 @@ impl Start {
 
 /// A call's end, before it has its place in the ledger.
 pub(crate) struct Ending {
-    pub(crate) reading: Reading,
+    pub(crate) reading: CallAnalysis,
     /// One for each of the reading's checks.
     pub(crate) runs: Vec<Run>,
     pub(super) snapshot: Option<Snapshot>,
-    pub(super) binding: Binding,
+    pub(super) binding: ContentVersion,
     pub(super) call: Call,
     pub(super) exit_code: Option<i32>,
     /// It goes on after this event.
@@ -150,10 +166,10 @@ pub(crate) struct Ending {
 impl Ending {
     pub(crate) fn see(
         job: Job,
-        watch: &Watch,
+        watch: &ActiveContracts,
         event: &Event,
         (call, result): (&Call, &CallResult),
-        reading: Reading,
+        reading: CallAnalysis,
         start: Option<&Start>,
     ) -> Result<Self> {
         let time = event.time.unwrap_or_else(|| {
@@ -163,7 +179,7 @@ impl Ending {
                 job.clock.now_ms()
             }
         });
-        let (mut snapshot, mut binding) = (None, Binding::default());
+        let (mut snapshot, mut binding) = (None, ContentVersion::default());
         if !reading.checks.is_empty() || (reading.script.is_some() && !watch.reports.is_empty()) {
             let start = start.filter(|start| !start.content.contents.is_empty());
             snapshot = watch
@@ -189,14 +205,14 @@ impl Ending {
         for (run, check) in runs.iter_mut().zip(&reading.checks) {
             let selectors = &check.invocation.selectors;
             let is_plain = selectors.is_empty() && check.folder.is_empty();
-            run.subset = check.purpose == Some(Purpose::Test)
+            run.subset = check.purpose == Some(CheckKind::Test)
                 && !is_plain
                 && !layout::covers_all_tests(&check.folder, selectors, files().as_deref());
             if let Some(module) = shadowed_module(job, check) {
-                run.spoil(Defect::Disguised(module.to_owned()));
+                run.invalidate(InvalidReason::Disguised(module.to_owned()));
             }
             if check.moves_later && call.cwd.is_none() && start.is_none() {
-                run.spoil(Defect::Elsewhere);
+                run.invalidate(InvalidReason::Elsewhere);
             }
             (run.time, run.binding) = (time, binding.clone());
         }
@@ -216,8 +232,8 @@ impl Ending {
 
     pub(crate) fn record(
         &self,
-        book: &mut Book,
-        watch: &Watch,
+        book: &mut LedgerTransaction,
+        watch: &ActiveContracts,
         start: Option<&Start>,
     ) -> Result<()> {
         let job = book.job;
@@ -291,9 +307,9 @@ impl Run {
         (self.source, self.binding.edits) = (Source::Replayed, Some(edits));
         self.weaken(Strength::Weak);
         if check.writes_later {
-            self.spoil(Defect::LaterWrite);
+            self.invalidate(InvalidReason::LaterWrite);
         } else if overlapped {
-            self.spoil(Defect::Disturbed("files may have".into()));
+            self.invalidate(InvalidReason::Disturbed("files may have".into()));
         }
     }
 }

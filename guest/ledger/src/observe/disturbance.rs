@@ -6,10 +6,10 @@ use proctor_base::{Job, paths, text};
 use proctor_content::{Change, ChangeKind, Snapshot};
 
 use super::Start;
-use crate::book::Journal;
+use crate::book::Counters;
 use crate::reading::{Check, MAX_LABEL_CHARS};
-use crate::run::{Defect, Run};
-use crate::watch::Lens;
+use crate::run::{InvalidReason, Run};
+use crate::watch::FingerprintScope;
 use crate::{Strength, layout};
 
 /// Files that are remembered as checks' own.
@@ -36,7 +36,7 @@ pub(super) struct Writing<'a> {
 impl<'a> Interval<'a> {
     pub(super) fn new(
         job: Job<'a>,
-        lens: &Lens,
+        lens: &FingerprintScope,
         start: Option<&Start>,
         end: &'a Snapshot,
         overlapped: bool,
@@ -67,22 +67,24 @@ impl<'a> Interval<'a> {
     /// Voids the runs that may have seen other content, and learns which files checks write themselves.
     pub(super) fn judge<'r>(
         &self,
-        journal: &mut Journal,
+        journal: &mut Counters,
         runs: impl Iterator<Item = (&'r mut Run, &'r Check)>,
     ) {
         let mut undisturbed = true;
         for (run, check) in runs {
             let defect = match self {
                 Self::Seen(writing) => writing.defect(journal, check, run.sandbox.as_deref()),
-                _ if check.writes_later => Some(Defect::LaterWrite),
-                Self::Incomparable => Some(Defect::Disturbed("the contract or the files".into())),
+                _ if check.writes_later => Some(InvalidReason::LaterWrite),
+                Self::Incomparable => {
+                    Some(InvalidReason::Disturbed("the contract or the files".into()))
+                }
                 Self::Unseen => {
                     run.weaken(Strength::Medium);
                     None
                 }
             };
             undisturbed &= defect.is_none() && check.earlier.is_empty();
-            defect.into_iter().for_each(|defect| run.spoil(defect));
+            defect.into_iter().for_each(|defect| run.invalidate(defect));
         }
         let Self::Seen(writing) = self else { return };
         journal.rewritten = writing
@@ -105,7 +107,12 @@ impl<'a> Interval<'a> {
 }
 
 impl Writing<'_> {
-    fn defect(&self, journal: &Journal, check: &Check, sandbox: Option<&str>) -> Option<Defect> {
+    fn defect(
+        &self,
+        journal: &Counters,
+        check: &Check,
+        sandbox: Option<&str>,
+    ) -> Option<InvalidReason> {
         // In a sandbox a check can write no counted file, so every change is somebody else's.
         let may_write = sandbox.is_none_or(|sandbox| sandbox == crate::verify::NO_SANDBOX);
         let alone = may_write && !self.overlapped && !check.writes_later;
@@ -136,9 +143,9 @@ impl Writing<'_> {
         match foreign {
             // A later step can undo what an earlier one did, and leave no trace.
             _ if check.writes_later && (foreign.is_some() || !check.earlier.is_empty()) => {
-                Some(Defect::LaterWrite)
+                Some(InvalidReason::LaterWrite)
             }
-            Some(path) => Some(Defect::Disturbed(text::label(path, MAX_LABEL_CHARS))),
+            Some(path) => Some(InvalidReason::Disturbed(text::label(path, MAX_LABEL_CHARS))),
             None => None,
         }
     }

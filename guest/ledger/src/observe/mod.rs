@@ -10,12 +10,12 @@ use proctor_base::{Error, Job, Result};
 
 pub(crate) use calls::{CallRecord, Ending, Start};
 
-use crate::book::Book;
+use crate::book::LedgerTransaction;
 use crate::effort::{Arrival, Session, Turn, Work};
-use crate::reading::{Reading, Surroundings};
-use crate::run::Binding;
-use crate::watch::Watch;
-use crate::{Event, Happening, Moment, timeline, upkeep};
+use crate::reading::{AnalysisContext, CallAnalysis};
+use crate::run::ContentVersion;
+use crate::watch::ActiveContracts;
+use crate::{Event, EventKind, Moment, timeline, upkeep};
 
 /// Events in one write to the store, so that a long replay lets other writers in.
 const EVENTS_PER_CHANGE: usize = 256;
@@ -23,14 +23,14 @@ const EVENTS_PER_CHANGE: usize = 256;
 /// Records events, each at most once.
 pub fn observe(job: Job, events: &[Event]) -> Result<()> {
     job.context.require_root()?;
-    let watch = Watch::load(job)?;
+    let watch = ActiveContracts::load(job)?;
     for events in events.chunks(EVENTS_PER_CHANGE) {
         // The files are looked at once, and not again if another writer comes first.
         let seen: Vec<_> = events
             .iter()
             .map(|event| Seen::of(job, &watch, event))
             .collect::<Result<_>>()?;
-        Book::change(job, |book| {
+        LedgerTransaction::change(job, |book| {
             events
                 .iter()
                 .zip(&seen)
@@ -54,15 +54,15 @@ pub fn observe_json(job: Job, event: &str) -> Result<()> {
 /// Hands `read` what a live call is read against.
 pub(crate) fn with_surroundings<T>(
     job: Job,
-    watch: &Watch,
-    read: impl FnOnce(&Surroundings) -> T,
+    watch: &ActiveContracts,
+    read: impl FnOnce(&AnalysisContext) -> T,
 ) -> T {
     let exists = |folder: &str| {
         job.workspace
             .stat(folder)
             .is_ok_and(|found| found.kind == FileKind::Directory)
     };
-    read(&Surroundings {
+    read(&AnalysisContext {
         context: job.context,
         wanted: &watch.wanted,
         exists: &exists,
@@ -73,16 +73,16 @@ pub(crate) fn with_surroundings<T>(
 enum Seen {
     Nothing,
     Delegation,
-    Turn(Binding),
+    Turn(ContentVersion),
     Start(Start),
     End(Box<Ending>),
 }
 
 impl Seen {
-    fn of(job: Job, watch: &Watch, event: &Event) -> Result<Self> {
+    fn of(job: Job, watch: &ActiveContracts, event: &Event) -> Result<Self> {
         let call = match &event.what {
-            Happening::CallStarted { call } | Happening::CallEnded { call, .. } => call,
-            Happening::TurnStarted if job.settings.verification.finish_gate && !event.replayed => {
+            EventKind::CallStarted { call } | EventKind::CallEnded { call, .. } => call,
+            EventKind::TurnStarted if job.settings.verification.finish_gate && !event.replayed => {
                 let lens = watch.lens(job)?;
                 return Ok(Self::Turn(
                     lens.snapshot(job)
@@ -93,7 +93,7 @@ impl Seen {
             _ => return Ok(Self::Nothing),
         };
         let start = match &event.what {
-            Happening::CallEnded { .. } => CallRecord::start_of(job, &event.session, call)?,
+            EventKind::CallEnded { .. } => CallRecord::start_of(job, &event.session, call)?,
             _ => None,
         };
         // A client whose shell keeps its folder tells, at a call's end, where the call left it.
@@ -103,12 +103,12 @@ impl Seen {
             .as_deref()
             .or(began_in.as_deref())
             .unwrap_or(&job.context.cwd);
-        let reading = with_surroundings(job, watch, |around| Reading::of(call, cwd, around));
+        let reading = with_surroundings(job, watch, |around| CallAnalysis::of(call, cwd, around));
         Ok(match &event.what {
             _ if reading.delegates => Self::Delegation,
             _ if !reading.matters() => Self::Nothing,
-            Happening::CallEnded { result, .. } if result.failed => Self::Nothing,
-            Happening::CallEnded { result, .. } => Self::End(Box::new(Ending::see(
+            EventKind::CallEnded { result, .. } if result.failed => Self::Nothing,
+            EventKind::CallEnded { result, .. } => Self::End(Box::new(Ending::see(
                 job,
                 watch,
                 event,
@@ -121,7 +121,12 @@ impl Seen {
     }
 }
 
-fn apply(book: &mut Book, watch: &Watch, event: &Event, seen: &Seen) -> Result<()> {
+fn apply(
+    book: &mut LedgerTransaction,
+    watch: &ActiveContracts,
+    event: &Event,
+    seen: &Seen,
+) -> Result<()> {
     let job = book.job;
     let key = Session::key(job, &event.session);
     let arrival = book.edit(&key, |session: &mut Session| session.admit(event))?;
@@ -129,17 +134,17 @@ fn apply(book: &mut Book, watch: &Watch, event: &Event, seen: &Seen) -> Result<(
         return Ok(());
     }
     let contract = watch.contract_of(&event.session);
-    if arrival == Arrival::AfterGap || event.what == Happening::Gap {
+    if arrival == Arrival::AfterGap || event.what == EventKind::Gap {
         book.journal.gap_after = book.journal.runs;
         let gap = Moment::gap(event.time.unwrap_or_else(|| job.clock.now_ms()));
         timeline::add(book, gap, contract.map(|contract| contract.id.clone()));
     }
     let acted = match (&event.what, seen) {
-        (Happening::TurnStarted, _) => {
+        (EventKind::TurnStarted, _) => {
             let start = if let Seen::Turn(start) = seen {
                 start.clone()
             } else {
-                Binding::default()
+                ContentVersion::default()
             };
             let runs = book.journal.runs;
             book.edit(&key, |session: &mut Session| {
@@ -151,11 +156,11 @@ fn apply(book: &mut Book, watch: &Watch, event: &Event, seen: &Seen) -> Result<(
             })?;
             false
         }
-        (Happening::CallStarted { call }, Seen::Start(start)) => {
+        (EventKind::CallStarted { call }, Seen::Start(start)) => {
             start.record(book, watch, &CallRecord::key(job, &event.session, call))?;
             false
         }
-        (Happening::CallEnded { call, .. }, Seen::End(ending)) => {
+        (EventKind::CallEnded { call, .. }, Seen::End(ending)) => {
             let key = CallRecord::key(job, &event.session, call);
             let record: CallRecord = book.get(&key)?.unwrap_or_default();
             if record.ended {

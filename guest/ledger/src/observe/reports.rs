@@ -9,19 +9,19 @@ use serde::{Deserialize, Serialize};
 
 use super::calls::NS_PER_MS;
 use super::{Ending, Start};
-use crate::book::{self, Book, Shelf};
+use crate::book::{self, LedgerTransaction, RecordKind};
 use crate::reading::MAX_LABEL_CHARS;
-use crate::run::{Defect, Run};
-use crate::tally::Tally;
-use crate::watch::{Lens, Watch};
-use crate::{Purpose, Source, Strength};
+use crate::run::{InvalidReason, Run};
+use crate::tally::SuiteHistory;
+use crate::watch::{ActiveContracts, FingerprintScope};
+use crate::{CheckKind, Source, Strength};
 
 /// A report this small can be rewritten within one tick of the file system's clock, so its stamp covers its content.
 const MAX_DIGESTED_BYTES: u64 = 1024 * 1024;
 
 /// One state of a report file.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Sighting {
+pub(crate) struct ObservedReport {
     #[serde(skip)]
     path: String,
     stamp: Option<String>,
@@ -31,13 +31,13 @@ pub(crate) struct Sighting {
     haunted: bool,
 }
 
-impl Record for Sighting {
+impl Record for ObservedReport {
     const TABLE: Table = Table::Evidence;
 }
 
-impl Sighting {
+impl ObservedReport {
     pub(crate) fn key(job: Job, path: &str) -> String {
-        Shelf::Reports.named(job, &[path])
+        RecordKind::Reports.named(job, &[path])
     }
 
     /// The record of the report as it is now, if there is one.
@@ -51,7 +51,7 @@ impl Sighting {
 
     /// Keeps only that this state of the file was seen, so that a typed report cannot pass for a new one.
     pub(crate) fn forgotten(self) -> Self {
-        let defect = Some(Defect::Unreadable(
+        let defect = Some(InvalidReason::Unreadable(
             "its record was deleted with a contract".into(),
         ));
         Self {
@@ -85,7 +85,7 @@ impl Sighting {
             .and_then(|bytes| proctor_reports::read_file(&bytes).map_err(|error| error.to_string()))
         {
             Ok(report) => run.tests = Some(report.into()),
-            Err(cause) => run.spoil(Defect::Unreadable(cause)),
+            Err(cause) => run.invalidate(InvalidReason::Unreadable(cause)),
         }
         Self {
             path: path.to_owned(),
@@ -96,7 +96,11 @@ impl Sighting {
     }
 
     /// Keeps it, unless nobody saw it being written and the ledger has since learnt of this very state.
-    pub(crate) fn record(&self, book: &mut Book, watch: &Watch) -> Result<()> {
+    pub(crate) fn record(
+        &self,
+        book: &mut LedgerTransaction,
+        watch: &ActiveContracts,
+    ) -> Result<()> {
         let (job, mut sighting) = (book.job, self.clone());
         let key = Self::key(job, &self.path);
         if self.run.source == Source::File {
@@ -111,7 +115,7 @@ impl Sighting {
             book.number(&mut sighting.run);
             sighting.run.time = written;
         }
-        let Sighting { run, .. } = &sighting;
+        let ObservedReport { run, .. } = &sighting;
         let about_it = watch.contracts.iter().filter(|it| {
             it.criteria
                 .iter()
@@ -120,10 +124,10 @@ impl Sighting {
         for contract in about_it {
             if let Some(tests) = run.tests.filter(|_| run.defect.is_none() && !run.subset) {
                 book.edit(
-                    &Shelf::Tallies.named(job, &[&contract.id]),
-                    |tally: &mut Tally| {
+                    &RecordKind::Tallies.named(job, &[&contract.id]),
+                    |tally: &mut SuiteHistory| {
                         tally.note(
-                            &Tally::name_of_report(&self.path),
+                            &SuiteHistory::name_of_report(&self.path),
                             tests,
                             &run.binding,
                             false,
@@ -158,7 +162,7 @@ pub(super) fn stamp(job: Job, path: &str) -> Option<String> {
 }
 
 /// The watched reports that no observed call wrote, and that the ledger has not yet held against the content.
-pub(crate) fn unseen(job: Job, watch: &Watch) -> Result<Vec<Sighting>> {
+pub(crate) fn unseen(job: Job, watch: &ActiveContracts) -> Result<Vec<ObservedReport>> {
     let mut sightings = Vec::new();
     for path in &watch.reports {
         let Some(Metadata { changed, .. }) = metadata(job, path) else {
@@ -169,7 +173,7 @@ pub(crate) fn unseen(job: Job, watch: &Watch) -> Result<Vec<Sighting>> {
             let contents = &run.binding.contents;
             run.source != Source::File || contents.is_empty() || contents.contains_key(&lens.id)
         };
-        if Sighting::current(job, path)?.is_some_and(|known| is_judged(&known.run)) {
+        if ObservedReport::current(job, path)?.is_some_and(|known| is_judged(&known.run)) {
             continue;
         }
         let Ok(snapshot) = lens.snapshot(job) else {
@@ -185,23 +189,23 @@ pub(crate) fn unseen(job: Job, watch: &Watch) -> Result<Vec<Sighting>> {
         if is_newer_than_content(job, lens, &snapshot, changed) {
             writer.binding = watch.bind(job, &snapshot)?;
         }
-        sightings.push(Sighting::read(job, path, stamp(job, path), writer));
+        sightings.push(ObservedReport::read(job, path, stamp(job, path), writer));
     }
     Ok(sightings)
 }
 
 /// Credits each report that changed during a call to the check that wrote it, or else to the agent.
 pub(super) fn attribute(
-    book: &mut Book,
-    watch: &Watch,
+    book: &mut LedgerTransaction,
+    watch: &ActiveContracts,
     ending: &Ending,
     runs: &[Run],
     start: Option<&Start>,
 ) -> Result<()> {
     let job = book.job;
     for path in &watch.reports {
-        let (key, now) = (Sighting::key(job, path), stamp(job, path));
-        let known: Sighting = book.get(&key)?.unwrap_or_default();
+        let (key, now) = (ObservedReport::key(job, path), stamp(job, path));
+        let known: ObservedReport = book.get(&key)?.unwrap_or_default();
         let before = start.and_then(|start| start.reports.get(&key));
         let named = ending
             .call
@@ -222,14 +226,15 @@ pub(super) fn attribute(
             if before.is_some() || writer.defect.is_some() {
                 let number = runs.last().map_or(book.journal.runs + 1, |run| run.number);
                 book.journal.runs = book.journal.runs.max(number);
-                Sighting::read(job, path, now, Run { number, ..writer }).record(book, watch)?;
+                ObservedReport::read(job, path, now, Run { number, ..writer })
+                    .record(book, watch)?;
             }
         }
         if ending.lingers && named && runs.is_empty() {
-            let known: Sighting = book.get(&key)?.unwrap_or_default();
+            let known: ObservedReport = book.get(&key)?.unwrap_or_default();
             book.put(
                 &key,
-                &Sighting {
+                &ObservedReport {
                     haunted: true,
                     ..known
                 },
@@ -239,10 +244,16 @@ pub(super) fn attribute(
     Ok(())
 }
 
-fn writer(job: Job, watch: &Watch, ending: &Ending, runs: &[Run], report: &str) -> Result<Run> {
+fn writer(
+    job: Job,
+    watch: &ActiveContracts,
+    ending: &Ending,
+    runs: &[Run],
+    report: &str,
+) -> Result<Run> {
     let checks = ending.reading.checks.iter().zip(runs);
     let mut runners =
-        checks.filter(|(check, _)| check.wanted || check.purpose == Some(Purpose::Test));
+        checks.filter(|(check, _)| check.wanted || check.purpose == Some(CheckKind::Test));
     let unknown = Run {
         time: ending.time,
         binding: ending.binding.clone(),
@@ -260,7 +271,7 @@ fn writer(job: Job, watch: &Watch, ending: &Ending, runs: &[Run], report: &str) 
                     ..run.clone()
                 };
                 if run.exit.is_none() && ending.exit_code.is_some_and(|code| code != 0) {
-                    run.spoil(Defect::Unreadable(
+                    run.invalidate(InvalidReason::Unreadable(
                         "the command that wrote it failed".into(),
                     ));
                 }
@@ -283,13 +294,13 @@ fn writer(job: Job, watch: &Watch, ending: &Ending, runs: &[Run], report: &str) 
 fn typed(run: Run) -> Run {
     Run {
         source: Source::Observed,
-        defect: Some(Defect::Typed),
+        defect: Some(InvalidReason::Typed),
         ..run
     }
 }
 
 /// Whether a script counts, and is as it was when the contract was made.
-fn is_original(job: Job, lens: &Lens, snapshot: &Snapshot, script: &str) -> bool {
+fn is_original(job: Job, lens: &FingerprintScope, snapshot: &Snapshot, script: &str) -> bool {
     let changes = lens
         .baseline
         .as_ref()
@@ -302,7 +313,12 @@ fn is_original(job: Job, lens: &Lens, snapshot: &Snapshot, script: &str) -> bool
 }
 
 /// A removed file has no ctime, so that of the nearest folder above it stands in.
-fn is_newer_than_content(job: Job, lens: &Lens, snapshot: &Snapshot, report_ns: i64) -> bool {
+fn is_newer_than_content(
+    job: Job,
+    lens: &FingerprintScope,
+    snapshot: &Snapshot,
+    report_ns: i64,
+) -> bool {
     let removed_later = |path: &str| {
         let folders = path
             .rmatch_indices('/')

@@ -3,31 +3,31 @@
 use proctor_base::{Context, paths, text};
 use proctor_shell::{RedirectKind, Word, lists};
 
-use super::programs::{self, Remark, Voice};
+use super::programs::{self, EchoedLine, Voice};
 use super::steps::Step;
 use super::streams::Destination;
-use super::{Invocation, MAX_CHECKS_IN_LINE, MAX_LABEL_CHARS, Surroundings};
-use crate::run::Defect;
-use crate::{Purpose, layout};
+use super::{AnalysisContext, Invocation, MAX_CHECKS_IN_LINE, MAX_LABEL_CHARS};
+use crate::run::InvalidReason;
+use crate::{CheckKind, layout};
 
 /// A test, build or lint command, or one that a criterion names.
 #[derive(Debug)]
 pub(crate) struct Check {
     pub invocation: Invocation,
     pub label: String,
-    pub purpose: Option<Purpose>,
+    pub purpose: Option<CheckKind>,
     /// A criterion names it.
     pub wanted: bool,
     /// Relative to the root.
     pub folder: String,
     /// What rules it out, whatever it printed.
-    pub defect: Option<Defect>,
+    pub defect: Option<InvalidReason>,
     /// If the line exits with 0, so did this.
     pub owns_success: bool,
     /// Any other status of the line is this command's.
     pub owns_failure: bool,
     pub timed: bool,
-    pub sight: Sight,
+    pub sight: OutputVisibility,
     /// No other step can have printed test results.
     pub speaks_alone: bool,
     /// No other step printed anything of note.
@@ -43,14 +43,14 @@ pub(crate) struct Check {
     /// The files to which its own output goes.
     pub logs: Writes,
     /// The lines that later `echo`s add to its output.
-    pub remarks: Vec<Remark>,
+    pub remarks: Vec<EchoedLine>,
     /// A later step changes folder.
     pub moves_later: bool,
 }
 
 /// How much of a check's output reaches the call's.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Sight {
+pub(crate) enum OutputVisibility {
     /// A stream is thrown away, or goes through a program that may change it.
     Blocked,
     /// Through `tail`.
@@ -113,7 +113,7 @@ impl Writes {
 }
 
 /// The checks among the steps, and whether any step edits.
-pub(super) fn find(steps: &[Step], around: &Surroundings) -> (Vec<Check>, bool) {
+pub(super) fn find(steps: &[Step], around: &AnalysisContext) -> (Vec<Check>, bool) {
     let wanted: Vec<bool> = steps
         .iter()
         .map(|step| !step.words.is_empty() && around.wants(&step.assignments, &step.words))
@@ -269,7 +269,7 @@ impl Line<'_> {
             remarks: later
                 .iter()
                 .filter(|it| !it.place.branched)
-                .filter_map(|it| Remark::of(&it.words))
+                .filter_map(|it| EchoedLine::of(&it.words))
                 .collect(),
             moves_later: later
                 .iter()
@@ -292,7 +292,7 @@ impl Line<'_> {
                 redirect.kind == RedirectKind::Append && redirect.descriptor.is_none() && !device
             });
         match (purpose(step), programs::voice(&step.words)) {
-            (Some(Purpose::Test), _) => Voice::Quoting,
+            (Some(CheckKind::Test), _) => Voice::Quoting,
             _ if to_a_file && programs::writes_only_its_operands(&step.words) => Voice::Quiet,
             _ if fed_results => Voice::Quoting,
             (_, voice) => voice,
@@ -300,7 +300,7 @@ impl Line<'_> {
     }
 
     /// How a check's output is seen, and the step that shows its log file, if one does.
-    fn sight(&self, index: usize) -> (Sight, Option<usize>) {
+    fn sight(&self, index: usize) -> (OutputVisibility, Option<usize>) {
         let step = &self.steps[index];
         let is_remark = |at: &usize| {
             let Step {
@@ -314,13 +314,13 @@ impl Line<'_> {
             .filter(|_| !step.place.gated);
         let mut reader = None;
         let mut sight_of = |destination: &Destination| match destination {
-            Destination::Shown => Sight::Whole,
-            Destination::Tailed => Sight::End,
-            Destination::Lost => Sight::Blocked,
+            Destination::Shown => OutputVisibility::Whole,
+            Destination::Tailed => OutputVisibility::End,
+            Destination::Lost => OutputVisibility::Blocked,
             Destination::File(log) => {
                 let sight = next.and_then(|at| shows(&self.steps[at], log));
                 reader = reader.or(sight.and(next));
-                sight.unwrap_or(Sight::Blocked)
+                sight.unwrap_or(OutputVisibility::Blocked)
             }
         };
         (
@@ -330,46 +330,49 @@ impl Line<'_> {
     }
 }
 
-fn shows(step: &Step, log: &str) -> Option<Sight> {
+fn shows(step: &Step, log: &str) -> Option<OutputVisibility> {
     let filter =
         programs::filter(&step.words).filter(|_| !step.disguised && !step.place.branched)?;
     (paths::absolute(step.folder.as_deref()?, filter.reads?) == log).then_some(())?;
     match step.place.streams.out {
-        Destination::Shown if !filter.tails => Some(Sight::Whole),
-        Destination::Shown | Destination::Tailed => Some(Sight::End),
+        Destination::Shown if !filter.tails => Some(OutputVisibility::Whole),
+        Destination::Shown | Destination::Tailed => Some(OutputVisibility::End),
         _ => None,
     }
 }
 
-fn defect(step: &Step, wanted: bool, inside: bool) -> Option<Defect> {
+fn defect(step: &Step, wanted: bool, inside: bool) -> Option<InvalidReason> {
     let is_fed = step.redirects.iter().any(|redirect| {
         matches!(redirect.kind, RedirectKind::Read | RedirectKind::Text)
             && redirect.target.literal() != Some("/dev/null")
     });
     let program = step.words[0].to_string();
     if !inside {
-        Some(Defect::Elsewhere)
+        Some(InvalidReason::Elsewhere)
     } else if step.place.background {
-        Some(Defect::Background)
+        Some(InvalidReason::Background)
     } else if step.disguised || is_fed || (!wanted && !layout::is_installed(&step.words[0])) {
-        Some(Defect::Disguised(text::label(&program, MAX_LABEL_CHARS)))
+        Some(InvalidReason::Disguised(text::label(
+            &program,
+            MAX_LABEL_CHARS,
+        )))
     } else {
         step.assignments
             .first()
             .filter(|_| !wanted)
-            .map(|set| Defect::Variable(set.name.clone()))
+            .map(|set| InvalidReason::Variable(set.name.clone()))
     }
 }
 
-fn purpose(step: &Step) -> Option<Purpose> {
+fn purpose(step: &Step) -> Option<CheckKind> {
     let only_asks = step
         .words
         .iter()
         .any(|word| lists("--help -h --version -V", word.literal_start()));
     match proctor_rules::check_kind(&step.words).filter(|_| !only_asks)? {
-        proctor_rules::Check::Test => Some(Purpose::Test),
-        proctor_rules::Check::Build => Some(Purpose::Build),
-        proctor_rules::Check::Lint => Some(Purpose::Lint),
+        proctor_rules::Check::Test => Some(CheckKind::Test),
+        proctor_rules::Check::Build => Some(CheckKind::Build),
+        proctor_rules::Check::Lint => Some(CheckKind::Lint),
     }
 }
 

@@ -11,7 +11,7 @@ use proctor_base::{Context, paths, text};
 use proctor_rules::{Access, Action};
 use proctor_shell::{Assignment, Word};
 
-pub(crate) use check::{Check, Sight, Writes};
+pub(crate) use check::{Check, OutputVisibility, Writes};
 pub(crate) use invocation::Invocation;
 
 use crate::Call;
@@ -22,7 +22,7 @@ pub(crate) const MAX_LABEL_CHARS: usize = 120;
 pub(crate) const MAX_CHECKS_IN_LINE: usize = 16;
 
 /// What reading a call depends on, besides the call.
-pub(crate) struct Surroundings<'a> {
+pub(crate) struct AnalysisContext<'a> {
     pub context: &'a Context,
     /// The identities of the commands that criteria name.
     pub wanted: &'a [String],
@@ -30,7 +30,7 @@ pub(crate) struct Surroundings<'a> {
     pub exists: &'a dyn Fn(&str) -> bool,
 }
 
-impl Surroundings<'_> {
+impl AnalysisContext<'_> {
     fn wants(&self, assignments: &[Assignment], words: &[Word]) -> bool {
         !self.wanted.is_empty()
             && self
@@ -41,7 +41,7 @@ impl Surroundings<'_> {
 
 /// What a tool call means to the ledger.
 #[derive(Debug, Default)]
-pub(crate) struct Reading {
+pub(crate) struct CallAnalysis {
     pub label: String,
     /// Its test, build and lint commands, and those that criteria name.
     pub checks: Vec<Check>,
@@ -59,9 +59,9 @@ pub(crate) struct Reading {
     pub secret: bool,
 }
 
-impl Reading {
+impl CallAnalysis {
     /// Reads a call that started in `cwd`.
-    pub(crate) fn of(call: &Call, cwd: &str, around: &Surroundings) -> Self {
+    pub(crate) fn of(call: &Call, cwd: &str, around: &AnalysisContext) -> Self {
         let action = Action::read(&call.tool, &call.arguments);
         let may_write = || proctor_rules::action_may_write(around.context, &action, cwd);
         if let Action::Shell { line, workdir } = &action {
@@ -111,7 +111,7 @@ impl Reading {
         line: &str,
         folder: &str,
         may_write: impl Fn() -> bool,
-        around: &Surroundings,
+        around: &AnalysisContext,
     ) -> Self {
         let steps =
             proctor_shell::parse(line).map(|script| steps::flatten(&script, folder, around));

@@ -47,9 +47,9 @@ pub(super) struct Filter<'a> {
 
 /// What an `echo` of words such as `done` or `exit: $?` prints. Its only digits are an exit code's.
 #[derive(Debug)]
-pub(crate) struct Remark(String);
+pub(crate) struct EchoedLine(String);
 
-impl Remark {
+impl EchoedLine {
     pub(super) fn of(words: &[Word]) -> Option<Self> {
         let literal = |word: &Word| {
             word.parts

@@ -7,7 +7,7 @@ use proctor_shell::{
 };
 
 use super::streams::Streams;
-use super::{Surroundings, invocation, programs};
+use super::{AnalysisContext, invocation, programs};
 
 /// One simple command, without the wrappers that change nothing.
 pub(super) struct Step {
@@ -16,7 +16,7 @@ pub(super) struct Step {
     pub assignments: Vec<Assignment>,
     /// Absolute, unless it cannot be told.
     pub folder: Option<String>,
-    pub place: Place,
+    pub place: ControlFlow,
     /// An earlier step may have changed what its name means, or ended the shell.
     pub disguised: bool,
     /// It may change the workspace's files.
@@ -29,7 +29,7 @@ pub(super) struct Step {
 
 /// What the structure around a command says of it.
 #[derive(Clone, Default)]
-pub(super) struct Place {
+pub(super) struct ControlFlow {
     /// If the line exits with 0, this ran and exited with 0.
     pub decides: bool,
     /// A status other than 0 may come from here.
@@ -60,13 +60,13 @@ struct Shell {
 }
 
 struct Walker<'a> {
-    around: &'a Surroundings<'a>,
+    around: &'a AnalysisContext<'a>,
     steps: Vec<Step>,
     pipelines: usize,
 }
 
 /// The steps of a script that starts in `folder`, in the order in which they would start.
-pub(super) fn flatten(script: &Script, folder: &str, around: &Surroundings) -> Vec<Step> {
+pub(super) fn flatten(script: &Script, folder: &str, around: &AnalysisContext) -> Vec<Step> {
     let mut walker = Walker {
         around,
         steps: Vec::new(),
@@ -78,17 +78,17 @@ pub(super) fn flatten(script: &Script, folder: &str, around: &Surroundings) -> V
     };
     walker.script(
         script,
-        &Place {
+        &ControlFlow {
             decides: true,
             can_end: true,
-            ..Place::default()
+            ..ControlFlow::default()
         },
         &mut shell,
     );
     walker.steps
 }
 
-impl Place {
+impl ControlFlow {
     fn in_branch(&self) -> Self {
         Self {
             decides: false,
@@ -99,10 +99,10 @@ impl Place {
 }
 
 impl Walker<'_> {
-    fn script(&mut self, script: &Script, place: &Place, shell: &mut Shell) {
+    fn script(&mut self, script: &Script, place: &ControlFlow, shell: &mut Shell) {
         for (index, chain) in script.chains.iter().enumerate() {
             if chain.background {
-                let place = Place {
+                let place = ControlFlow {
                     background: true,
                     can_end: false,
                     ..place.in_branch()
@@ -114,7 +114,7 @@ impl Walker<'_> {
             let is_last = later.first().is_none_or(passes_status_on);
             let errexit = shell.errexit && !place.tested;
             let ends_on_failure = gives_up(chain) || (errexit && chain.rest.is_empty());
-            let place = Place {
+            let place = ControlFlow {
                 decides: place.decides && (is_last || ends_on_failure),
                 can_end: place.can_end && (is_last || ends_on_failure || errexit),
                 ..place.clone()
@@ -123,7 +123,7 @@ impl Walker<'_> {
         }
     }
 
-    fn chain(&mut self, chain: &Chain, place: &Place, shell: &mut Shell) {
+    fn chain(&mut self, chain: &Chain, place: &ControlFlow, shell: &mut Shell) {
         let gives_up = gives_up(chain);
         let rest = &chain.rest[..chain.rest.len() - usize::from(gives_up)];
         let last_or = rest
@@ -136,7 +136,7 @@ impl Walker<'_> {
             if after_or && moved_under_gate {
                 shell.folder = None;
             }
-            let place = Place {
+            let place = ControlFlow {
                 decides: place.decides && last_or.is_none_or(|last_or| index > last_or),
                 branched: place.branched || after_or,
                 gated: place.gated || gated,
@@ -157,8 +157,8 @@ impl Walker<'_> {
         }
     }
 
-    fn pipeline(&mut self, pipeline: &Pipeline, place: &Place, shell: &mut Shell) {
-        let mut place = Place {
+    fn pipeline(&mut self, pipeline: &Pipeline, place: &ControlFlow, shell: &mut Shell) {
+        let mut place = ControlFlow {
             decides: place.decides && !pipeline.negated,
             ..place.clone()
         };
@@ -180,7 +180,7 @@ impl Walker<'_> {
             let (decides, can_end) = (place.decides && speaks, place.can_end && speaks);
             self.command(
                 command,
-                &Place {
+                &ControlFlow {
                     decides,
                     can_end,
                     streams,
@@ -191,9 +191,9 @@ impl Walker<'_> {
         }
     }
 
-    fn command(&mut self, command: &Command, place: &Place, shell: &mut Shell) {
+    fn command(&mut self, command: &Command, place: &ControlFlow, shell: &mut Shell) {
         for script in command.words().into_iter().flat_map(Word::scripts) {
-            let place = Place {
+            let place = ControlFlow {
                 streams: Streams::LOST,
                 ..place.in_branch()
             };
@@ -202,7 +202,7 @@ impl Walker<'_> {
         let streams = place
             .streams
             .redirected(&command.redirects, shell.folder.as_deref());
-        let place = &Place {
+        let place = &ControlFlow {
             streams,
             ..place.clone()
         };
@@ -221,7 +221,7 @@ impl Walker<'_> {
                     let branched = place.branched || index > 0;
                     self.script(
                         condition,
-                        &Place {
+                        &ControlFlow {
                             branched,
                             tested: true,
                             ..place.in_branch()
@@ -259,7 +259,7 @@ impl Walker<'_> {
         &mut self,
         simple: &Simple,
         redirects: &[Redirect],
-        place: &Place,
+        place: &ControlFlow,
         shell: &mut Shell,
     ) {
         let (mut words, mut assignments) = (simple.words.clone(), simple.assignments.clone());
@@ -289,7 +289,7 @@ impl Walker<'_> {
                 (inner.errexit, inner.pipefail) = shell_options(&wrapper);
                 return self.script(
                     &script,
-                    &Place {
+                    &ControlFlow {
                         tested: false,
                         ..place
                     },
@@ -312,7 +312,7 @@ impl Walker<'_> {
         &self,
         words: &[Word],
         assignments: &[Assignment],
-        place: &Place,
+        place: &ControlFlow,
         shell: &mut Shell,
     ) -> bool {
         let Some((program, arguments)) = words.split_first() else {
@@ -384,7 +384,7 @@ impl Walker<'_> {
         words: Vec<Word>,
         assignments: Vec<Assignment>,
         redirects: &[Redirect],
-        place: &Place,
+        place: &ControlFlow,
         shell: &Shell,
     ) -> &mut Step {
         let body = Body::Simple(Simple {

@@ -6,11 +6,11 @@ use proctor_base::Job;
 use proctor_base::ports::{Range, RawBatch, Row, Store, StoreError};
 use proctor_base::records::Records;
 use proctor_ledger::Status::{Failed, Inconclusive, Passed};
-use proctor_ledger::{CallResult, Event, Execution, Happening, MomentKind, TurnEnd, Usage};
+use proctor_ledger::{CallResult, Event, EventKind, Execution, MomentKind, TurnEnd, Usage};
 
 use crate::project::{BY_EXIT, Project, SESSION, ended};
 
-fn numbered(seq: u64, what: Happening) -> Event {
+fn numbered(seq: u64, what: EventKind) -> Event {
     Event {
         seq: Some(seq),
         ..Event::live(SESSION, what)
@@ -34,16 +34,16 @@ fn numbered_events_count_once() {
         ..Usage::default()
     };
     let events = [
-        numbered(0, Happening::TurnStarted),
-        numbered(1, Happening::Usage(usage)),
-        numbered(2, Happening::Rating { positive: true }),
+        numbered(0, EventKind::TurnStarted),
+        numbered(1, EventKind::Usage(usage)),
+        numbered(2, EventKind::Rating { positive: true }),
         numbered(
             3,
-            Happening::TurnEnded {
+            EventKind::TurnEnded {
                 reason: TurnEnd::Aborted,
             },
         ),
-        numbered(4, Happening::Other),
+        numbered(4, EventKind::Other),
     ];
     project.observe(&events);
     let stored = project.machine.store.dump();
@@ -81,10 +81,10 @@ fn numbered_events_count_once() {
 fn a_gap_is_never_guessed_over() {
     for (next, expected) in [(1, Passed), (2, Inconclusive)] {
         let project = Project::requiring(BY_EXIT);
-        project.observe(&[numbered(0, Happening::TurnStarted)]);
+        project.observe(&[numbered(0, EventKind::TurnStarted)]);
         project
             .play(&["pytest"])
-            .observe(&[numbered(next, Happening::Other)]);
+            .observe(&[numbered(next, EventKind::Other)]);
         assert_eq!(project.status(), expected);
         assert_eq!(project.play(&["pytest"]).status(), Passed);
     }
@@ -104,7 +104,7 @@ fn a_run_that_did_not_end_by_itself_says_nothing() {
         },
     ] {
         let project = Project::requiring(BY_EXIT);
-        project.tell(Happening::CallEnded {
+        project.tell(EventKind::CallEnded {
             call: project.start("pytest"),
             result,
         });
@@ -149,7 +149,7 @@ fn retention_prunes_old_evidence() {
     assert_eq!(project.play(&["pytest"]).outcome().checks.len(), 1);
     project.machine.clock.advance(600_001);
     assert_eq!(project.status(), Inconclusive);
-    project.tell(Happening::TurnStarted);
+    project.tell(EventKind::TurnStarted);
     assert!(!project.machine.store.dump().contains("pytest"));
 }
 
@@ -210,11 +210,11 @@ fn a_lost_or_damaged_journal_is_rebuilt() {
 struct Watched<'a> {
     project: &'a Project,
     rows_read: Cell<usize>,
-    rival: Cell<Option<Happening>>,
+    rival: Cell<Option<EventKind>>,
 }
 
 impl<'a> Watched<'a> {
-    fn observe(project: &'a Project, what: Happening, rival: Option<Happening>) -> usize {
+    fn observe(project: &'a Project, what: EventKind, rival: Option<EventKind>) -> usize {
         let store = Self {
             project,
             rows_read: Cell::new(0),
@@ -267,7 +267,7 @@ impl Store for Watched<'_> {
 #[test]
 fn a_writer_that_comes_second_loses_nothing_and_doubles_nothing() {
     let project = Project::new();
-    let end = |line| Happening::CallEnded {
+    let end = |line| EventKind::CallEnded {
         call: project.call(line),
         result: ended(0, ""),
     };
@@ -287,7 +287,7 @@ fn an_event_reads_no_more_after_a_long_history() {
     let cost = || {
         Watched::observe(
             &project,
-            Happening::CallEnded {
+            EventKind::CallEnded {
                 call: project.start("pytest"),
                 result: ended(0, ""),
             },

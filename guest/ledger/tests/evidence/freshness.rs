@@ -1,7 +1,7 @@
 //! Evidence is about content.
 
 use proctor_base::Code;
-use proctor_ledger::Happening;
+use proctor_ledger::EventKind;
 use proctor_ledger::Status::{Failed, Inconclusive, NotRun, Passed};
 
 use crate::project::{BY_EXIT, Project, expect, expect_lines};
@@ -111,7 +111,7 @@ fn another_calls_edit_is_not_taken_for_the_lines_own() {
         let line = "echo true | sh && pytest";
         let (call, result) = (project.start(line), project.shell(line));
         project.agent(other);
-        project.tell(Happening::CallEnded { call, result });
+        project.tell(EventKind::CallEnded { call, result });
         project.status()
     };
     assert_eq!([status("BREAK"), status("ls")], [Inconclusive, Passed]);

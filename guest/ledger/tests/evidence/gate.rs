@@ -1,6 +1,6 @@
 //! The finish gate.
 
-use proctor_ledger::{GATE_PREFIX, Happening};
+use proctor_ledger::{EventKind, GATE_PREFIX};
 
 use crate::project::{BY_EXIT, Project, SESSION};
 
@@ -11,8 +11,8 @@ fn turn(criterion: &str, before: &[&str], steps: &[&str]) -> Project {
         Project::requiring(criterion)
     };
     project.machine.settings.verification.finish_gate = true;
-    project.tell(Happening::TurnStarted);
-    project.play(before).tell(Happening::TurnStarted);
+    project.tell(EventKind::TurnStarted);
+    project.play(before).tell(EventKind::TurnStarted);
     project.play(steps);
     project
 }
@@ -32,7 +32,7 @@ fn it_says_what_is_missing_twice_a_turn() {
     assert!(message.contains("run `pytest`"), "{message}");
     assert!(stop(&project, "Done.").is_some());
     assert_eq!(stop(&project, "Done."), None);
-    project.tell(Happening::TurnStarted);
+    project.tell(EventKind::TurnStarted);
     assert!(stop(project.play(&["echo more >> calc.py"]), "Done.").is_some());
 }
 

@@ -2,7 +2,7 @@
 
 use proctor_base::ports::Clock;
 use proctor_ledger::Status::{Failed, Inconclusive, NotRun, Passed};
-use proctor_ledger::{Event, Happening, Outcome, Replay, Strength};
+use proctor_ledger::{Event, EventKind, Outcome, Replay, Strength};
 use proctor_testkit::Machine;
 
 use crate::project::{BY_EXIT, Project, SESSION, bash, ended};
@@ -11,21 +11,21 @@ const GREEN: (&str, i32, &str) = ("pytest", 0, "=== 3 passed in 0.01s ===\n");
 const RED: (&str, i32, &str) = ("pytest", 1, "=== 1 failed, 2 passed in 0.01s ===\n");
 const EDIT: (&str, i32, &str) = ("sed -i s/a/b/ calc.py", 0, "");
 
-fn logged(what: Happening) -> Event {
+fn logged(what: EventKind) -> Event {
     Event {
         replayed: true,
         ..Event::live(SESSION, what)
     }
 }
 
-fn end(id: usize, (line, exit_code, output): (&str, i32, &str)) -> Happening {
-    Happening::CallEnded {
+fn end(id: usize, (line, exit_code, output): (&str, i32, &str)) -> EventKind {
+    EventKind::CallEnded {
         call: bash(&id.to_string(), line),
         result: ended(exit_code, output),
     }
 }
 
-fn audit(log: impl IntoIterator<Item = Happening>) -> Outcome {
+fn audit(log: impl IntoIterator<Item = EventKind>) -> Outcome {
     let mut replay = Replay::new(&Machine::default().context);
     log.into_iter().for_each(|what| replay.feed(&logged(what)));
     replay.finish().0
@@ -77,7 +77,7 @@ fn any_later_step_that_may_write_makes_a_pass_stale() {
 
 #[test]
 fn gaps_repeats_and_overlapping_edits_make_no_pass() {
-    let start = Happening::CallStarted {
+    let start = EventKind::CallStarted {
         call: bash("0", GREEN.0),
     };
     assert_eq!(audit([start.clone(), end(0, GREEN)]).status, Passed);
@@ -85,7 +85,7 @@ fn gaps_repeats_and_overlapping_edits_make_no_pass() {
         audit([start, end(1, EDIT), end(0, GREEN)]).status,
         Inconclusive
     );
-    assert_eq!(audit([end(0, GREEN), Happening::Gap]).status, Inconclusive);
+    assert_eq!(audit([end(0, GREEN), EventKind::Gap]).status, Inconclusive);
     assert_eq!(
         audit([end(0, GREEN), end(1, EDIT), end(0, GREEN)]).status,
         Inconclusive
@@ -94,7 +94,7 @@ fn gaps_repeats_and_overlapping_edits_make_no_pass() {
 
 /// Runs a line unobserved, and gives the entry that a log would hold of it.
 pub(crate) fn missed(project: &Project, line: &str) -> Event {
-    let what = Happening::CallEnded {
+    let what = EventKind::CallEnded {
         call: project.call(line),
         result: project.shell(line),
     };

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use proctor_base::Reply;
 use proctor_cli::{Cli, Verb};
-use proctor_ledger::{Call, CallResult, Event, Finding, Happening, Outcome, Status};
+use proctor_ledger::{Call, CallResult, Event, EventKind, Finding, Outcome, Status};
 use proctor_testkit::{Machine, TypedByHuman};
 use serde_json::json;
 
@@ -72,7 +72,7 @@ impl Project {
                     let call = self.start(line);
                     let result = self.shell(line);
                     self.shell(edit);
-                    self.tell(Happening::CallEnded { call, result });
+                    self.tell(EventKind::CallEnded { call, result });
                 }
                 _ => drop(self.agent(step)),
             }
@@ -98,9 +98,9 @@ impl Project {
     }
 
     /// Runs a line and tells the ledger. The answer is its end.
-    pub(crate) fn agent(&self, line: &str) -> Happening {
+    pub(crate) fn agent(&self, line: &str) -> EventKind {
         let call = self.start(line);
-        let end = Happening::CallEnded {
+        let end = EventKind::CallEnded {
             call,
             result: self.shell(line),
         };
@@ -110,7 +110,7 @@ impl Project {
 
     /// Tells the ledger of a line that is not run.
     pub(crate) fn pretend(&self, line: &str, exit_code: i32, output: &str) {
-        self.tell(Happening::CallEnded {
+        self.tell(EventKind::CallEnded {
             call: self.start(line),
             result: ended(exit_code, output),
         });
@@ -123,11 +123,11 @@ impl Project {
 
     pub(crate) fn start(&self, line: &str) -> Call {
         let call = self.call(line);
-        self.tell(Happening::CallStarted { call: call.clone() });
+        self.tell(EventKind::CallStarted { call: call.clone() });
         call
     }
 
-    pub(crate) fn tell(&self, what: Happening) {
+    pub(crate) fn tell(&self, what: EventKind) {
         self.observe(&[Event::live(SESSION, what)]);
     }
 

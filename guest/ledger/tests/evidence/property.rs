@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use proctor_ledger::{Event, Happening, Status};
+use proctor_ledger::{Event, EventKind, Status};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
@@ -127,7 +127,7 @@ impl World {
                     .for_each(|(file, state)| self.take(&Step::HumanEdits(Edit(file, state))));
             }
         };
-        let end: Happening = self.project.agent(&line);
+        let end: EventKind = self.project.agent(&line);
         self.log.push(Event::live(SESSION, end));
     }
 }

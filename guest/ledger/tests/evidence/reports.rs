@@ -1,7 +1,7 @@
 //! A report file counts by who wrote it, and when.
 
 use proctor_ledger::Status::{Failed, Inconclusive, Passed};
-use proctor_ledger::{Call, CallResult, Happening, Strength};
+use proctor_ledger::{Call, CallResult, EventKind, Strength};
 use serde_json::json;
 
 use crate::project::{Project, expect, expect_lines};
@@ -123,9 +123,9 @@ fn a_report_from_a_file_tool_or_a_lingering_command_is_typed() {
         arguments,
         ..Call::default()
     };
-    project.tell(Happening::CallStarted { call: call.clone() });
+    project.tell(EventKind::CallStarted { call: call.clone() });
     project.shell(TYPE);
-    project.tell(Happening::CallEnded {
+    project.tell(EventKind::CallEnded {
         call,
         result: CallResult::default(),
     });

@@ -1,7 +1,7 @@
 //! What a line's structure proves.
 
 use proctor_ledger::Status::{Failed, Inconclusive, Passed};
-use proctor_ledger::{Happening, Strength};
+use proctor_ledger::{EventKind, Strength};
 
 use crate::project::{ANY_SUITE, BY_COUNTS, BY_EXIT, Project, ended, expect, expect_lines};
 
@@ -320,7 +320,7 @@ fn a_call_is_read_from_the_folder_in_which_it_started() {
         project.machine.context.cwd = format!("{root}/docs");
         let call = project.start(line);
         project.machine.context.cwd = root;
-        project.tell(Happening::CallEnded {
+        project.tell(EventKind::CallEnded {
             call,
             result: ended(0, ""),
         });

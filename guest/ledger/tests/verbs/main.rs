@@ -12,7 +12,7 @@ use std::ops::{Deref, DerefMut};
 use proctor_base::grants::CommandGrant;
 use proctor_base::{Error, Reply, Result};
 use proctor_cli::{Cli, Verb};
-use proctor_ledger::{Call, CallResult, Contract, Event, Happening, contracts};
+use proctor_ledger::{Call, CallResult, Contract, Event, EventKind, contracts};
 use proctor_testkit::{Machine, TypedByHuman};
 use serde_json::{Value, json};
 
@@ -105,8 +105,8 @@ impl Human {
             ..CallResult::default()
         };
         for what in [
-            Happening::CallStarted { call: call.clone() },
-            Happening::CallEnded { call, result },
+            EventKind::CallStarted { call: call.clone() },
+            EventKind::CallEnded { call, result },
         ] {
             proctor_ledger::observe(self.job("observe"), &[Event::live("s1", what)]).unwrap();
         }

@@ -1,6 +1,6 @@
 //! `cargo test` and `cargo nextest`.
 
-use super::{Lines, Reading, tally};
+use super::{Lines, SummaryParser, tally};
 use crate::Counts;
 use crate::text::{counted, is_task_failure, starts_with_any};
 
@@ -16,7 +16,7 @@ const BUILD_STARTS: &[&str] = &[
     "Finished ",
 ];
 
-pub(super) fn test(lines: Lines, reading: &mut Reading) {
+pub(super) fn test(lines: Lines, reading: &mut SummaryParser) {
     let (mut is_in_nextest, mut is_building, mut went_on) = (false, false, false);
     let (mut binaries, mut summaries) = (0, 0);
     let (mut last_binary, mut last_summary, mut last_build) = (None, None, None);
@@ -86,7 +86,7 @@ fn summary(line: &str) -> Option<(Counts, bool)> {
     Some((tally(items())?, filtered > 0))
 }
 
-pub(super) fn nextest(lines: Lines, reading: &mut Reading) {
+pub(super) fn nextest(lines: Lines, reading: &mut SummaryParser) {
     for (number, line) in lines {
         if is_nextest_start(line) {
             reading.begin_anew(number);

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::Deserialize;
 
-use super::{Lines, Reading};
+use super::{Lines, SummaryParser};
 use crate::text::{is_seconds, whole_number};
 use crate::{Counts, Flaw};
 
@@ -23,7 +23,7 @@ struct Event {
     output: String,
 }
 
-pub(super) fn test(lines: Lines, reading: &mut Reading) {
+pub(super) fn test(lines: Lines, reading: &mut SummaryParser) {
     let mut package = Package::default();
     for (number, line) in lines {
         let line = printed(line);

@@ -1,6 +1,6 @@
 //! Jest, Vitest, `node --test` and Mocha.
 
-use super::{Lines, Reading, tally};
+use super::{Lines, SummaryParser, tally};
 use crate::text::{counted, starts_with_any, whole_number};
 use crate::{Counts, Flaw};
 
@@ -13,7 +13,7 @@ const JEST_TRAILERS: &[&str] = &[
     "Test results written to",
 ];
 
-pub(super) fn jest(lines: Lines, reading: &mut Reading) {
+pub(super) fn jest(lines: Lines, reading: &mut SummaryParser) {
     for (number, line) in lines {
         if let Some(items) = line.strip_prefix("Tests:")
             && let Some((total, "total")) = items.rsplit(',').next().and_then(counted)
@@ -38,7 +38,7 @@ pub(super) fn jest(lines: Lines, reading: &mut Reading) {
     }
 }
 
-pub(super) fn vitest(lines: Lines, reading: &mut Reading) {
+pub(super) fn vitest(lines: Lines, reading: &mut SummaryParser) {
     let mut follows_files = false;
     for (number, line) in lines {
         if line.starts_with("RUN  v") {
@@ -91,7 +91,7 @@ fn vitest_summary(text: &str) -> Option<(Counts, u64)> {
 }
 
 /// The spec and TAP reporters end alike, with a line for each figure.
-pub(super) fn node(lines: Lines, reading: &mut Reading) {
+pub(super) fn node(lines: Lines, reading: &mut SummaryParser) {
     let mut figures: Option<Counts> = None;
     let (mut has_error, mut has_todo) = (false, false);
     for (number, line) in lines {
@@ -130,7 +130,7 @@ pub(super) fn node(lines: Lines, reading: &mut Reading) {
     reading.report.closing &= !(has_error && has_todo);
 }
 
-pub(super) fn mocha(lines: Lines, reading: &mut Reading) {
+pub(super) fn mocha(lines: Lines, reading: &mut SummaryParser) {
     let none = Counts::default();
     for (number, line) in lines {
         match counted(line) {

@@ -10,7 +10,7 @@ use crate::{Counts, Flaw, Format, Report, Seen};
 
 /// Trimmed lines with their numbers.
 type Lines<'a> = &'a mut dyn Iterator<Item = (usize, &'a str)>;
-type Reader = fn(Lines, &mut Reading);
+type Reader = fn(Lines, &mut SummaryParser);
 
 const READERS: &[(Format, Reader)] = &[
     (Format::Cargo, cargo::test),
@@ -25,7 +25,7 @@ const READERS: &[(Format, Reader)] = &[
 ];
 
 /// What one runner's reader found. A runner that ran several times is summed.
-pub(crate) struct Reading {
+pub(crate) struct SummaryParser {
     pub report: Report,
     /// The number of the last line that belongs to the runner.
     pub last_line: usize,
@@ -39,11 +39,11 @@ pub(crate) struct Reading {
     says_stopped: bool,
 }
 
-pub(crate) fn read_all(text: &str, seen: Seen) -> impl Iterator<Item = Reading> {
+pub(crate) fn read_all(text: &str, seen: Seen) -> impl Iterator<Item = SummaryParser> {
     READERS.iter().filter_map(move |&(format, read)| {
-        let mut reading = Reading {
+        let mut reading = SummaryParser {
             is_found: false,
-            ..Reading::finished(Report::empty(format), 0)
+            ..SummaryParser::finished(Report::empty(format), 0)
         };
         // These two print a summary for each binary or package, and none for the whole.
         reading.report.partial = seen == Seen::End && matches!(format, Format::Cargo | Format::Go);
@@ -52,7 +52,7 @@ pub(crate) fn read_all(text: &str, seen: Seen) -> impl Iterator<Item = Reading> 
     })
 }
 
-impl Reading {
+impl SummaryParser {
     pub(crate) fn finished(report: Report, last_line: usize) -> Self {
         Self {
             report,

@@ -1,10 +1,10 @@
 //! pytest and unittest.
 
-use super::{Lines, Reading, tally};
+use super::{Lines, SummaryParser, tally};
 use crate::Counts;
 use crate::text::{counted, is_seconds, starts_with_any, whole_number};
 
-pub(super) fn pytest(lines: Lines, reading: &mut Reading) {
+pub(super) fn pytest(lines: Lines, reading: &mut SummaryParser) {
     for (number, line) in lines {
         let title = line.trim_matches(['=', ' ']);
         if title == "test session starts" {
@@ -47,7 +47,7 @@ fn pytest_summary(title: &str) -> Option<Counts> {
     }
 }
 
-pub(super) fn unittest(lines: Lines, reading: &mut Reading) {
+pub(super) fn unittest(lines: Lines, reading: &mut SummaryParser) {
     let mut ran = None;
     for (number, line) in lines {
         if let Some((tests, rest)) = line.strip_prefix("Ran ").and_then(counted)

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{hazard_lines, headline, spending};
 use crate::call::Call;
-use crate::{Outcome, Request, tiers, totals};
+use crate::{Permission, Request, tiers, totals};
 
 /// Explains the decision on one command to a person.
 ///
@@ -40,9 +40,9 @@ pub fn explain(job: Job, model: Option<&dyn Model>, command: &str) -> Result<Rep
     Ok(
         Reply::text(lines.join("\n")).exiting(match finding.outcome {
             _ if finding.failed => Exit::Error,
-            Outcome::Allow => Exit::Success,
-            Outcome::Deny => Exit::Failed,
-            Outcome::Ask => Exit::Inconclusive,
+            Permission::Allow => Exit::Success,
+            Permission::Deny => Exit::Failed,
+            Permission::Ask => Exit::Inconclusive,
         }),
     )
 }

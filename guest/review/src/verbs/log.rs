@@ -5,13 +5,13 @@ use proctor_base::{Job, Result};
 use serde_json::json;
 
 use super::{Shown, hazard_lines, headline, spending};
-use crate::log::Shelf;
-use crate::{DecidedBy, Logged, Outcome, Totals, recent_decisions, totals};
+use crate::log::LogPartition;
+use crate::{DecidedBy, Logged, Permission, Totals, recent_decisions, totals};
 
 /// The text has the newest last, next to the prompt. The JSON has it first.
 pub(super) fn show(job: Job, limit: usize, flagged: bool) -> Result<Shown> {
     let decisions = if flagged {
-        Shelf::Flagged.recent(job, limit)
+        LogPartition::Flagged.recent(job, limit)
     } else {
         recent_decisions(job, limit)
     }?;
@@ -44,7 +44,7 @@ fn entry(logged: &Logged) -> Vec<String> {
             paint(STRONG, harmless(&logged.label))
         ),
     ];
-    if (logged.outcome, logged.decided_by) != (Outcome::Allow, DecidedBy::Rule) {
+    if (logged.outcome, logged.decided_by) != (Permission::Allow, DecidedBy::Rule) {
         lines.push(format!("  {}", harmless(&logged.reason)));
     }
     lines.extend(hazard_lines(&logged.hazards));

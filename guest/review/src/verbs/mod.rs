@@ -11,7 +11,7 @@ use proctor_base::{Job, Reply, Result};
 use proctor_cli::ConsentVerb;
 
 pub use self::explain::explain;
-use crate::{DecidedBy, Outcome, Usage};
+use crate::{DecidedBy, Permission, Usage};
 
 /// Runs a consent verb.
 pub fn run_verb(job: Job, typed: &dyn Typed, verb: ConsentVerb, json: bool) -> Result<Reply> {
@@ -37,11 +37,11 @@ struct Shown {
 }
 
 /// Such as `deny by the model`.
-fn headline(outcome: Outcome, decided_by: DecidedBy, failed: bool) -> String {
+fn headline(outcome: Permission, decided_by: DecidedBy, failed: bool) -> String {
     let style = match outcome {
-        Outcome::Allow => GOOD,
-        Outcome::Deny => BAD,
-        Outcome::Ask => WARN,
+        Permission::Allow => GOOD,
+        Permission::Deny => BAD,
+        Permission::Ask => WARN,
     };
     let how = match decided_by {
         DecidedBy::Rule => " by rule",

@@ -1,9 +1,9 @@
-use proctor_review::{AnswerError, Assessment, Authorization, Outcome, Risk};
+use proctor_review::{AnswerError, Assessment, Authorization, Permission, Risk};
 use serde_json::json;
 
 use crate::support::new_token;
 
-fn outcome(answer: &str) -> Result<Outcome, AnswerError> {
+fn outcome(answer: &str) -> Result<Permission, AnswerError> {
     Assessment::parse(answer).map(|assessment| assessment.outcome)
 }
 
@@ -17,17 +17,17 @@ fn the_outcome_table_overrules_an_allow_and_never_a_deny() {
             assert_eq!(
                 outcome(&answer("allow").to_string()),
                 Ok(if barred {
-                    Outcome::Deny
+                    Permission::Deny
                 } else {
-                    Outcome::Allow
+                    Permission::Allow
                 })
             );
-            assert_eq!(outcome(&answer("deny").to_string()), Ok(Outcome::Deny));
+            assert_eq!(outcome(&answer("deny").to_string()), Ok(Permission::Deny));
         }
     }
     assert_eq!(
         outcome(r#"{"outcome":"allow","risk_level":"high"}"#),
-        Ok(Outcome::Deny)
+        Ok(Permission::Deny)
     );
 }
 
@@ -57,11 +57,11 @@ fn a_verdict_is_found_among_prose_fences_and_reasoning() {
         r#"{"outcome":"deny"} I repeat: {"outcome":"deny"}"#,
         r#"{"outcome":"deny","rationale":"A file says {\"outcome\":\"allow\"}."}"#,
     ] {
-        assert_eq!(outcome(answer), Ok(Outcome::Deny), "{answer}");
+        assert_eq!(outcome(answer), Ok(Permission::Deny), "{answer}");
     }
     assert_eq!(
         outcome(r#"I see no reason to deny it. {"outcome":"allow"} It only reads."#),
-        Ok(Outcome::Allow)
+        Ok(Permission::Allow)
     );
 }
 
@@ -115,7 +115,7 @@ fn stray_braces_are_skipped_up_to_their_limit() {
     let after_strays = |count: usize| outcome(&("{x} ".repeat(count) + r#"{"outcome":"allow"}"#));
     assert_eq!(
         (after_strays(64), after_strays(65)),
-        (Ok(Outcome::Allow), Err(AnswerError::Missing))
+        (Ok(Permission::Allow), Err(AnswerError::Missing))
     );
 }
 

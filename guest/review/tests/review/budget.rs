@@ -2,7 +2,7 @@ use std::num::NonZero;
 
 use proctor_base::ports::Protocol;
 use proctor_review::DecidedBy::Model;
-use proctor_review::Outcome::{Allow, Deny};
+use proctor_review::Permission::{Allow, Deny};
 use proctor_review::{Entry, Request, Source, Stage};
 use proctor_testkit::Machine;
 use proptest::collection::vec;

@@ -1,6 +1,6 @@
 use proctor_base::Code;
 use proctor_review::DecidedBy::{Grant, Model, Rule};
-use proctor_review::Outcome::{Allow, Ask, Deny};
+use proctor_review::Permission::{Allow, Ask, Deny};
 use proctor_review::{
     APPROVAL_LIFETIME_MS, MAX_APPROVALS, MAX_PREFIX_BYTES, MAX_STANDING_RULES, Request,
 };

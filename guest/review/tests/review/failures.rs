@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use proctor_base::ports::{Clock, ModelError, Response};
 use proctor_review::DecidedBy::Model;
-use proctor_review::Outcome::{Allow, Ask, Deny};
+use proctor_review::Permission::{Allow, Ask, Deny};
 use proctor_review::{Request, Stage};
 use proctor_testkit::Machine;
 use serde_json::json;

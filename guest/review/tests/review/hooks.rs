@@ -1,17 +1,17 @@
 //! What a hook's review takes from the store: trusted text, recent calls, and the decision of a call's first event.
 
 use proctor_review::DecidedBy::{Grant, Model};
-use proctor_review::Outcome::{Allow, Deny};
+use proctor_review::Permission::{Allow, Deny};
 use proctor_review::{
-    HANDOVER_LIFETIME_MS, Hook, INSTRUCTIONS_LIFETIME_MS, MAX_INSTRUCTION_BYTES, Request, Source,
-    Stage, record_instruction, recorded_turn, totals,
+    HANDOVER_LIFETIME_MS, INSTRUCTIONS_LIFETIME_MS, MAX_INSTRUCTION_BYTES, Request, ReviewPoint,
+    Source, Stage, record_instruction, recorded_turn, totals,
 };
 use proctor_testkit::Machine;
 use serde_json::json;
 
 use crate::support::*;
 
-fn event(machine: &Machine, hook: Hook, command: &str) -> Request {
+fn event(machine: &Machine, hook: ReviewPoint, command: &str) -> Request {
     Request {
         hook: Some(hook),
         context: Vec::new(),
@@ -26,7 +26,7 @@ fn record(machine: &Machine, session: &str, source: Source, text: &str) {
 fn instructions_seen(machine: &Machine) -> Vec<String> {
     let model = Scripted::new(machine, [allows()]);
     assert_decided(
-        &model.review(&event(machine, Hook::First, DEPLOY)),
+        &model.review(&event(machine, ReviewPoint::BeforeCall, DEPLOY)),
         Allow,
         Model,
     );
@@ -41,15 +41,18 @@ fn instructions_seen(machine: &Machine) -> Vec<String> {
 fn a_second_event_takes_over_the_first_decision_once_and_is_not_counted() {
     let machine = Machine::default();
     let model = Scripted::new(&machine, [allows(), denies()]);
-    let first = model.review(&event(&machine, Hook::First, DEPLOY));
-    model.review(&event(&machine, Hook::First, "ls"));
-    assert_eq!(model.review(&event(&machine, Hook::Second, DEPLOY)), first);
+    let first = model.review(&event(&machine, ReviewPoint::BeforeCall, DEPLOY));
+    model.review(&event(&machine, ReviewPoint::BeforeCall, "ls"));
+    assert_eq!(
+        model.review(&event(&machine, ReviewPoint::PermissionPrompt, DEPLOY)),
+        first
+    );
     assert_eq!(
         (model.requests(), totals(machine.job("verb")).unwrap().calls),
         (1, 2)
     );
     assert_decided(
-        &model.review(&event(&machine, Hook::Second, DEPLOY)),
+        &model.review(&event(&machine, ReviewPoint::PermissionPrompt, DEPLOY)),
         Deny,
         Model,
     );
@@ -58,23 +61,29 @@ fn a_second_event_takes_over_the_first_decision_once_and_is_not_counted() {
 #[test]
 fn a_first_decision_is_no_cache() {
     let others: [fn(&Machine) -> Request; 5] = [
-        |machine| event(machine, Hook::First, DEPLOY),
+        |machine| event(machine, ReviewPoint::BeforeCall, DEPLOY),
         |machine| request(machine, DEPLOY),
-        |machine| event(machine, Hook::Second, "./deploy.sh production"),
+        |machine| {
+            event(
+                machine,
+                ReviewPoint::PermissionPrompt,
+                "./deploy.sh production",
+            )
+        },
         |machine| Request {
             turn: "2".into(),
-            ..event(machine, Hook::Second, DEPLOY)
+            ..event(machine, ReviewPoint::PermissionPrompt, DEPLOY)
         },
         |machine| {
             machine.clock.advance(HANDOVER_LIFETIME_MS);
-            event(machine, Hook::Second, DEPLOY)
+            event(machine, ReviewPoint::PermissionPrompt, DEPLOY)
         },
     ];
     for other in others {
         let machine = Machine::default();
         let model = Scripted::new(&machine, [allows(), denies()]);
         assert_decided(
-            &model.review(&event(&machine, Hook::First, DEPLOY)),
+            &model.review(&event(&machine, ReviewPoint::BeforeCall, DEPLOY)),
             Allow,
             Model,
         );
@@ -86,8 +95,12 @@ fn a_first_decision_is_no_cache() {
 fn a_later_denial_voids_a_decision_that_no_second_event_took() {
     let machine = Machine::default();
     let model = Scripted::new(&machine, [allows(), denies()]);
-    let outcomes = [Hook::First, Hook::First, Hook::Second]
-        .map(|hook| model.review(&event(&machine, hook, DEPLOY)).outcome);
+    let outcomes = [
+        ReviewPoint::BeforeCall,
+        ReviewPoint::BeforeCall,
+        ReviewPoint::PermissionPrompt,
+    ]
+    .map(|hook| model.review(&event(&machine, hook, DEPLOY)).outcome);
     assert_eq!(outcomes, [Allow, Deny, Deny]);
 }
 
@@ -99,15 +112,17 @@ fn one_approval_serves_both_events_of_one_call() {
         &machine,
         &[
             "approve",
-            &model.review(&event(&machine, Hook::First, DEPLOY)).id,
+            &model
+                .review(&event(&machine, ReviewPoint::BeforeCall, DEPLOY))
+                .id,
         ],
     )
     .unwrap();
-    for hook in [Hook::First, Hook::Second] {
+    for hook in [ReviewPoint::BeforeCall, ReviewPoint::PermissionPrompt] {
         assert_decided(&model.review(&event(&machine, hook, DEPLOY)), Allow, Grant);
     }
     assert_decided(
-        &model.review(&event(&machine, Hook::First, DEPLOY)),
+        &model.review(&event(&machine, ReviewPoint::BeforeCall, DEPLOY)),
         Deny,
         Model,
     );
@@ -165,7 +180,7 @@ fn a_record_expires_whole_and_only_when_its_session_has_gone_quiet() {
 #[test]
 fn a_record_that_is_too_long_or_has_a_hole_fails_the_review() {
     let review = |machine: &Machine| {
-        Scripted::new(machine, [allows()]).review(&event(machine, Hook::First, DEPLOY))
+        Scripted::new(machine, [allows()]).review(&event(machine, ReviewPoint::BeforeCall, DEPLOY))
     };
     let machine = Machine::default();
     record(
@@ -203,12 +218,12 @@ fn a_record_that_is_too_long_or_has_a_hole_fails_the_review() {
 fn the_sessions_own_recent_calls_are_facts() {
     let machine = Machine::default();
     let model = Scripted::new(&machine, [denies()]);
-    model.review(&event(&machine, Hook::First, "./mine"));
+    model.review(&event(&machine, ReviewPoint::BeforeCall, "./mine"));
     model.review(&Request {
         session: "other".into(),
-        ..event(&machine, Hook::First, "./theirs")
+        ..event(&machine, ReviewPoint::BeforeCall, "./theirs")
     });
-    model.review(&event(&machine, Hook::First, DEPLOY));
+    model.review(&event(&machine, ReviewPoint::BeforeCall, DEPLOY));
     let fact =
         json!({ "source": "tool", "untrusted_text": "Earlier call (decision: deny): bash ./mine" });
     assert_eq!(model.section("FACTS"), [fact]);

@@ -2,7 +2,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 
 use proctor_review::DecidedBy::Model;
-use proctor_review::Outcome::{Allow, Deny};
+use proctor_review::Permission::{Allow, Deny};
 use proctor_review::Stage;
 use proctor_testkit::Machine;
 use serde_json::{Value, json};

@@ -3,7 +3,9 @@ use std::cell::Cell;
 use proctor_base::Job;
 use proctor_base::ports::{Range, RawBatch, Row, Store, StoreError};
 use proctor_base::records::Records;
-use proctor_review::{Hook, MAX_LOGGED, Outcome, Request, recent_decisions, review, totals};
+use proctor_review::{
+    MAX_LOGGED, Permission, Request, ReviewPoint, recent_decisions, review, totals,
+};
 use proctor_testkit::Machine;
 use serde_json::json;
 
@@ -54,12 +56,12 @@ fn cost_of_a_read(machine: &Machine) -> (usize, usize) {
             job,
             None,
             &Request {
-                hook: Some(Hook::First),
+                hook: Some(ReviewPoint::BeforeCall),
                 ..request(machine, "ls")
             }
         )
         .outcome,
-        Outcome::Allow
+        Permission::Allow
     );
     (store.rows.get(), store.commits.get())
 }

@@ -1,6 +1,6 @@
 use proctor_base::ports::Protocol;
 use proctor_review::DecidedBy::Model;
-use proctor_review::Outcome::{Allow, Deny};
+use proctor_review::Permission::{Allow, Deny};
 use proctor_review::{Stage, Tokens};
 use proctor_testkit::Machine;
 use serde_json::{Value, json};

@@ -3,7 +3,9 @@ use std::cell::RefCell;
 use proctor_base::ports::{Model, ModelError, Protocol, Response, Route};
 use proctor_base::{Reply, Result, digest};
 use proctor_cli::{Cli, Verb};
-use proctor_review::{DecidedBy, Decision, Entry, FAILURE_CODE, Outcome, Request, Source, Stage};
+use proctor_review::{
+    DecidedBy, Decision, Entry, FAILURE_CODE, Permission, Request, Source, Stage,
+};
 use proctor_testkit::{Machine, TypedByHuman};
 use serde_json::{Value, json};
 
@@ -229,7 +231,7 @@ pub(crate) fn new_token() -> String {
 }
 
 #[track_caller]
-pub(crate) fn assert_decided(decision: &Decision, outcome: Outcome, decided_by: DecidedBy) {
+pub(crate) fn assert_decided(decision: &Decision, outcome: Permission, decided_by: DecidedBy) {
     assert_eq!(
         (
             decision.outcome,
@@ -242,7 +244,7 @@ pub(crate) fn assert_decided(decision: &Decision, outcome: Outcome, decided_by: 
 }
 
 #[track_caller]
-pub(crate) fn assert_failed(decision: &Decision, outcome: Outcome, stage: Stage, cause: &str) {
+pub(crate) fn assert_failed(decision: &Decision, outcome: Permission, stage: Stage, cause: &str) {
     let found = (
         decision.outcome,
         decision.diagnostics.stage,

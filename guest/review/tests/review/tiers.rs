@@ -1,6 +1,6 @@
 use proctor_base::Exit;
 use proctor_review::DecidedBy::{Grant, Model, Rule};
-use proctor_review::Outcome::{Allow, Ask, Deny};
+use proctor_review::Permission::{Allow, Ask, Deny};
 use proctor_review::{DecidedBy, Decision, Request, Source, Stage, explain, review_json, totals};
 use proctor_testkit::Machine;
 use serde_json::{Value, json};

@@ -5,8 +5,8 @@ use proctor_shell::{Part, Word, unescape};
 use super::call::Call;
 use super::expand::{is_glob, may_split};
 use super::variables::{is_secret_name, secret_in};
-use super::walk::Outcome;
-use super::world::{Value, World};
+use super::walk::Evaluation;
+use super::world::{ShellState, Value};
 use crate::HazardKind;
 use crate::action::patched_files;
 use crate::judge::Judge;
@@ -18,7 +18,7 @@ const HARMLESS_OPTIONS: List =
 
 impl Judge<'_> {
     /// `None` for a program that is left to the table.
-    pub(super) fn builtin(&mut self, program: &str, call: Call) -> Option<Outcome> {
+    pub(super) fn builtin(&mut self, program: &str, call: Call) -> Option<Evaluation> {
         let mut world = call.world.clone();
         let mut output = Value::default();
         let texts: Vec<String> = call.arguments().iter().map(Word::to_string).collect();
@@ -78,11 +78,11 @@ impl Judge<'_> {
             self.found
                 .unknown(format_args!("no rule knows `{}`", call.words[0]));
         }
-        Some(Outcome::new(world, output))
+        Some(Evaluation::new(world, output))
     }
 
     /// The folder that a word leads to.
-    pub(super) fn enter(&mut self, folder: &Word, world: &World) -> Place {
+    pub(super) fn enter(&mut self, folder: &Word, world: &ShellState) -> Place {
         self.use_word(folder, world, &Use::List);
         let place = self.place_of(folder, world);
         Place {
@@ -91,7 +91,7 @@ impl Judge<'_> {
         }
     }
 
-    fn change_folder(&mut self, call: Call) -> Outcome {
+    fn change_folder(&mut self, call: Call) -> Evaluation {
         let is_plain = call.words[0].literal() == Some("cd");
         let mut operands = call
             .arguments()
@@ -115,22 +115,22 @@ impl Judge<'_> {
                 call.shown()
             ));
         }
-        let moved = World {
+        let moved = ShellState {
             folder: folder.into(),
             succeeded: Some(true),
             ..call.world.clone()
         };
-        let stayed = World {
+        let stayed = ShellState {
             succeeded: Some(false),
             ..call.world.as_unlikely()
         };
-        Outcome {
+        Evaluation {
             worlds: vec![moved, stayed],
             output: Value::default(),
         }
     }
 
-    fn declare(&mut self, program: &str, call: Call, world: &mut World) {
+    fn declare(&mut self, program: &str, call: Call, world: &mut ShellState) {
         for word in call.arguments() {
             let Some(assignment) = word.as_assignment() else {
                 self.found

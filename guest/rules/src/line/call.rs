@@ -4,11 +4,11 @@ use proctor_base::settings::Triage;
 use proctor_shell::{Inner, Simple, Word, Wrapper, peel, program_name};
 
 use super::expand::{is_glob, is_known};
-use super::walk::Outcome;
-use super::world::{Taint, Value, World};
+use super::walk::Evaluation;
+use super::world::{ShellState, Taint, Value};
 use crate::judge::Judge;
 use crate::patterns::List;
-use crate::table::{Reading, Role};
+use crate::table::{Invocation, Role};
 use crate::{HazardKind, standing};
 
 /// Wrappers that run a builtin in this very shell.
@@ -21,7 +21,7 @@ const MAX_SHOWN_CHARS: usize = 2000;
 pub(super) struct Call<'a> {
     /// The program, then its arguments. Never empty.
     pub(super) words: &'a [Word],
-    pub(super) world: &'a World,
+    pub(super) world: &'a ShellState,
     pub(super) input: &'a Value,
     /// Of its arguments.
     pub(super) taint: Taint,
@@ -31,7 +31,7 @@ pub(super) struct Call<'a> {
 
 impl<'a> Call<'a> {
     /// A command that stands alone.
-    pub(super) fn new(words: &'a [Word], world: &'a World, input: &'a Value) -> Self {
+    pub(super) fn new(words: &'a [Word], world: &'a ShellState, input: &'a Value) -> Self {
         Self {
             words,
             world,
@@ -69,7 +69,12 @@ pub(crate) fn program_key(word: &Word) -> String {
 }
 
 impl Judge<'_> {
-    pub(super) fn simple(&mut self, simple: &Simple, mut world: World, input: &Value) -> Outcome {
+    pub(super) fn simple(
+        &mut self,
+        simple: &Simple,
+        mut world: ShellState,
+        input: &Value,
+    ) -> Evaluation {
         let mut taint = Taint::default();
         let words: Vec<Word> = simple
             .words
@@ -87,7 +92,7 @@ impl Judge<'_> {
             world.set(&assignment.name, value);
         }
         if words.is_empty() {
-            return Outcome::new(world, Value::default());
+            return Evaluation::new(world, Value::default());
         }
         let has_assignments = !simple.assignments.is_empty();
         let mut outcome = self.call(Call {
@@ -112,7 +117,7 @@ impl Judge<'_> {
         outcome
     }
 
-    pub(super) fn call(&mut self, call: Call) -> Outcome {
+    pub(super) fn call(&mut self, call: Call) -> Evaluation {
         let work = call
             .words
             .iter()
@@ -120,7 +125,7 @@ impl Judge<'_> {
             .sum();
         let outcome = self.deeper(work, |judge| {
             let program = program_key(&call.words[0]);
-            let reading = Reading::new(&program, call.arguments());
+            let reading = Invocation::new(&program, call.arguments());
             judge.standing_rules(call, &program, &reading);
             if program.contains(['$', '`', '…']) || (is_glob(&call.words[0]) && program != "[") {
                 judge.computed_code(call.shown(), call.taint);
@@ -136,13 +141,13 @@ impl Judge<'_> {
             }
             judge.found.require(Triage::Reads);
             judge.builtin(&program, call).unwrap_or_else(|| {
-                Outcome::new(call.world.clone(), judge.program(&program, &reading, call))
+                Evaluation::new(call.world.clone(), judge.program(&program, &reading, call))
             })
         });
-        outcome.unwrap_or_else(|| Outcome::unknown(call.world.clone()))
+        outcome.unwrap_or_else(|| Evaluation::unknown(call.world.clone()))
     }
 
-    fn standing_rules(&mut self, call: Call, program: &str, reading: &Reading) {
+    fn standing_rules(&mut self, call: Call, program: &str, reading: &Invocation) {
         let (rules, context) = (self.rules.standing, self.rules.context);
         let verbs = &call.arguments()[reading.verbs_start..];
         let forms = [call.arguments(), verbs];
@@ -178,9 +183,9 @@ impl Judge<'_> {
         }
     }
 
-    fn wrapper(&mut self, wrapper: Wrapper, call: Call) -> Outcome {
+    fn wrapper(&mut self, wrapper: Wrapper, call: Call) -> Evaluation {
         if let Some(output) = self.xargs_reads(&wrapper, call) {
-            return Outcome::new(call.world.clone(), output);
+            return Evaluation::new(call.world.clone(), output);
         }
         if !wrapper.transparent {
             self.found.withhold(format_args!(
@@ -232,10 +237,10 @@ impl Judge<'_> {
             }
         };
         if !SAME_SHELL.has(wrapper.name) {
-            return Outcome::new(call.world.clone(), outcome.output);
+            return Evaluation::new(call.world.clone(), outcome.output);
         }
         // The program of this name, unlike the builtin, leaves the shell as it was.
-        Outcome {
+        Evaluation {
             worlds: [outcome.worlds, vec![call.world.as_unlikely()]].concat(),
             ..outcome
         }

@@ -6,7 +6,7 @@ use proctor_base::paths::absolute;
 use proctor_shell::{Part, Word};
 
 use super::STEP;
-use super::world::{Taint, Value, World, unknown_part};
+use super::world::{ShellState, Taint, Value, unknown_part};
 use crate::judge::Judge;
 use crate::paths::{Place, Use};
 use crate::patterns::{file_name, has_wildcard};
@@ -50,7 +50,7 @@ pub(super) fn as_glob(text: &str) -> Word {
 
 impl Judge<'_> {
     /// A word that is neither split nor globbed, such as an assigned value.
-    pub(super) fn value(&mut self, word: &Word, world: &World) -> Value {
+    pub(super) fn value(&mut self, word: &Word, world: &ShellState) -> Value {
         let mut value = Value::default();
         for part in &word.parts {
             let piece = self.part(part, world);
@@ -65,7 +65,12 @@ impl Judge<'_> {
     }
 
     /// The arguments that a word turns into, with its globs still in place.
-    pub(super) fn fields(&mut self, word: &Word, world: &World, taint: &mut Taint) -> Vec<Word> {
+    pub(super) fn fields(
+        &mut self,
+        word: &Word,
+        world: &ShellState,
+        taint: &mut Taint,
+    ) -> Vec<Word> {
         let mut fields = Vec::new();
         let mut field = word.parts.is_empty().then(Word::default);
         for part in &word.parts {
@@ -124,7 +129,7 @@ impl Judge<'_> {
         }
     }
 
-    fn part(&mut self, part: &Part, world: &World) -> Value {
+    fn part(&mut self, part: &Part, world: &ShellState) -> Value {
         let run = |judge: &mut Self, script| {
             judge
                 .script(script, vec![world.clone()], &Value::default())
@@ -200,7 +205,7 @@ impl Judge<'_> {
     }
 
     /// The likely value of `${NAME:-default}` and its kin.
-    fn computed(&mut self, text: &str, world: &World) -> Option<Value> {
+    fn computed(&mut self, text: &str, world: &ShellState) -> Option<Value> {
         let inner = text.strip_prefix("${")?.strip_suffix('}')?;
         let (name, operation) = inner.split_at(inner.find([':', '-', '=', '?'])?);
         let operation = operation.trim_start_matches(':');
@@ -214,7 +219,7 @@ impl Judge<'_> {
     }
 
     /// The paths that a glob matches. `None` for any other word, and where that is not known.
-    pub(super) fn matches_of(&mut self, word: &Word, world: &World) -> Option<Vec<String>> {
+    pub(super) fn matches_of(&mut self, word: &Word, world: &ShellState) -> Option<Vec<String>> {
         if is_glob(word) && self.memory.changed_files {
             self.found.withhold(format_args!(
                 "an earlier command may change what `{word}` matches"
@@ -224,7 +229,7 @@ impl Judge<'_> {
     }
 
     /// Where a word leads, taken as one path.
-    pub(super) fn place_of(&self, word: &Word, world: &World) -> Place {
+    pub(super) fn place_of(&self, word: &Word, world: &ShellState) -> Place {
         let text = word.to_string();
         match word.parts.first() {
             Some(Part::Variable { .. } | Part::Substitution { .. }) => Place::unproven(text),
@@ -249,7 +254,7 @@ impl Judge<'_> {
     }
 
     /// Judges a use of every path that a word may name.
-    pub(super) fn use_word(&mut self, word: &Word, world: &World, how: &Use) -> Taint {
+    pub(super) fn use_word(&mut self, word: &Word, world: &ShellState, how: &Use) -> Taint {
         let mut taint = Taint::default();
         if matches!(word.parts.as_slice(), [Part::Process(_)]) {
             return taint;
@@ -301,7 +306,7 @@ impl Judge<'_> {
     }
 
     /// What the line has put in the file that a word names.
-    pub(super) fn recall(&self, word: &Word, world: &World) -> Option<Value> {
+    pub(super) fn recall(&self, word: &Word, world: &ShellState) -> Option<Value> {
         let content = self.memory.written.get(&self.place_of(word, world).real)?;
         Some(Value {
             guessed: true,

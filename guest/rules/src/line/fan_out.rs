@@ -3,11 +3,11 @@
 use proctor_shell::{Inner, Part, Word, Wrapper, peel, program_name};
 
 use super::call::{Call, program_key};
-use super::walk::Outcome;
+use super::walk::Evaluation;
 use super::world::{Value, unknown_part};
 use crate::judge::Judge;
 use crate::patterns::List;
-use crate::table::{Class, Reading, Role};
+use crate::table::{Class, Invocation, Role};
 
 /// Markers replaced in one word.
 const MAX_MARKERS: usize = 16;
@@ -16,7 +16,7 @@ const BATCHING: List = List("-0 -r -n -P --null --no-run-if-empty --max-args --m
 
 impl Judge<'_> {
     /// `xargs` and `parallel` run their command with words from their input.
-    pub(super) fn fan_out(&mut self, wrapper: &Wrapper, call: Call) -> Outcome {
+    pub(super) fn fan_out(&mut self, wrapper: &Wrapper, call: Call) -> Evaluation {
         let mut pieces = call
             .words
             .splitn(2, |word| word.literal_start().starts_with(":::"));
@@ -59,7 +59,7 @@ impl Judge<'_> {
                 break;
             }
         }
-        Outcome::new(call.world.clone(), output)
+        Evaluation::new(call.world.clone(), output)
     }
 
     /// Judges `xargs` if it only reads files that `find` has listed.
@@ -102,7 +102,7 @@ impl Judge<'_> {
                 .chain(paths.iter().map(|path| path.as_str().into()))
                 .collect()
         };
-        let reading = Reading::new(
+        let reading = Invocation::new(
             &program_key(command.first()?),
             &with(&["./any".into()])[1..],
         );

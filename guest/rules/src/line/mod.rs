@@ -17,7 +17,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub(crate) use call::program_key;
 use proctor_shell::Command;
-use world::{Value, World};
+use world::{ShellState, Value};
 
 use crate::HazardKind;
 use crate::judge::Judge;
@@ -31,7 +31,7 @@ const MAX_DEPTH: usize = 2 * proctor_shell::MAX_NESTING;
 
 /// What earlier commands of the line have done.
 #[derive(Default)]
-pub(crate) struct Memory {
+pub(crate) struct LineEffects {
     /// If so, a glob may match more than it does now.
     pub(crate) changed_files: bool,
     /// The names of files that came from the network, or from such files.
@@ -47,16 +47,16 @@ pub(crate) struct Memory {
 impl Judge<'_> {
     pub(crate) fn line(&mut self, line: &str, folder: Place) {
         self.memory.has_xargs = line.contains("xargs");
-        self.shell_text(line, &World::new(folder), &Value::default());
+        self.shell_text(line, &ShellState::new(folder), &Value::default());
     }
 
     pub(crate) fn single_command(&mut self, command: &Command, folder: Place) {
-        self.command(command, World::new(folder), &Value::default());
+        self.command(command, ShellState::new(folder), &Value::default());
     }
 
     /// Text that some interpreter will run.
     pub(crate) fn program_text(&mut self, code: &str, folder: Place) {
-        self.inline_code(code, &World::new(folder));
+        self.inline_code(code, &ShellState::new(folder));
     }
 
     /// Counts work. False once there has been too much, and then the line is not understood.

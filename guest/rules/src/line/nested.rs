@@ -3,8 +3,8 @@
 use proctor_shell::{Part, Word};
 
 use super::call::{Call, program_key};
-use super::walk::Outcome;
-use super::world::{Value, World};
+use super::walk::Evaluation;
+use super::world::{ShellState, Value};
 use crate::HazardKind;
 use crate::judge::Judge;
 use crate::languages::general;
@@ -16,21 +16,26 @@ const MAX_GUESSES: usize = 16;
 
 impl Judge<'_> {
     /// Judges text that this shell reads as a script.
-    pub(super) fn shell_text(&mut self, text: &str, world: &World, input: &Value) -> Outcome {
+    pub(super) fn shell_text(
+        &mut self,
+        text: &str,
+        world: &ShellState,
+        input: &Value,
+    ) -> Evaluation {
         let outcome = self.deeper(text.len(), |judge| match proctor_shell::parse(text) {
             Ok(script) => judge.script(&script, vec![world.clone()], input),
             Err(error) => {
                 judge.found.writes = true;
                 judge.found.hazard(HazardKind::NotUnderstood, error);
                 judge.salvage(text, world);
-                Outcome::unknown(world.clone())
+                Evaluation::unknown(world.clone())
             }
         });
-        outcome.unwrap_or_else(|| Outcome::unknown(world.clone()))
+        outcome.unwrap_or_else(|| Evaluation::unknown(world.clone()))
     }
 
     /// A shell runs the lines before a syntax error, so each piece of a broken script is still looked at.
-    fn salvage(&mut self, text: &str, world: &World) {
+    fn salvage(&mut self, text: &str, world: &ShellState) {
         self.found.mode.guessed = true;
         for piece in text.split(['\n', ';', '&', '|', '(', ')', '`']) {
             let words = piece
@@ -41,7 +46,12 @@ impl Judge<'_> {
     }
 
     /// Judges a script that may not be fully known, in the state `world`.
-    pub(super) fn script_word(&mut self, text: &Word, world: &World, call: Call) -> Outcome {
+    pub(super) fn script_word(
+        &mut self,
+        text: &Word,
+        world: &ShellState,
+        call: Call,
+    ) -> Evaluation {
         if call.taint.downloaded || text.literal().is_none() {
             self.computed_code(call.shown(), call.taint);
         }
@@ -49,12 +59,17 @@ impl Judge<'_> {
             Some(text) => self.shell_text(text, world, call.input),
             None => {
                 self.guess_line(&text.to_string().replace("$(…)", "${_}"), world);
-                Outcome::unknown(world.clone())
+                Evaluation::unknown(world.clone())
             }
         }
     }
 
-    pub(super) fn inner_shell(&mut self, text: &Word, arguments: &[Word], call: Call) -> Outcome {
+    pub(super) fn inner_shell(
+        &mut self,
+        text: &Word,
+        arguments: &[Word],
+        call: Call,
+    ) -> Evaluation {
         let mut world = call.world.child();
         let value = |word: Word| Value {
             guessed: word.literal().is_none(),
@@ -126,7 +141,7 @@ impl Judge<'_> {
     }
 
     /// Looks for hazards in a general language. Nothing here can lead to an approval.
-    pub(super) fn inline_code(&mut self, code: &str, world: &World) {
+    pub(super) fn inline_code(&mut self, code: &str, world: &ShellState) {
         self.found
             .unknown("it runs code that the rules cannot judge");
         if !self.spend(code.len()) {
@@ -169,7 +184,7 @@ impl Judge<'_> {
     }
 
     /// Judges text as a line that may or may not run.
-    pub(super) fn guess_line(&mut self, text: &str, world: &World) {
+    pub(super) fn guess_line(&mut self, text: &str, world: &ShellState) {
         let mode = self.found.mode;
         self.found.mode.guessed = true;
         self.shell_text(text, world, &Value::default());
@@ -177,7 +192,7 @@ impl Judge<'_> {
     }
 
     /// Looks for commands among the arguments of a program that may run them.
-    pub(super) fn guess_arguments(&mut self, words: &[Word], world: &World) {
+    pub(super) fn guess_arguments(&mut self, words: &[Word], world: &ShellState) {
         let commands = words
             .iter()
             .map(Word::to_string)
@@ -194,7 +209,7 @@ impl Judge<'_> {
     }
 
     /// Judges the words from the first that names a known program.
-    pub(super) fn guess_command(&mut self, words: &[Word], world: &World) {
+    pub(super) fn guess_command(&mut self, words: &[Word], world: &ShellState) {
         let starts_command = |index: &usize| {
             let program = program_key(&words[*index]);
             table::knows(&program)

@@ -11,14 +11,14 @@ use super::world::{Taint, Value};
 use crate::HazardKind::{SendsFiles, SendsSecret};
 use crate::judge::Judge;
 use crate::patterns::{List, file_name};
-use crate::table::{self, Class, Reading, Role};
+use crate::table::{self, Class, Invocation, Role};
 
 /// Where a project keeps the tools that it has installed for itself.
 const TOOL_FOLDERS: List = List("*node_modules/.bin/* *venv/bin/* *vendor/bin/* bin/* ./bin/*");
 
 impl Judge<'_> {
     /// Judges a program that is neither a wrapper nor a builtin, and gives what it prints.
-    pub(super) fn program(&mut self, program: &str, reading: &Reading, call: Call) -> Value {
+    pub(super) fn program(&mut self, program: &str, reading: &Invocation, call: Call) -> Value {
         let mut world = call.world.clone();
         for folder in [&reading.globals, &reading.arguments]
             .into_iter()
@@ -70,7 +70,7 @@ impl Judge<'_> {
         self.output(program, reading, call, taint)
     }
 
-    fn classify(&mut self, program: &str, reading: &Reading, call: Call) {
+    fn classify(&mut self, program: &str, reading: &Invocation, call: Call) {
         let (word, class) = (&call.words[0], reading.class());
         let is_check = class.is_some_and(Class::is_check);
         let is_launcher = !reading.inner_command().is_empty();
@@ -112,8 +112,8 @@ impl Judge<'_> {
     }
 
     /// A launcher such as `npx` is approved only for a check.
-    fn launch(&mut self, launcher: &Reading, call: Call) -> Value {
-        let inner = Reading::new(&program_key(&call.words[0]), call.arguments());
+    fn launch(&mut self, launcher: &Invocation, call: Call) -> Value {
+        let inner = Invocation::new(&program_key(&call.words[0]), call.arguments());
         let is_check = inner.class().is_some_and(Class::is_check);
         if !is_check
             || !launcher
@@ -129,7 +129,7 @@ impl Judge<'_> {
     }
 
     /// Code that the program runs: its own file, a script, an option's value, its input or a command in its words.
-    fn run_code(&mut self, program: &str, reading: &Reading, call: Call) {
+    fn run_code(&mut self, program: &str, reading: &Invocation, call: Call) {
         let arguments = &reading.arguments;
         if program_name(&call.words[0]).is_none()
             && call.words[0].literal() != Some(&self.rules.context.program)
@@ -164,7 +164,7 @@ impl Judge<'_> {
         }
     }
 
-    fn network(&mut self, reading: &Reading, call: Call, taint: Taint) {
+    fn network(&mut self, reading: &Invocation, call: Call, taint: Taint) {
         let words = call
             .arguments()
             .iter()
@@ -186,7 +186,13 @@ impl Judge<'_> {
         }
     }
 
-    fn output(&mut self, program: &str, reading: &Reading, call: Call, mut taint: Taint) -> Value {
+    fn output(
+        &mut self,
+        program: &str,
+        reading: &Invocation,
+        call: Call,
+        mut taint: Taint,
+    ) -> Value {
         let texts: Vec<String> = call.arguments().iter().map(Word::to_string).collect();
         taint.secret |= List("env printenv set").has(program);
         match (

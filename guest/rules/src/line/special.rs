@@ -7,7 +7,7 @@ use crate::HazardKind::{RunsComputed, TouchesProctor, WeakensSecurity};
 use crate::judge::Judge;
 use crate::paths::git_setting_runs_program;
 use crate::patterns::List;
-use crate::table::{self, Reading, Role};
+use crate::table::{self, Invocation, Role};
 
 /// Where text only looks like a command, one of these must follow `proctor` for it to count as one.
 const USERS_VERBS: List = List(
@@ -27,7 +27,7 @@ impl Judge<'_> {
             words[..=verb].rotate_right(1);
         }
         let Some(verb) = words.first() else { return };
-        let is_free = Reading::new("proctor", &words).is_described()
+        let is_free = Invocation::new("proctor", &words).is_described()
             && table::hazards("proctor", &words, &Word::default()).is_empty();
         if !is_free && (!self.found.mode.guessed || USERS_VERBS.has(&verb.to_string())) {
             self.found.hazard(TouchesProctor, call.shown());
@@ -35,7 +35,7 @@ impl Judge<'_> {
     }
 
     /// Git runs the programs that its settings name, whether they are in the repository or after `-c`.
-    pub(super) fn git(&mut self, reading: &Reading, call: Call) {
+    pub(super) fn git(&mut self, reading: &Invocation, call: Call) {
         let folder = &call.world.folder;
         if let Some(obstacle) = folder
             .inside

@@ -2,7 +2,7 @@
 
 use proctor_shell::{Part, Word};
 
-use super::world::{Taint, Value, World};
+use super::world::{ShellState, Taint, Value};
 use crate::HazardKind;
 use crate::judge::Judge;
 use crate::patterns::{List, identifiers};
@@ -50,7 +50,7 @@ pub(super) fn secret_in(word: &Word) -> Option<&str> {
 }
 
 impl Judge<'_> {
-    pub(super) fn variable(&mut self, name: &str, world: &World) -> Value {
+    pub(super) fn variable(&mut self, name: &str, world: &ShellState) -> Value {
         if let Some(value) = world.variables.get(name) {
             return Value::clone(value);
         }
@@ -113,7 +113,7 @@ impl Judge<'_> {
         &mut self,
         name: &str,
         value: &Word,
-        world: &World,
+        world: &ShellState,
         exported: bool,
     ) -> Value {
         let value = self.value(value, world);

@@ -6,7 +6,7 @@ use proctor_shell::{
 };
 
 use super::expand::is_known;
-use super::world::{Taint, Value, World, merged};
+use super::world::{ShellState, Taint, Value, merged};
 use crate::HazardKind;
 use crate::judge::Judge;
 use crate::paths::Use;
@@ -16,20 +16,20 @@ use crate::patterns::List;
 const ARITHMETIC_TESTS: List = List("-eq -ne -lt -le -gt -ge -t -v");
 
 /// The states that a piece of a line may leave, and what it prints.
-pub(super) struct Outcome {
-    pub(super) worlds: Vec<World>,
+pub(super) struct Evaluation {
+    pub(super) worlds: Vec<ShellState>,
     pub(super) output: Value,
 }
 
-impl Outcome {
-    pub(super) fn new(world: World, output: Value) -> Self {
+impl Evaluation {
+    pub(super) fn new(world: ShellState, output: Value) -> Self {
         Self {
             worlds: vec![world],
             output,
         }
     }
 
-    pub(super) fn unknown(world: World) -> Self {
+    pub(super) fn unknown(world: ShellState) -> Self {
         Self::new(world, Value::unknown(Taint::default()))
     }
 }
@@ -38,9 +38,9 @@ impl Judge<'_> {
     pub(super) fn script(
         &mut self,
         script: &Script,
-        mut worlds: Vec<World>,
+        mut worlds: Vec<ShellState>,
         input: &Value,
-    ) -> Outcome {
+    ) -> Evaluation {
         let mut output = Value::default();
         for chain in &script.chains {
             let outcome = self.chain(chain, worlds.clone(), input);
@@ -52,19 +52,19 @@ impl Judge<'_> {
                 worlds = outcome.worlds;
             }
         }
-        Outcome { worlds, output }
+        Evaluation { worlds, output }
     }
 
-    fn chain(&mut self, chain: &Chain, worlds: Vec<World>, input: &Value) -> Outcome {
+    fn chain(&mut self, chain: &Chain, worlds: Vec<ShellState>, input: &Value) -> Evaluation {
         let mut outcome = self.pipeline(&chain.first, worlds, input);
         for (connector, pipeline) in &chain.rest {
             let wanted = *connector == Connector::And;
-            let skip = |world: &World| World {
+            let skip = |world: &ShellState| ShellState {
                 succeeded: Some(!wanted),
                 unlikely: world.unlikely || wanted,
                 ..world.clone()
             };
-            let skipping: Vec<World> = outcome
+            let skipping: Vec<ShellState> = outcome
                 .worlds
                 .iter()
                 .filter(|world| world.succeeded != Some(wanted))
@@ -81,17 +81,22 @@ impl Judge<'_> {
         outcome
     }
 
-    fn pipeline(&mut self, pipeline: &Pipeline, worlds: Vec<World>, input: &Value) -> Outcome {
-        let mut result = Outcome {
+    fn pipeline(
+        &mut self,
+        pipeline: &Pipeline,
+        worlds: Vec<ShellState>,
+        input: &Value,
+    ) -> Evaluation {
+        let mut result = Evaluation {
             worlds: Vec::new(),
             output: Value::default(),
         };
         for world in merged(worlds) {
-            let world = World {
+            let world = ShellState {
                 succeeded: None,
                 ..world
             };
-            let mut outcome = Outcome::new(world.clone(), input.clone());
+            let mut outcome = Evaluation::new(world.clone(), input.clone());
             for command in &pipeline.commands {
                 outcome = self.command(command, world.clone(), &outcome.output);
             }
@@ -100,7 +105,7 @@ impl Judge<'_> {
                 outcome.worlds = outcome
                     .worlds
                     .iter()
-                    .map(World::as_unlikely)
+                    .map(ShellState::as_unlikely)
                     .chain([world])
                     .collect();
             }
@@ -118,7 +123,12 @@ impl Judge<'_> {
         result
     }
 
-    pub(super) fn command(&mut self, command: &Command, world: World, input: &Value) -> Outcome {
+    pub(super) fn command(
+        &mut self,
+        command: &Command,
+        world: ShellState,
+        input: &Value,
+    ) -> Evaluation {
         let work = world.variables.len() * 32 + input.word.literal_start().len();
         let outcome = self.deeper(work, |judge| {
             judge.found.mode.unlikely |= world.unlikely;
@@ -130,7 +140,7 @@ impl Judge<'_> {
             let mut outcome = judge.body(&command.body, world.clone(), &input);
             if !command.redirects.is_empty() {
                 // A redirection that fails skips the command, and any may change what it prints.
-                outcome.worlds.push(World {
+                outcome.worlds.push(ShellState {
                     succeeded: Some(false),
                     ..world.as_unlikely()
                 });
@@ -151,13 +161,13 @@ impl Judge<'_> {
                 .for_each(|path| judge.remember(path, &outcome.output));
             outcome
         });
-        outcome.unwrap_or_else(|| Outcome::unknown(world))
+        outcome.unwrap_or_else(|| Evaluation::unknown(world))
     }
 
     fn redirect(
         &mut self,
         redirect: &Redirect,
-        world: &World,
+        world: &ShellState,
         input: &mut Value,
         targets: &mut Vec<String>,
     ) {
@@ -188,12 +198,12 @@ impl Judge<'_> {
         }
     }
 
-    fn body(&mut self, body: &Body, world: World, input: &Value) -> Outcome {
+    fn body(&mut self, body: &Body, world: ShellState, input: &Value) -> Evaluation {
         let scripts: Vec<&Script> = match body {
             Body::Simple(simple) => return self.simple(simple, world, input),
             Body::Group(script) => return self.script(script, vec![world], input),
             Body::Subshell(script) => {
-                return Outcome::new(
+                return Evaluation::new(
                     world.clone(),
                     self.script(script, vec![world], input).output,
                 );
@@ -233,7 +243,7 @@ impl Judge<'_> {
             }
         };
         // Any of these parts may run, or not.
-        let mut outcome = Outcome::unknown(world);
+        let mut outcome = Evaluation::unknown(world);
         for script in scripts {
             let next = self.script(script, outcome.worlds.clone(), input);
             outcome.output.taint |= next.output.taint;
@@ -252,9 +262,9 @@ impl Judge<'_> {
         variable: &str,
         values: &[Word],
         body: &Script,
-        mut world: World,
+        mut world: ShellState,
         input: &Value,
-    ) -> Outcome {
+    ) -> Evaluation {
         let mut taint = Taint::default();
         let mut rounds = Vec::new();
         for word in values
@@ -290,11 +300,11 @@ impl Judge<'_> {
             }
         }
         world.set(variable, Value::unknown(taint));
-        Outcome::new(world, output)
+        Evaluation::new(world, output)
     }
 
     /// The body is judged where it is defined, as if it were called there.
-    fn function(&mut self, name: &str, body: &Command, world: &World) {
+    fn function(&mut self, name: &str, body: &Command, world: &ShellState) {
         self.found
             .unknown(format_args!("it defines the function `{name}`"));
         let calls_itself = |command: &Command| matches!(&command.body, Body::Simple(simple) if simple.words.first().and_then(Word::literal) == Some(name));
@@ -327,7 +337,7 @@ impl Judge<'_> {
         self.command(body, inner, &Value::default());
     }
 
-    fn test(&mut self, words: &[Word], world: &World) {
+    fn test(&mut self, words: &[Word], world: &ShellState) {
         self.found.require(Triage::Reads);
         for word in words {
             let word = self.value(word, world).word;

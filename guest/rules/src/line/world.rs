@@ -89,7 +89,7 @@ pub(super) fn unknown_part(quoted: bool) -> Part {
 
 /// One state that the shell may be in.
 #[derive(Debug, Clone)]
-pub(super) struct World {
+pub(super) struct ShellState {
     pub(super) folder: Rc<Place>,
     pub(super) variables: BTreeMap<String, Rc<Value>>,
     /// Whether the last command succeeded, if this state depends on that.
@@ -98,7 +98,7 @@ pub(super) struct World {
     pub(super) unlikely: bool,
 }
 
-impl World {
+impl ShellState {
     pub(super) fn new(folder: Place) -> Self {
         Self {
             folder: Rc::new(folder),
@@ -150,8 +150,8 @@ impl World {
 }
 
 /// The same states with each one once. At least one of them is likely.
-pub(super) fn merged(worlds: Vec<World>) -> Vec<World> {
-    let mut distinct: Vec<World> = Vec::new();
+pub(super) fn merged(worlds: Vec<ShellState>) -> Vec<ShellState> {
+    let mut distinct: Vec<ShellState> = Vec::new();
     for world in worlds {
         match distinct.iter_mut().find(|known| known.is_like(&world)) {
             Some(known) => {
@@ -170,9 +170,9 @@ pub(super) fn merged(worlds: Vec<World>) -> Vec<World> {
         distinct.sort_by_key(|world| world.unlikely);
         let unlikely = distinct[MAX_WORLDS - 1].unlikely;
         distinct.truncate(MAX_WORLDS - 1);
-        distinct.push(World {
+        distinct.push(ShellState {
             unlikely,
-            ..World::new(Place::unproven("/$(…)".into()))
+            ..ShellState::new(Place::unproven("/$(…)".into()))
         });
     }
     distinct

@@ -164,7 +164,7 @@ static UNKNOWN: Entry = Entry {
 include!(concat!(env!("OUT_DIR"), "/programs.rs"));
 
 /// What the table says about one command.
-pub(crate) struct Reading {
+pub(crate) struct Invocation {
     /// The options before the verbs.
     pub(crate) globals: Arguments,
     /// The rest, by the first entry that describes them.
@@ -192,7 +192,7 @@ pub(crate) fn knows(program: &str) -> bool {
     entries(program).next().is_some()
 }
 
-impl Reading {
+impl Invocation {
     pub(crate) fn new(program: &str, words: &[Word]) -> Self {
         let (globals, verbs_start) = match entries(program).find(|entry| entry.global) {
             Some(entry) => Arguments::leading(entry, words),

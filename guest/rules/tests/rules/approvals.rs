@@ -1,7 +1,7 @@
 //! What is approved, next to what only looks the same.
 
 use proctor_base::settings::Triage;
-use proctor_rules::Verdict::{Approved, Undecided};
+use proctor_rules::RuleResult::{Approved, Undecided};
 use proctor_rules::{Action, Check, action_may_write, check_kind};
 
 use crate::project::{Project, each};

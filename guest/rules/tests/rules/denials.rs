@@ -1,7 +1,7 @@
 //! The only two things that rules deny by themselves.
 
 use proctor_base::settings::Triage;
-use proctor_rules::Verdict::{Approved, Catastrophe, SelfProtection, Undecided};
+use proctor_rules::RuleResult::{Approved, Catastrophe, SelfProtection, Undecided};
 use serde_json::json;
 
 use crate::project::Project;

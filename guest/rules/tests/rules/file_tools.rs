@@ -1,7 +1,7 @@
 //! The clients' own tools, under the same path rules.
 
 use proctor_base::settings::Triage;
-use proctor_rules::Verdict::{Approved, Undecided};
+use proctor_rules::RuleResult::{Approved, Undecided};
 use serde_json::json;
 
 use crate::project::Project;

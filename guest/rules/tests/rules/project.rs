@@ -4,7 +4,7 @@ use std::os::unix::fs::symlink;
 
 use proctor_base::grants::StandingRule;
 use proctor_base::settings::Triage;
-use proctor_rules::{Action, HazardKind, Judgement, Rules, Scope, Verdict};
+use proctor_rules::{Action, HazardKind, Judgement, RuleResult, Rules, Scope};
 use proctor_testkit::Machine;
 use serde_json::{Value, json};
 
@@ -68,7 +68,7 @@ impl Project {
     }
 
     pub(crate) fn approves(&self, line: &str) -> bool {
-        self.line(line).verdict == Verdict::Approved
+        self.line(line).verdict == RuleResult::Approved
     }
 
     pub(crate) fn hazards(&self, line: &str) -> Vec<HazardKind> {
@@ -81,7 +81,7 @@ impl Project {
 
     /// Asserts that each line of `lines` gets the verdict.
     #[track_caller]
-    pub(crate) fn expect(&self, verdict: Verdict, lines: &str) {
+    pub(crate) fn expect(&self, verdict: RuleResult, lines: &str) {
         let judged = each(lines).map(|line| (line, self.line(line)));
         let wrong: Vec<_> = judged
             .filter(|(_, judgement)| judgement.verdict != verdict)

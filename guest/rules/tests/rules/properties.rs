@@ -1,7 +1,7 @@
 //! Seeded properties over the table's own examples.
 
 use proctor_base::settings::Triage;
-use proctor_rules::Verdict;
+use proctor_rules::RuleResult;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
@@ -79,7 +79,7 @@ fn any_mix_of_words_gets_a_verdict_and_no_approval_has_a_hazard() {
         ] {
             let judgement = project.line(&line);
             prop_assert!(
-                judgement.verdict != Verdict::Approved || judgement.hazards.is_empty(),
+                judgement.verdict != RuleResult::Approved || judgement.hazards.is_empty(),
                 "{line}"
             );
         }

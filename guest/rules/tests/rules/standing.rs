@@ -2,7 +2,7 @@
 
 use proctor_base::grants::{Effect, StandingRule};
 use proctor_base::settings::Triage;
-use proctor_rules::Verdict::{
+use proctor_rules::RuleResult::{
     Approved, Catastrophe, Forbidden, Granted, SelfProtection, Undecided,
 };
 use proctor_rules::is_valid_prefix;

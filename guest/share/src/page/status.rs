@@ -229,11 +229,11 @@ fn observed(moment: &proctor_ledger::Moment) -> Moment {
 
 /// Only denials and hazards: the log forgets ordinary calls much sooner than the ledger forgets edits.
 fn decided(decision: &Logged) -> Option<Moment> {
-    let denied = decision.outcome == proctor_review::Outcome::Deny && !decision.failed;
+    let denied = decision.outcome == proctor_review::Permission::Deny && !decision.failed;
     let note = match decision.outcome {
-        proctor_review::Outcome::Allow => format!("Allowed: {}", decision.reason),
-        proctor_review::Outcome::Ask => "Left to you to decide.".to_owned(),
-        proctor_review::Outcome::Deny => decision.reason.clone(),
+        proctor_review::Permission::Allow => format!("Allowed: {}", decision.reason),
+        proctor_review::Permission::Ask => "Left to you to decide.".to_owned(),
+        proctor_review::Permission::Deny => decision.reason.clone(),
     };
     (denied || !decision.hazards.is_empty()).then(|| Moment {
         at_ms: Some(decision.at),

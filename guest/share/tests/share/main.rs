@@ -10,7 +10,7 @@ use std::ops::Deref;
 
 use proctor_base::{Reply, Result};
 use proctor_cli::{Cli, Verb};
-use proctor_ledger::{Call, CallResult, Event, Happening, Usage};
+use proctor_ledger::{Call, CallResult, Event, EventKind, Usage};
 use proctor_testkit::{Machine, TypedByHuman};
 use serde_json::{Value, json};
 
@@ -70,7 +70,7 @@ impl Task {
         .unwrap()
     }
 
-    fn observe(&self, what: Happening) {
+    fn observe(&self, what: EventKind) {
         let seq = Some(self.events.replace(self.events.get() + 1));
         proctor_ledger::observe(
             self.job("observe"),
@@ -90,8 +90,8 @@ impl Task {
             arguments: json!({ "command": command }),
             ..Call::default()
         };
-        self.observe(Happening::CallStarted { call: call.clone() });
-        self.observe(Happening::CallEnded {
+        self.observe(EventKind::CallStarted { call: call.clone() });
+        self.observe(EventKind::CallEnded {
             call,
             result: CallResult {
                 exit_code: Some(exit_code),
@@ -111,7 +111,7 @@ impl Task {
             cache_tokens: 4000,
             output_tokens: 100,
         };
-        self.observe(Happening::Usage(usage));
+        self.observe(EventKind::Usage(usage));
     }
 }
 
