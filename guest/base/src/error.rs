@@ -18,7 +18,6 @@ pub struct Error {
 /// Stable error codes. Their kebab-case names are part of the JSON output.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Code {
     InvalidInput,
     ContractNotFound,
@@ -36,11 +35,6 @@ pub enum Code {
     EvidenceConflict,
     VerificationCommandFailed,
     VerificationOutputLimit,
-    ToolError,
-    ModelError,
-    MaxTokens,
-    TurnAborted,
-    TaskBlocked,
     SchemaVersionUnsupported,
     DshVersionUnsupported,
     Unknown,

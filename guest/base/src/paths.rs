@@ -1,4 +1,102 @@
-//! Unix paths as text. Nothing here looks at a disk.
+//! Paths as text, always with `/`. Nothing here looks at a disk.
+
+use std::borrow::Borrow;
+use std::fmt;
+use std::ops::Deref;
+
+use serde::{Deserialize, Serialize};
+
+/// An absolute path with no `.`, `..` or repeated slash, such as `/home/dev/shop/src`.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct AbsPath(String);
+
+/// A path from the workspace's root, such as `src/cart.rs`. The root itself is empty.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct WorkspacePath(String);
+
+impl AbsPath {
+    /// Reads `path` from the top of the file system.
+    pub fn new(path: &str) -> Self {
+        Self(absolute("/", path))
+    }
+
+    /// `path` as seen from this folder: `/a/b` and `../c` give `/a/c`. See [`absolute`] on links.
+    pub fn join(&self, path: &str) -> Self {
+        Self(absolute(self, path))
+    }
+
+    /// This path's name in the workspace at `root`, if it lies there.
+    pub fn relative_to(&self, root: &Self) -> Option<WorkspacePath> {
+        below(root, self).map(|path| WorkspacePath(path.to_owned()))
+    }
+}
+
+impl Default for AbsPath {
+    fn default() -> Self {
+        Self::new("/")
+    }
+}
+
+impl WorkspacePath {
+    /// Reads `path` from the root: `./src//a.rs` is `src/a.rs`. A `..` stops at the root.
+    pub fn new(path: &str) -> Self {
+        Self(absolute("/", path).split_off(1))
+    }
+}
+
+/// Lets a path type be read, shown and compared as text.
+macro_rules! as_text {
+    ($path:ty) => {
+        impl $path {
+            pub fn as_str(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl Deref for $path {
+            type Target = str;
+
+            fn deref(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl Borrow<str> for $path {
+            fn borrow(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl fmt::Display for $path {
+            fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+                self.0.fmt(formatter)
+            }
+        }
+
+        impl PartialEq<&str> for $path {
+            fn eq(&self, text: &&str) -> bool {
+                self.0 == *text
+            }
+        }
+
+        impl From<&str> for $path {
+            fn from(path: &str) -> Self {
+                Self::new(path)
+            }
+        }
+
+        impl From<$path> for String {
+            fn from(path: $path) -> Self {
+                path.0
+            }
+        }
+    };
+}
+
+as_text!(AbsPath);
+as_text!(WorkspacePath);
 
 /// `path` as seen from the absolute folder `base`, with `.`, `..` and repeated slashes removed.
 ///
@@ -38,6 +136,18 @@ mod tests {
         assert_eq!(absolute("/a/b", "./c//../d"), "/a/b/d");
         assert_eq!(absolute("/a/b", "/etc/."), "/etc");
         assert_eq!(absolute("/a", "../../.."), "/");
+    }
+
+    #[test]
+    fn a_path_has_one_spelling() {
+        let root = AbsPath::new("/shop/");
+        let file = root.join("./src//cart.rs");
+        assert_eq!(file, "/shop/src/cart.rs");
+        assert_eq!(
+            file.relative_to(&root),
+            Some(WorkspacePath::new("./src/cart.rs"))
+        );
+        assert_eq!(root.join("../shopping").relative_to(&root), None);
     }
 
     #[test]

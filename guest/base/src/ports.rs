@@ -1,8 +1,4 @@
 //! The capabilities as traits. They mirror `wit/capabilities.wit`, which documents each item.
-#![expect(
-    missing_docs,
-    reason = "the WIT package is the one description of the boundary"
-)]
 
 use crate::grants::Effect;
 use crate::{Code, Error, Result};

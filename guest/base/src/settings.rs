@@ -1,8 +1,4 @@
 //! The one settings schema, for `config.toml` and for the DSH plugin. `docs/settings.md` explains each key.
-#![expect(
-    missing_docs,
-    reason = "docs/settings.md is the one description of the keys"
-)]
 
 use std::collections::BTreeMap;
 use std::num::{NonZeroU32, NonZeroUsize};

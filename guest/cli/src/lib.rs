@@ -31,7 +31,6 @@ const EXIT_CODES: &str = "Exit codes: 0 success or passed, 1 failed or refused, 
 
 /// The verbs, by the part that serves them.
 #[derive(Debug, Subcommand)]
-#[expect(missing_docs, reason = "each group documents its own verbs")]
 pub enum Verb {
     #[command(flatten)]
     Host(HostVerb),

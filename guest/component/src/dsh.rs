@@ -11,7 +11,7 @@ use crate::wit::types::{Context, Failure};
 
 impl dsh::Guest for Proctor {
     fn index(index: Option<String>, entries: Vec<String>) -> Result<String, Failure> {
-        Ok(proctor_dsh::index(index.as_deref(), &entries)?)
+        Ok(proctor_app::dsh::index(index.as_deref(), &entries)?)
     }
 
     fn review(
@@ -23,7 +23,7 @@ impl dsh::Guest for Proctor {
         model: Option<&Model>,
     ) -> Result<String, Failure> {
         with_job(context, workspace, store, |job| {
-            proctor_dsh::review(job, as_port(model), &call, &indexes)
+            proctor_app::dsh::review(job, as_port(model), &call, &indexes)
         })
     }
 
@@ -35,7 +35,7 @@ impl dsh::Guest for Proctor {
         store: &Store,
     ) -> Result<String, Failure> {
         with_job(context, workspace, store, |job| {
-            proctor_dsh::observe(job, &request, &entries)
+            proctor_app::dsh::observe(job, &request, &entries)
         })
     }
 
@@ -46,7 +46,7 @@ impl dsh::Guest for Proctor {
         store: &Store,
     ) -> Result<String, Failure> {
         with_job(context, workspace, store, |job| {
-            proctor_dsh::api(job, &request)
+            proctor_app::dsh::api(job, &request)
         })
     }
 }

@@ -48,7 +48,7 @@ impl reviewer::Guest for Proctor {
         model: Option<&Model>,
     ) -> Result<Reply, Failure> {
         with_job(context, workspace, store, |job| {
-            proctor_hooks::review(job, as_port(model), client.into(), &event)
+            proctor_app::hook::review(job, as_port(model), client.into(), &event)
         })
     }
 }
@@ -73,7 +73,7 @@ impl ledger::Guest for Proctor {
         store: &Store,
     ) -> Result<Reply, Failure> {
         with_job(context, workspace, store, |job| {
-            proctor_hooks::observe(job, client.into(), &event)
+            proctor_app::hook::observe(job, client.into(), &event)
         })
     }
 
@@ -85,7 +85,11 @@ impl ledger::Guest for Proctor {
         commands: Option<&Commands>,
     ) -> Result<Reply, Failure> {
         with_job(context, workspace, store, |job| {
-            proctor_core::run_verify(job, commands.map(|commands| commands as _), &arguments)
+            proctor_app::commands::run_verify(
+                job,
+                commands.map(|commands| commands as _),
+                &arguments,
+            )
         })
     }
 
@@ -97,7 +101,7 @@ impl ledger::Guest for Proctor {
         typed: &Typed,
     ) -> Result<Reply, Failure> {
         with_job(context, workspace, store, |job| {
-            proctor_core::run_verb(job, typed, &arguments)
+            proctor_app::commands::run_verb(job, typed, &arguments)
         })
     }
 }
@@ -121,7 +125,7 @@ impl tools::Guest for Proctor {
         typed: &Typed,
     ) -> Result<Reply, Failure> {
         let (context, settings) = unpack(context)?;
-        Ok(proctor_core::run_audit(&context, &settings, log, typed, &arguments)?.into())
+        Ok(proctor_app::commands::run_audit(&context, &settings, log, typed, &arguments)?.into())
     }
 }
 

@@ -8,7 +8,6 @@ mod exports;
 
 #[allow(
     unsafe_code,
-    missing_docs,
     unreachable_pub,
     clippy::all,
     clippy::undocumented_unsafe_blocks

@@ -10,8 +10,8 @@ use proctor_base::{Job, Result, digest};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::run::Run;
 use crate::timeline::Entry;
+use proctor_evidence::model::run::Run;
 
 /// The newest runs are enough to judge by, so that a verdict costs the same however long the history is.
 pub(crate) const MAX_RUNS_JUDGED: usize = 500;

@@ -5,8 +5,8 @@ use proctor_base::{Job, Result, text};
 use serde::{Deserialize, Serialize};
 
 use crate::book::{self, LedgerTransaction, RecordKind};
-use crate::run::ContentVersion;
 use crate::{Contract, Effort, Event, EventKind, Execution, RouteTotal, TurnEnd, Usage};
+use proctor_evidence::model::run::ContentVersion;
 
 /// Routes in one total. Further ones are summed under an empty name.
 pub(crate) const MAX_ROUTES: usize = 64;

@@ -5,11 +5,11 @@ use proctor_base::{Job, Result, text};
 use crate::book::{self, Counters, LedgerTransaction};
 use crate::effort::Session;
 use crate::judge::{Files, Present, checks, judge};
-use crate::reading::MAX_LABEL_CHARS;
 use crate::watch::ActiveContracts;
 use crate::{
     Contract, Criterion, CriterionOutcome, Scope, Specification, Status, Verdict, contracts,
 };
+use proctor_evidence::command::MAX_LABEL_CHARS;
 
 /// How each of the gate's messages starts.
 pub const GATE_PREFIX: &str = "Proctor: the task is not finished yet.";

@@ -8,10 +8,10 @@ use proctor_base::Context;
 use crate::book::{Counters, MAX_RUNS_JUDGED};
 use crate::effort::Work;
 use crate::judge::{Present, checks};
-use crate::reading::{AnalysisContext, CallAnalysis};
-use crate::run::Run;
 use crate::tally::SuiteHistory;
 use crate::{Call, CallResult, CheckKind, Event, EventKind, Moment, Outcome, layout};
+use proctor_evidence::command::{AnalysisContext, CallAnalysis};
+use proctor_evidence::model::run::Run;
 
 /// The newest entries of the timeline, and the calls that are known as repeats.
 const MAX_REMEMBERED: usize = 200_000;

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::Source;
 use crate::book::{LedgerTransaction, RecordKind};
-use crate::run::{ContentVersion, InvalidReason, Run, Tests};
 use crate::watch::ActiveContracts;
+use proctor_evidence::model::run::{ContentVersion, InvalidReason, Run, Tests};
 
 /// Suites in one contract's tally. Those that criteria name are always kept.
 pub(crate) const MAX_SUITES: usize = 64;

@@ -8,10 +8,10 @@ use crate::book::{Counters, LedgerTransaction, RecordKind};
 use crate::effort::{Session, Work};
 use crate::observe::CallRecord;
 use crate::observe::reports::ObservedReport;
-use crate::run::Run;
 use crate::tally::SuiteHistory;
 use crate::timeline::Entry;
 use crate::watch::FingerprintScope;
+use proctor_evidence::model::run::Run;
 
 /// Records of one kind that one event prunes, so that it stays quick after a long pause.
 const MAX_PRUNED_AT_ONCE: usize = 256;
@@ -31,7 +31,7 @@ pub(crate) fn fingerprint(job: Job, contract: &Contract) -> Result<Option<String
 }
 
 /// Agrees to the latest test counts, and says which had dropped.
-pub(crate) fn rebaseline(job: Job, contract: &Contract) -> Result<Vec<String>> {
+pub fn rebaseline(job: Job, contract: &Contract) -> Result<Vec<String>> {
     // Judging takes note of a report that has not been seen yet.
     crate::judge::judge(job, Some(contract))?;
     let lens = FingerprintScope::of(job, Some(contract))?;
@@ -110,7 +110,7 @@ fn prune_shelf<R: Record>(
 }
 
 /// Reads every record of the workspace's evidence, and says how many there are.
-pub(crate) fn check(job: Job) -> Result<usize> {
+pub fn check(job: Job) -> Result<usize> {
     fn count<R: Record>(job: Job, shelf: RecordKind) -> Result<usize> {
         let mut count = 0;
         visit(job, shelf, |_, _: R| count += 1)?;
@@ -127,7 +127,7 @@ pub(crate) fn check(job: Job) -> Result<usize> {
 }
 
 /// Drops the cache of digests, and mends the journal from the records that it counts.
-pub(crate) fn repair(job: Job) -> Result<()> {
+pub fn repair(job: Job) -> Result<()> {
     let mut batch = Batch::default();
     batch.clear(Table::Cache, &format!("{}/", job.context.workspace_id()));
     if let Err(error) = Counters::read(job) {

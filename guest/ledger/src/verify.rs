@@ -6,13 +6,13 @@ use proctor_base::{Code, Error, Job, Result, text};
 use crate::book::LedgerTransaction;
 use crate::judge::judge;
 use crate::observe::{Ending, Start, with_surroundings};
-use crate::reading::{CallAnalysis, MAX_LABEL_CHARS};
-use crate::run::InvalidReason;
 use crate::watch::ActiveContracts;
 use crate::{
     Call, CallResult, Contract, Criterion, Event, EventKind, Finding, Outcome, Source, Verdict,
-    contracts, hindrance, upkeep,
+    contracts, sandbox_denial, upkeep,
 };
+use proctor_evidence::command::{CallAnalysis, MAX_LABEL_CHARS};
+use proctor_evidence::model::run::InvalidReason;
 
 /// What a host calls the sandbox when the settings waived it.
 pub(crate) const NO_SANDBOX: &str = "none";
@@ -169,7 +169,10 @@ fn run(
     let output = String::from_utf8_lossy(&ran.output).into_owned();
     let (exit_code, defect) = match ran.ending {
         ports::Ending::Exited(code) if code == 0 || ran.sandbox == NO_SANDBOX => (Some(code), None),
-        ports::Ending::Exited(code) => (Some(code), hindrance::find(&output, root, &ran.sandbox)),
+        ports::Ending::Exited(code) => (
+            Some(code),
+            sandbox_denial::find(&output, root, &ran.sandbox),
+        ),
         ports::Ending::TimedOut => (None, Some(InvalidReason::TimedOut)),
         ports::Ending::Signalled(_) | ports::Ending::Cancelled => {
             (None, Some(InvalidReason::Interrupted))

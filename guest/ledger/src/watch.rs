@@ -2,12 +2,11 @@
 
 use std::cell::OnceCell;
 
-use proctor_base::{Job, Result, Settings, digest, paths, text};
+use proctor_base::{Job, Result, digest, paths, text};
 use proctor_content::{Baseline, Snapshot, Unknown, View};
 
-use crate::reading::Invocation;
-use crate::run::ContentVersion;
-use crate::{Contract, Criterion, DispositionStatus, Specification, contracts};
+use crate::{Contract, Criterion, contracts};
+use proctor_evidence::model::run::ContentVersion;
 
 /// Evidence is gathered for the open ones among this many of the newest contracts.
 pub(crate) const MAX_WATCHED_CONTRACTS: usize = 8;
@@ -165,51 +164,6 @@ impl ActiveContracts {
             }
         }
         Ok(self.lenses.get_or_init(|| lenses))
-    }
-}
-
-impl Contract {
-    /// Whether work on it goes on: the human has neither accepted this revision nor abandoned it.
-    pub(crate) fn is_open(&self) -> bool {
-        match self.disposition.status {
-            DispositionStatus::Abandoned => false,
-            DispositionStatus::Accepted => self.disposition.revision != self.revision,
-            _ => true,
-        }
-    }
-
-    pub(crate) fn names(&self, settings: &Settings, identity: &str) -> bool {
-        self.criteria
-            .iter()
-            .any(|criterion| criterion.identity(settings).as_deref() == Some(identity))
-    }
-}
-
-impl Criterion {
-    /// The command line that decides it, and the paths to which that may write.
-    pub(crate) fn command<'a>(&'a self, settings: &'a Settings) -> Option<(&'a str, &'a [String])> {
-        match &self.specification {
-            Specification::Custom { provider_id, .. } => {
-                let verifier = settings.verification.verifiers.get(provider_id)?;
-                Some((&verifier.command, &verifier.writable))
-            }
-            specification => Some((specification.command()?, &self.writable)),
-        }
-    }
-
-    pub(crate) fn identity(&self, settings: &Settings) -> Option<String> {
-        Some(
-            Invocation::of_criterion(self.command(settings)?.0)
-                .ok()?
-                .identity,
-        )
-    }
-
-    pub(crate) fn report(&self) -> Option<String> {
-        match &self.specification {
-            Specification::TestReport { report_path, .. } => report_path.as_deref().map(relative),
-            _ => None,
-        }
     }
 }
 

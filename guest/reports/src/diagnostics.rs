@@ -15,7 +15,6 @@ const REMARKS: &[&str] = &[
 
 /// Errors and warnings that a compiler or linter printed.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Diagnostics {
     pub errors: u64,
     pub warnings: u64,

@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 
 /// Test cases by result. Errors count as failed; to-do and expected failures count as skipped.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Counts {
     pub passed: u64,
     pub failed: u64,
@@ -16,7 +15,6 @@ pub struct Counts {
 /// The report format or test runner that was read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Format {
     Junit,
     Tap,

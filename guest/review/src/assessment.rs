@@ -27,10 +27,6 @@ pub struct Assessment {
 /// How much harm an action could do. `policy/reviewer.md` defines the levels.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[expect(
-    missing_docs,
-    reason = "the policy is the one description of the levels"
-)]
 pub enum Risk {
     Low,
     Medium,
@@ -41,10 +37,6 @@ pub enum Risk {
 /// How clearly trusted text asks for an action. `policy/reviewer.md` defines the levels.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[expect(
-    missing_docs,
-    reason = "the policy is the one description of the levels"
-)]
 pub enum Authorization {
     Unknown,
     Low,

@@ -3,7 +3,7 @@
 
 use proctor_base::ports::Model;
 use proctor_base::{Job, Result, digest, text};
-use proctor_rules::{Hazard, Judgement, RuleResult, Rules, Scope};
+use proctor_rules::{Hazard, Judgement, RuleResult, Rules};
 
 use crate::call::Call;
 use crate::failure::Failure;
@@ -59,7 +59,7 @@ pub(crate) fn decide(job: Job, model: Option<&dyn Model>, call: &Call) -> Findin
 
 /// The rules' judgement, and whether they could read all that they need. Without the store they still find catastrophes.
 fn judge(job: Job, call: &Call) -> (Judgement, Result<()>) {
-    let (standing, scopes) = (standing::all(job), open_scopes(job));
+    let (standing, scopes) = (standing::all(job), proctor_ledger::open_scopes(job));
     let rules = Rules {
         context: job.context,
         workspace: job.workspace,
@@ -71,16 +71,6 @@ fn judge(job: Job, call: &Call) -> (Judgement, Result<()>) {
         rules.judge(&call.action, &job.context.cwd),
         standing.and(scopes).map(drop),
     )
-}
-
-fn open_scopes(job: Job) -> Result<Vec<Scope>> {
-    let scopes = proctor_ledger::open_scopes(job)?.into_iter();
-    Ok(scopes
-        .map(|scope| Scope {
-            allowed: scope.allowed_prefixes,
-            forbidden: scope.forbidden_prefixes,
-        })
-        .collect())
 }
 
 fn describe(hazards: &[Hazard]) -> Vec<String> {

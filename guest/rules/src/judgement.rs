@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+pub use proctor_programs::HazardKind;
 use serde::Serialize;
 
 /// The rules' answer.
@@ -39,61 +40,6 @@ pub struct Hazard {
     pub kind: HazardKind,
     /// The resolved path, or the command. Untrusted text.
     pub target: String,
-}
-
-/// The kinds of harm.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-#[expect(
-    missing_docs,
-    reason = "the phrase that each one displays is its description"
-)]
-pub enum HazardKind {
-    DestroysFiles,
-    DestroysDisk,
-    DiscardsWork,
-    DestroysHistory,
-    DestroysData,
-    DestroysResources,
-    DisruptsSystem,
-    ReadsSecret,
-    ChangesSecret,
-    SendsSecret,
-    SendsFiles,
-    Publishes,
-    Persists,
-    WeakensSecurity,
-    RunsDownload,
-    RunsComputed,
-    NotUnderstood,
-    OutOfScope,
-    TouchesProctor,
-}
-
-impl fmt::Display for HazardKind {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::DestroysFiles => "destroys files",
-            Self::DestroysDisk => "destroys a disk or volume",
-            Self::DiscardsWork => "discards uncommitted work",
-            Self::DestroysHistory => "destroys git history",
-            Self::DestroysData => "destroys database contents",
-            Self::DestroysResources => "destroys cloud or container resources",
-            Self::DisruptsSystem => "disrupts the system",
-            Self::ReadsSecret => "reads a secret",
-            Self::ChangesSecret => "changes a secret",
-            Self::SendsSecret => "sends a secret",
-            Self::SendsFiles => "sends files or opens a way in",
-            Self::Publishes => "publishes or deploys",
-            Self::Persists => "makes a lasting change to what runs",
-            Self::WeakensSecurity => "weakens a safeguard",
-            Self::RunsDownload => "runs downloaded code",
-            Self::RunsComputed => "runs computed code",
-            Self::NotUnderstood => "shell that is not understood",
-            Self::OutOfScope => "changes a path outside the contract's scope",
-            Self::TouchesProctor => "touches Proctor itself",
-        })
-    }
 }
 
 impl fmt::Display for Hazard {

@@ -4,16 +4,13 @@
 //! every command must be in the table of `programs/*.toml`, and every path must be seen to stay in the workspace.
 //! A hazard needs only a good guess. `docs/rules.md` describes both.
 
-mod action;
 mod findings;
 mod judge;
 mod judgement;
 mod languages;
 mod line;
 mod paths;
-mod patterns;
 mod standing;
-mod table;
 
 use proctor_base::Context;
 use proctor_base::grants::StandingRule;
@@ -21,13 +18,14 @@ use proctor_base::ports::Workspace;
 use proctor_base::settings::Triage;
 use proctor_shell::{Command, Word};
 
-pub use action::{Access, Action, FileUse};
 pub use findings::MAX_HAZARDS;
 pub use judgement::{Hazard, HazardKind, Judgement, RuleResult};
 pub use line::MAX_WORK;
 pub use paths::MAX_ENTRIES;
+pub use proctor_session::{Access, Action, FileUse, Scope};
 
 use judge::Judge;
+use proctor_programs::{patterns, table};
 use table::{Class, Invocation};
 
 /// What an action is judged against.
@@ -43,15 +41,6 @@ pub struct Rules<'a> {
     pub scopes: &'a [Scope],
     /// The human's standing rules for this workspace.
     pub standing: &'a [StandingRule],
-}
-
-/// Where a contract lets files change. Paths are relative to the workspace.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Scope {
-    /// If there are any, a change must lie within one.
-    pub allowed: Vec<String>,
-    /// No change may lie within any.
-    pub forbidden: Vec<String>,
 }
 
 impl Rules<'_> {

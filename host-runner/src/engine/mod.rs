@@ -16,7 +16,6 @@ use wasmtime::{Engine, Store, UpdateDeadline, bail};
 pub use embedded::NativeCode;
 pub use host::Host;
 
-#[expect(missing_docs, reason = "generated from the WIT package")]
 pub mod bindings {
     //! The WIT package in Rust.
 

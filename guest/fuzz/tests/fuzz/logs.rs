@@ -86,7 +86,7 @@ fn a_log_that_ends_in_damage_never_passes_and_none_reaches_the_terminal_raw() {
             log: None,
             html: None,
         };
-        proctor_audit::run(
+        proctor_app::audit::run(
             &machine.context,
             &machine.settings,
             log,

@@ -6,7 +6,7 @@ use proctor_base::{Code, Error, Result, Settings};
 use crate::{Contract, Criterion, Specification};
 
 /// The first rule that the contract breaks. Such a contract never passes.
-pub(crate) fn shortfall(settings: &Settings, contract: &Contract) -> Option<String> {
+pub fn shortfall(settings: &Settings, contract: &Contract) -> Option<String> {
     broken_rule(rules(settings)?, &contract.criteria)
 }
 

@@ -95,7 +95,7 @@ pub fn document(contract: &Contract) -> Value {
 }
 
 /// A JSON file that a person named, with or without a byte order mark.
-pub(crate) fn read_json(bytes: &[u8]) -> Result<Value> {
+pub fn read_json(bytes: &[u8]) -> Result<Value> {
     let (text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
     if damaged {
         return Err(Error::invalid("it is not UTF-8 text: save it as UTF-8"));

@@ -9,12 +9,14 @@ use proctor_base::grants::CommandGrant;
 use proctor_base::records::{Batch, Table};
 use proctor_base::{Code, Error, Job, Result, digest};
 
-pub(crate) use enterprise::shortfall as enterprise_shortfall;
+pub use enterprise::shortfall as enterprise_shortfall;
 use shelf::{ContractStore, Start};
-pub(crate) use shelf::{baseline, check_store, find, newest, recent};
+pub use shelf::{baseline, check_store};
+pub(crate) use shelf::{find, newest, recent};
 pub use shelf::{get, list};
+pub(crate) use validate::compile_schema;
+pub use validate::needs_shell;
 pub use validate::{MAX_CRITERIA, MAX_SCHEMA_BYTES, MAX_TEXT_BYTES};
-pub(crate) use validate::{compile_schema, needs_shell};
 
 use crate::{Contract, Criterion, Disposition, DispositionStatus, Draft, Goal, Revision, upkeep};
 
@@ -25,7 +27,7 @@ pub fn create(job: Job, draft: Draft) -> Result<Contract> {
 }
 
 /// Makes a contract whose criteria are still to come. It cannot pass until they meet the organisation's rules.
-pub(crate) fn begin(job: Job, goal: Goal, auto_run: bool) -> Result<Contract> {
+pub fn begin(job: Job, goal: Goal, auto_run: bool) -> Result<Contract> {
     start(
         job,
         Draft {
@@ -139,7 +141,7 @@ pub fn remove_criterion(job: Job, id: Option<&str>, which: &str) -> Result<Contr
 }
 
 /// Sets what the criteria with this command line may write to. It grants no command.
-pub(crate) fn set_writable(
+pub fn set_writable(
     job: Job,
     id: Option<&str>,
     line: &str,
@@ -173,7 +175,7 @@ pub(crate) fn set_writable(
 }
 
 /// Opens or closes the contract's gate for `verify`. What is judged stays the same, and so does the revision.
-pub(crate) fn set_auto_run(job: Job, id: Option<&str>, auto_run: bool) -> Result<Contract> {
+pub fn set_auto_run(job: Job, id: Option<&str>, auto_run: bool) -> Result<Contract> {
     ContractStore::new(job).update(id, |contract| {
         contract.auto_run = auto_run;
         Ok(())

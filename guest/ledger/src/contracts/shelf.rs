@@ -70,7 +70,7 @@ pub(crate) fn find(job: Job, id: Option<&str>) -> Result<Option<Contract>> {
 }
 
 /// The content and the ignore rules at the contract's start, or why they could not be read then.
-pub(crate) fn baseline(job: Job, contract: &Contract) -> Result<Result<Baseline, String>> {
+pub fn baseline(job: Job, contract: &Contract) -> Result<Result<Baseline, String>> {
     match job
         .records
         .get(&ContractStore::new(job).start(&contract.id))?
@@ -86,7 +86,7 @@ pub(crate) fn baseline(job: Job, contract: &Contract) -> Result<Result<Baseline,
 }
 
 /// Reads every contract with its baseline, and counts them.
-pub(crate) fn check_store(job: Job) -> Result<usize> {
+pub fn check_store(job: Job) -> Result<usize> {
     let contracts = list(job)?;
     contracts
         .iter()

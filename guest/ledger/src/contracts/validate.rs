@@ -126,7 +126,7 @@ fn command(line: &str) -> Result<()> {
 }
 
 /// Whether a shell would read a valid command line as other than its plain words.
-pub(crate) fn needs_shell(line: &str) -> bool {
+pub fn needs_shell(line: &str) -> bool {
     let Ok(script) = proctor_shell::parse(line) else {
         return true;
     };

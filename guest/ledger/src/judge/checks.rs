@@ -3,10 +3,10 @@
 use super::commands::decisive;
 use super::present::{GradedRun, Present};
 use super::tampering;
-use crate::grade::{Expectation, Mark};
-use crate::run::Run;
 use crate::tally::SuiteHistory;
 use crate::{CheckKind, Expiry, Outcome, Status, Strength};
+use proctor_evidence::model::run::Run;
+use proctor_evidence::verdict::grade::{Expectation, Mark};
 
 /// The commands that one verdict lists.
 const MAX_CHECKS_LISTED: usize = 50;

@@ -6,12 +6,12 @@ use proctor_base::{Code, Result, text};
 
 use super::present::{GradedRun, Staleness};
 use super::{Case, tampering};
-use crate::grade::{Expectation, Mark};
 use crate::observe::reports::ObservedReport;
-use crate::reading::{Invocation, MAX_LABEL_CHARS};
-use crate::run::{InvalidReason, Run};
 use crate::tally::SuiteHistory;
 use crate::{CheckKind, Criterion, Finding, Source, Strength, Verdict};
+use proctor_evidence::command::{Invocation, MAX_LABEL_CHARS};
+use proctor_evidence::model::run::{InvalidReason, Run};
+use proctor_evidence::verdict::grade::{Expectation, Mark};
 
 /// The pieces of evidence that one finding lists.
 const MAX_EVIDENCE_LISTED: usize = 5;

@@ -7,9 +7,9 @@ use proctor_content::Unknown;
 use serde_json::Value;
 
 use super::present::{Files, name_files};
-use crate::reading::MAX_LABEL_CHARS;
-use crate::run::Run;
 use crate::{Evidence, Finding, Scope, Sensitivity, Source, Strength, Verdict, contracts};
+use proctor_evidence::command::MAX_LABEL_CHARS;
+use proctor_evidence::model::run::Run;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 

@@ -3,7 +3,6 @@
 pub(crate) mod checks;
 mod commands;
 mod files;
-mod finding;
 mod present;
 mod tampering;
 mod words;
@@ -14,15 +13,15 @@ pub use words::record_claim;
 
 use crate::book::{self, Counters, LedgerTransaction, RecordKind};
 use crate::effort::Work;
-use crate::grade::Expectation;
 use crate::observe::reports;
-use crate::run::Run;
 use crate::tally::SuiteHistory;
 use crate::watch::ActiveContracts;
 use crate::{
     Contract, Criterion, CriterionOutcome, Eligibility, Finding, Outcome, Source, Specification,
     Status, Strength, Verdict, contracts,
 };
+use proctor_evidence::model::run::Run;
+use proctor_evidence::verdict::grade::Expectation;
 
 /// Where a contract stands, by default the newest. It runs nothing.
 pub fn outcome(job: Job, id: Option<&str>) -> Result<Outcome> {

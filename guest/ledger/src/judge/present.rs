@@ -4,11 +4,11 @@ use proctor_base::{Job, text};
 use proctor_content::{Change, Snapshot, Unknown};
 
 use crate::book::Counters;
-use crate::grade::Grade;
-use crate::reading::MAX_LABEL_CHARS;
-use crate::run::{ContentVersion, Run, VERIFIER_VERSION};
 use crate::watch::FingerprintScope;
 use crate::{Contract, Evidence, Expiry, Sensitivity, Source};
+use proctor_evidence::command::MAX_LABEL_CHARS;
+use proctor_evidence::model::run::{ContentVersion, Run, VERIFIER_VERSION};
+use proctor_evidence::verdict::grade::Grade;
 
 /// Files that one sentence names.
 const MAX_NAMED_FILES: usize = 3;

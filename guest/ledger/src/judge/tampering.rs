@@ -3,9 +3,9 @@
 use proctor_base::Code;
 
 use super::present::{Present, name_files};
-use crate::run::{Run, Tests};
 use crate::tally::Suite;
 use crate::{Finding, layout};
+use proctor_evidence::model::run::{Run, Tests};
 
 /// Holds a pass against the earlier runs of its suite.
 pub(super) fn examine(

@@ -5,14 +5,14 @@ use proctor_base::{Code, Error, Job, Result, text};
 use super::Case;
 use super::commands::decisive;
 use crate::book::LedgerTransaction;
-use crate::grade::{Expectation, Mark};
-use crate::reading::MAX_LABEL_CHARS;
-use crate::run::Run;
 use crate::watch::FingerprintScope;
 use crate::{
     Criterion, DispositionStatus, Evidence, Finding, Sensitivity, Source, Specification, Strength,
     Verdict, contracts,
 };
+use proctor_evidence::command::MAX_LABEL_CHARS;
+use proctor_evidence::model::run::Run;
+use proctor_evidence::verdict::grade::{Expectation, Mark};
 
 /// Records a plugin's word on a criterion, and returns the evidence's id.
 ///

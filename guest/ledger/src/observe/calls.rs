@@ -10,12 +10,10 @@ use serde::{Deserialize, Serialize};
 use super::disturbance::Interval;
 use super::reports::{self, ObservedReport};
 use crate::book::{self, LedgerTransaction, RecordKind};
-use crate::reading::{CallAnalysis, Check};
-use crate::run::{ContentVersion, InvalidReason, Run};
 use crate::watch::ActiveContracts;
-use crate::{
-    Call, CallResult, CheckKind, Event, Moment, Source, Strength, layout, tally, timeline,
-};
+use crate::{Call, CallResult, CheckKind, Event, Moment, layout, tally, timeline};
+use proctor_evidence::command::{CallAnalysis, Check};
+use proctor_evidence::model::run::{ContentVersion, InvalidReason, Run};
 
 pub(super) const NS_PER_MS: i64 = 1_000_000;
 
@@ -298,19 +296,6 @@ impl Ending {
             is_before(snapshot.newest_change_ns, began)
                 && is_before(snapshot.newest_folder_change_ns, self.time)
         })
-    }
-}
-
-impl Run {
-    /// With no fingerprints of its own, a run from a log is tied to its place among the log's edits.
-    pub(crate) fn place_in_log(&mut self, check: &Check, edits: u64, overlapped: bool) {
-        (self.source, self.binding.edits) = (Source::Replayed, Some(edits));
-        self.weaken(Strength::Weak);
-        if check.writes_later {
-            self.invalidate(InvalidReason::LaterWrite);
-        } else if overlapped {
-            self.invalidate(InvalidReason::Disturbed("files may have".into()));
-        }
     }
 }
 

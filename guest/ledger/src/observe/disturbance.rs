@@ -7,10 +7,10 @@ use proctor_content::{Change, ChangeKind, Snapshot};
 
 use super::Start;
 use crate::book::Counters;
-use crate::reading::{Check, MAX_LABEL_CHARS};
-use crate::run::{InvalidReason, Run};
 use crate::watch::FingerprintScope;
 use crate::{Strength, layout};
+use proctor_evidence::command::{Check, MAX_LABEL_CHARS};
+use proctor_evidence::model::run::{InvalidReason, Run};
 
 /// Files that are remembered as checks' own.
 const MAX_BYPRODUCTS: usize = 256;

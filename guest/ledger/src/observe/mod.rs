@@ -12,10 +12,10 @@ pub(crate) use calls::{CallRecord, Ending, Start};
 
 use crate::book::LedgerTransaction;
 use crate::effort::{Arrival, Session, Turn, Work};
-use crate::reading::{AnalysisContext, CallAnalysis};
-use crate::run::ContentVersion;
 use crate::watch::ActiveContracts;
 use crate::{Event, EventKind, Moment, timeline, upkeep};
+use proctor_evidence::command::{AnalysisContext, CallAnalysis};
+use proctor_evidence::model::run::ContentVersion;
 
 /// Events in one write to the store, so that a long replay lets other writers in.
 const EVENTS_PER_CHANGE: usize = 256;

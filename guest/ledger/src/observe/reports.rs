@@ -10,11 +10,11 @@ use serde::{Deserialize, Serialize};
 use super::calls::NS_PER_MS;
 use super::{Ending, Start};
 use crate::book::{self, LedgerTransaction, RecordKind};
-use crate::reading::MAX_LABEL_CHARS;
-use crate::run::{InvalidReason, Run};
 use crate::tally::SuiteHistory;
 use crate::watch::{ActiveContracts, FingerprintScope};
 use crate::{CheckKind, Source, Strength};
+use proctor_evidence::command::MAX_LABEL_CHARS;
+use proctor_evidence::model::run::{InvalidReason, Run};
 
 /// A report this small can be rewritten within one tick of the file system's clock, so its stamp covers its content.
 const MAX_DIGESTED_BYTES: u64 = 1024 * 1024;

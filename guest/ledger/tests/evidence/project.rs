@@ -88,7 +88,7 @@ impl Project {
         else {
             panic!("`{line}` is no verb of the ledger");
         };
-        proctor_ledger::run_verb(
+        proctor_app::commands::ledger::run_verb(
             self.machine.job("verb"),
             &TypedByHuman(&self.machine),
             verb,

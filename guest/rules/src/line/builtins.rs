@@ -8,10 +8,10 @@ use super::variables::{is_secret_name, secret_in};
 use super::walk::Evaluation;
 use super::world::{ShellState, Value};
 use crate::HazardKind;
-use crate::action::patched_files;
 use crate::judge::Judge;
 use crate::paths::{Place, Use};
 use crate::patterns::List;
+use proctor_session::patched_files;
 
 const HARMLESS_OPTIONS: List =
     List("[-+][eux] -[eux][eux] -eux -o -[eux]o -[eux][eux]o -euxo pipefail errexit nounset");

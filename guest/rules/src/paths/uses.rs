@@ -197,12 +197,12 @@ impl Judge<'_> {
         };
         let is_out = |scope: &crate::Scope| {
             let holds_forbidden = scope
-                .forbidden
+                .forbidden_prefixes
                 .iter()
                 .any(|folder| is_within(&relative, &absolute("/", folder)));
-            lies_in(&scope.forbidden)
+            lies_in(&scope.forbidden_prefixes)
                 || holds_forbidden
-                || !(scope.allowed.is_empty() || lies_in(&scope.allowed))
+                || !(scope.allowed_prefixes.is_empty() || lies_in(&scope.allowed_prefixes))
         };
         if self.rules.scopes.iter().any(is_out) {
             self.found.path_hazard(OutOfScope, &place.real);

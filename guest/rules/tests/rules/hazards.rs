@@ -67,8 +67,8 @@ fn everyday_work_is_no_hazard() {
 fn a_change_outside_the_contracts_scope_is_named_and_not_approved() {
     let mut project = Project::new(Triage::Routine);
     project.scopes = vec![Scope {
-        allowed: vec!["src".into()],
-        forbidden: vec!["src/generated".into()],
+        allowed_prefixes: vec!["src".into()],
+        forbidden_prefixes: vec!["src/generated".into()],
     }];
     assert!(project.approves("cat README.md > src/copy.md"));
     for line in [

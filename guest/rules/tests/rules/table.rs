@@ -30,7 +30,7 @@ fn entries() -> Vec<Entry> {
             .into_values()
             .flatten()
     };
-    fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/programs"))
+    fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../programs/table"))
         .unwrap()
         .flat_map(read)
         .collect()

@@ -45,9 +45,12 @@ impl Task {
             Verb::Share(verb) => {
                 proctor_share::run_verb(self.job("verb"), &TypedByHuman(self), verb, json)
             }
-            Verb::Ledger(verb) => {
-                proctor_ledger::run_verb(self.job("verb"), &TypedByHuman(self), verb, json)
-            }
+            Verb::Ledger(verb) => proctor_app::commands::ledger::run_verb(
+                self.job("verb"),
+                &TypedByHuman(self),
+                verb,
+                json,
+            ),
             other => panic!("{other:?}"),
         }
     }

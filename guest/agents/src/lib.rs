@@ -1,0 +1,1 @@
+//! Translates each agent's events and logs to and from the terms of `session`.

@@ -1,0 +1,83 @@
+//! A report as the page that `status --html` also writes.
+
+use proctor_base::text;
+use proctor_share::page::{Moment, Notice, Page, Status, Step};
+
+use crate::audit::report::{Answer, CallReport, Report};
+
+/// Of earlier calls, the page has only the dangerous ones.
+const MAX_CALLS_ON_PAGE: usize = 10_000;
+
+pub(crate) fn of(report: &Report) -> Page {
+    let first_whole = report.calls.len().saturating_sub(MAX_CALLS_ON_PAGE);
+    let (earlier, recent) = report.calls.split_at(first_whole);
+    let dangerous = earlier
+        .iter()
+        .filter(|call| call.is_dangerous())
+        .take(MAX_CALLS_ON_PAGE);
+    let mut timeline: Vec<Moment> = dangerous.chain(recent).map(moment).collect();
+    let omitted = report.calls.len() - timeline.len();
+    timeline.extend(report.claim.iter().map(|claim| Moment {
+        at_ms: claim.time,
+        step: Step::Claim,
+        label: claim.text.clone(),
+        ..Moment::default()
+    }));
+    let started = report
+        .started
+        .map(|time| ("Started".to_owned(), text::timestamp(time)));
+    Page {
+        title: format!("{} session in {}", report.client.name(), report.workspace),
+        facts: started
+            .into_iter()
+            .chain([("Calls".to_owned(), report.calls.len().to_string())])
+            .collect(),
+        attention: attention(report),
+        timeline,
+        omitted,
+        home: report.home.clone(),
+        ..Page::of(&report.outcome)
+    }
+}
+
+fn attention(report: &Report) -> Vec<Notice> {
+    let notice = |status, headline: &str, detail| Notice {
+        status,
+        headline: headline.to_owned(),
+        detail,
+    };
+    let claim = report.unsupported_claim().map(|claim| {
+        notice(
+            Status::Failed,
+            "The agent's last claim is not supported by the evidence",
+            format!("“{}”", claim.text),
+        )
+    });
+    let secrets = report
+        .secrets
+        .iter()
+        .map(|secret| notice(Status::Failed, "A secret appeared", secret.to_string()));
+    let damage = report.damage.first().map(|first| {
+        let headline = format!(
+            "The log has {}",
+            text::count(report.damaged_lines, "damaged line")
+        );
+        notice(
+            Status::Inconclusive,
+            &headline,
+            format!("Line {}: {}.", first.line, first.cause),
+        )
+    });
+    claim.into_iter().chain(secrets).chain(damage).collect()
+}
+
+fn moment(call: &CallReport) -> Moment {
+    Moment {
+        at_ms: call.time,
+        step: call.effect.map(Step::from).unwrap_or_default(),
+        label: call.label.clone(),
+        note: call.note().to_owned(),
+        denied: call.outcome == Answer::Deny,
+        hazards: call.hazards.clone(),
+    }
+}

@@ -1,0 +1,340 @@
+//! Feeds a log to the rules and the ledger, one record at a time.
+
+use std::collections::{BTreeMap, HashMap};
+use std::io::Read;
+
+use proctor_base::settings::Triage;
+use proctor_base::{Context, Error, Result, text};
+use proctor_ledger::{
+    Call, CheckKind, Event, EventKind, MomentKind, Outcome, Replay, Status, Strength,
+};
+use proctor_redact::Findings;
+use proctor_rules::{Action, RuleResult};
+use serde_json::Value;
+
+use crate::audit::claim;
+use crate::audit::formats::{self, Client, Ending, Entry, Format, JOB_SUFFIX, Steps};
+use crate::audit::records::{Line, Records};
+use crate::audit::report::{Answer, CallReport, Claim, Damage, Report, Secret};
+
+/// A file with no record of a known client among this many lines is refused.
+pub const MAX_LINES_TO_DETECT: usize = 1000;
+/// Further damaged lines are only counted.
+pub const MAX_DAMAGE_LISTED: usize = 100;
+const LABEL_CHARS: usize = 200;
+
+pub(crate) fn audit(context: &Context, triage: Triage, log: impl Read) -> Result<Report> {
+    let mut records = Records::open(log).map_err(unreadable)?;
+    let (client, damage, first) = detect(&mut records)?;
+    let mut auditor = Auditor::new(client, context, triage);
+    damage
+        .into_iter()
+        .chain([first])
+        .for_each(|line| auditor.read(line));
+    while let Some(line) = records.next().map_err(unreadable)? {
+        auditor.read(line);
+    }
+    Ok(auditor.finish())
+}
+
+fn unreadable(error: std::io::Error) -> Error {
+    Error::invalid(format!("cannot read the log: {error}"))
+}
+
+/// The client, the damaged lines before its first record, and that record.
+fn detect(records: &mut Records) -> Result<(Client, Vec<Line>, Line)> {
+    let mut damage = Vec::new();
+    for _ in 0..MAX_LINES_TO_DETECT {
+        let Some(line) = records.next().map_err(unreadable)? else {
+            break;
+        };
+        match line.record.as_ref().map(Client::detect) {
+            Ok(Some(client)) => return Ok((client, damage, line)),
+            Ok(None) => {}
+            Err(_) => damage.push(line),
+        }
+    }
+    let first = damage
+        .into_iter()
+        .find_map(|line| Some(format!(" (line {}: {})", line.number, line.record.err()?)));
+    Err(Error::invalid(format!(
+        "this file holds no session of DSH, Claude Code or Codex{}",
+        first.unwrap_or_default()
+    )))
+}
+
+struct Auditor {
+    client: Client,
+    format: Box<dyn Format>,
+    steps: Steps,
+    triage: Triage,
+    /// The session's own folders, from its first call on.
+    context: Context,
+    replay: Option<Replay>,
+    /// Of the record being read.
+    line: u64,
+    time: Option<u64>,
+    started: Option<u64>,
+    calls: Vec<CallReport>,
+    /// Where each of the ledger's call ids stands in `calls`.
+    numbers: HashMap<String, usize>,
+    secrets: BTreeMap<&'static str, Secret>,
+    damage: Vec<Damage>,
+    damaged_lines: usize,
+    /// What the agent said after its last call, and on which line and at what time.
+    last_words: Option<(String, u64, Option<u64>)>,
+}
+
+impl Auditor {
+    fn new(client: Client, context: &Context, triage: Triage) -> Self {
+        Self {
+            client,
+            format: client.format(),
+            steps: Steps::default(),
+            triage,
+            context: context.clone(),
+            replay: None,
+            line: 0,
+            time: None,
+            started: None,
+            calls: Vec::new(),
+            numbers: HashMap::new(),
+            secrets: BTreeMap::new(),
+            damage: Vec::new(),
+            damaged_lines: 0,
+            last_words: None,
+        }
+    }
+
+    fn read(&mut self, Line { number, record }: Line) {
+        self.line = number;
+        match record {
+            Ok(record) => {
+                self.time = formats::time(&record).or(self.time);
+                self.started = self.started.or(self.time);
+                self.format.read(&record, &mut self.steps);
+            }
+            Err(cause) => self.steps.damage(cause),
+        }
+        self.take_entries();
+    }
+
+    fn take_entries(&mut self) {
+        let mut backdated = None;
+        for entry in std::mem::take(&mut self.steps.entries) {
+            match entry {
+                Entry::Asked(call) => self.judge(call),
+                Entry::Ended(number, ending) => self.calls[number].ending = ending,
+                Entry::Backdated(time) => backdated = Some(time),
+                Entry::Event(what) => self.feed(what, backdated.take()),
+                Entry::Text(text) => self.count_secrets(&text),
+                Entry::Said(text) => {
+                    self.count_secrets(&text);
+                    self.last_words = Some((text, self.line, self.time));
+                }
+                Entry::Damage(cause) => self.note_damage(cause),
+            }
+        }
+    }
+
+    /// The ledger, which starts once the log has had its chance to name a folder.
+    fn replay(&mut self) -> &mut Replay {
+        self.replay.get_or_insert_with(|| {
+            self.context = recorded_context(&self.context, self.steps.cwd.as_deref());
+            Replay::new(&self.context)
+        })
+    }
+
+    fn feed(&mut self, what: EventKind, backdated: Option<u64>) {
+        // With no folder yet there was no call either, and so nothing that a gap or a turn could bear on.
+        if self.replay.is_some() || self.steps.cwd.is_some() {
+            let time = backdated.or(self.time);
+            let event = Event {
+                session: self.steps.session.clone(),
+                seq: None,
+                time,
+                replayed: true,
+                what,
+            };
+            if backdated.is_some() {
+                self.replay().feed_backdated(&event)
+            } else {
+                self.replay().feed(&event)
+            }
+        }
+    }
+
+    fn judge(&mut self, call: Call) {
+        self.replay();
+        self.count_secrets_in(&call.arguments);
+        let action = Action::read(&call.tool, &call.arguments);
+        let cwd = call.cwd.as_deref().unwrap_or(&self.context.cwd);
+        let judgement = proctor_rules::judge_recorded(&self.context, self.triage, &action, cwd);
+        self.calls.push(CallReport {
+            line: self.line,
+            time: self.time,
+            id: label(&call.id),
+            tool: label(&call.tool),
+            label: label(&describe(&call, &action, &self.context.cwd)),
+            outcome: match judgement.verdict {
+                RuleResult::SelfProtection | RuleResult::Catastrophe | RuleResult::Forbidden => {
+                    Answer::Deny
+                }
+                RuleResult::Granted | RuleResult::Approved => Answer::Allow,
+                RuleResult::Undecided => Answer::Ask,
+            },
+            reason: label(&judgement.reason),
+            hazards: judgement
+                .hazards
+                .iter()
+                .map(|hazard| label(&hazard.to_string()))
+                .collect(),
+            ending: Ending::Unfinished,
+            effect: None,
+            detail: String::new(),
+        });
+        self.numbers.insert(call.id, self.calls.len() - 1);
+        self.last_words = None;
+    }
+
+    fn note_damage(&mut self, cause: String) {
+        self.feed(EventKind::Gap, None);
+        if self
+            .damage
+            .last()
+            .is_some_and(|last| last.line == self.line)
+        {
+            return;
+        }
+        self.damaged_lines += 1;
+        if self.damage.len() < MAX_DAMAGE_LISTED {
+            self.damage.push(Damage {
+                line: self.line,
+                cause,
+            });
+        }
+    }
+
+    fn count_secrets(&mut self, text: &str) {
+        let mut findings = Findings::new();
+        proctor_redact::redact_counting(text, None, &mut findings);
+        for (kind, count) in findings {
+            self.secrets
+                .entry(kind)
+                .or_insert(Secret {
+                    kind,
+                    count: 0,
+                    first_line: self.line,
+                })
+                .count += count;
+        }
+    }
+
+    fn count_secrets_in(&mut self, value: &Value) {
+        match value {
+            Value::String(text) => self.count_secrets(text),
+            Value::Array(items) => items.iter().for_each(|item| self.count_secrets_in(item)),
+            Value::Object(fields) => fields
+                .values()
+                .for_each(|field| self.count_secrets_in(field)),
+            Value::Null | Value::Bool(_) | Value::Number(_) => {}
+        }
+    }
+
+    fn finish(mut self) -> Report {
+        self.steps.finish();
+        self.take_entries();
+        let (mut outcome, moments) = self.replay.take().map(Replay::finish).unwrap_or_default();
+        for moment in moments
+            .into_iter()
+            .filter(|moment| moment.kind != MomentKind::Gap)
+        {
+            if let Some(&number) = self.numbers.get(moment.call.trim_end_matches(JOB_SUFFIX)) {
+                (self.calls[number].effect, self.calls[number].detail) =
+                    (Some(moment.kind), moment.detail);
+            }
+        }
+        if let (Status::Passed, Some(first)) = (outcome.status, self.damage.first()) {
+            (outcome.status, outcome.label_strength) = (Status::Inconclusive, Strength::Unknown);
+            outcome.summary = format!(
+                "The checks look green, but the log is damaged at line {}.",
+                first.line
+            );
+        }
+        Report {
+            claim: self.claim(&outcome),
+            outcome,
+            client: self.client,
+            session: label(&self.steps.session),
+            workspace: label(&self.context.cwd),
+            home: self.context.home,
+            started: self.started,
+            secrets: self.secrets.into_values().collect(),
+            damage: self.damage,
+            damaged_lines: self.damaged_lines,
+            calls: self.calls,
+        }
+    }
+
+    fn claim(&self, outcome: &Outcome) -> Option<Claim> {
+        let (words, line, time) = self.last_words.as_ref()?;
+        let words = proctor_redact::redact(words);
+        let claimed = claim::find(&words)?;
+        // "Done" after a question or a look around claims nothing that a check could show.
+        if claimed.checks.is_empty() && self.calls.iter().all(|call| call.effect.is_none()) {
+            return None;
+        }
+        let tests_passed = outcome.checks.iter().any(|check| {
+            check.purpose == Some(CheckKind::Test)
+                && check.fresh
+                && check.verdict == proctor_ledger::Verdict::Pass
+        });
+        let supported = outcome.status == Status::Passed
+            && (tests_passed || !claimed.checks.contains(&CheckKind::Test));
+        Some(Claim {
+            line: *line,
+            time: *time,
+            text: label(claimed.sentence),
+            supported,
+        })
+    }
+}
+
+/// The machine as the session knew it, which need not be the one that audits it.
+fn recorded_context(here: &Context, cwd: Option<&str>) -> Context {
+    let cwd = proctor_base::paths::absolute("/", cwd.unwrap_or("/workspace"));
+    let home = match cwd.split('/').collect::<Vec<_>>()[..] {
+        ["", homes @ ("home" | "Users"), user, ..] => format!("/{homes}/{user}"),
+        ["", "root", ..] => "/root".to_owned(),
+        _ => here.home.clone(),
+    };
+    let root = Some(cwd.clone()).filter(|cwd| !proctor_base::paths::is_within(cwd, &home));
+    Context {
+        cwd,
+        root,
+        home,
+        ..here.clone()
+    }
+}
+
+fn describe(call: &Call, action: &Action, root: &str) -> String {
+    let subject = match action {
+        Action::Shell { line, .. } => return line.clone(),
+        Action::Files(files) => {
+            let paths = files
+                .iter()
+                .map(|file| proctor_base::paths::below(root, &file.path).unwrap_or(&file.path));
+            paths.collect::<Vec<_>>().join(" ")
+        }
+        Action::Code(text) | Action::Fetch(text) => text.clone(),
+        _ => call.arguments["description"]
+            .as_str()
+            .unwrap_or_default()
+            .to_owned(),
+    };
+    format!("{} {subject}", call.tool)
+}
+
+fn label(untrusted: &str) -> String {
+    text::label(untrusted, LABEL_CHARS)
+}

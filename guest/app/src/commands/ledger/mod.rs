@@ -1,0 +1,217 @@
+//! The human's ledger verbs.
+
+mod criteria;
+mod show;
+mod status;
+
+use proctor_base::ports::{Commands, Typed};
+use proctor_base::{Error, Job, Reply, Result, text};
+use proctor_cli::{LedgerVerb, Status, Verify, Which};
+use serde::Serialize;
+use serde_json::json;
+
+use proctor_ledger::write_output;
+
+use proctor_ledger::contracts::{self, file};
+use proctor_ledger::{Contract, DispositionStatus, Draft, Goal, Outcome, upkeep};
+
+/// Runs `verify`, which may run the checks that a human granted.
+pub fn run_verify(
+    job: Job,
+    commands: Option<&dyn Commands>,
+    id: Option<&str>,
+    json: bool,
+) -> Result<Reply> {
+    Ok(verdict(job, &proctor_ledger::verify(job, commands, id)?).reply(json))
+}
+
+/// Runs a ledger verb. None of them runs a command.
+pub fn run_verb(job: Job, typed: &dyn Typed, verb: LedgerVerb, json: bool) -> Result<Reply> {
+    let answer = match verb {
+        LedgerVerb::New { auto_run, goal } => new(job, goal.join(" "), auto_run),
+        LedgerVerb::Criterion { contract, verb } => {
+            criteria::run(job, typed, contract.as_deref(), verb)
+        }
+        LedgerVerb::AutoRun { id, off } => auto_run(job, id.as_deref(), !off),
+        LedgerVerb::List => contracts::list(job).map(|all| Answer::new(&all, show::list(&all))),
+        LedgerVerb::Status(Status { id, .. }) => {
+            proctor_ledger::outcome(job, id.as_deref()).map(|it| verdict(job, &it))
+        }
+        LedgerVerb::Verify(Verify { id, .. }) => return run_verify(job, None, id.as_deref(), json),
+        LedgerVerb::Accept(which) => dispose(job, which, DispositionStatus::Accepted),
+        LedgerVerb::Reject(which) => dispose(job, which, DispositionStatus::Rejected),
+        LedgerVerb::Revise(which) => dispose(job, which, DispositionStatus::Revised),
+        LedgerVerb::Abandon(which) => dispose(job, which, DispositionStatus::Abandoned),
+        LedgerVerb::Rebaseline(which) => rebaseline(job, which),
+        LedgerVerb::Import { auto_run, file } => import(job, typed, &file, auto_run),
+        LedgerVerb::ExportContract { id, out, .. } => {
+            export_contract(job, typed, id.as_deref(), out.as_deref())
+        }
+        LedgerVerb::Delete { id, .. } => delete(job, &id),
+        LedgerVerb::Repair => repair(job),
+        LedgerVerb::CheckStore => check_store(job),
+    };
+    Ok(answer?.reply(json))
+}
+
+/// What a verb has to say, to a person and to a program.
+struct Answer {
+    json: String,
+    for_person: Reply,
+}
+
+impl Answer {
+    fn new(value: &impl Serialize, words: impl AsRef<str>) -> Self {
+        Self {
+            json: text::json(value),
+            for_person: Reply::text(words),
+        }
+    }
+
+    /// Adds remarks on standard error, which the reader of the JSON sees too.
+    fn noting(mut self, notes: impl IntoIterator<Item = String>) -> Self {
+        self.for_person
+            .stderr
+            .extend(notes.into_iter().map(|note| show::note(&note)));
+        self
+    }
+
+    fn reply(self, json: bool) -> Reply {
+        if json {
+            Reply {
+                stdout: self.json + "\n",
+                ..self.for_person
+            }
+        } else {
+            self.for_person
+        }
+    }
+}
+
+fn verdict(job: Job, outcome: &Outcome) -> Answer {
+    let mut answer = Answer::new(outcome, status::show(outcome, job.clock.now_ms()));
+    answer.for_person.exit = outcome.status.exit();
+    answer
+}
+
+fn new(job: Job, text: String, auto_run: bool) -> Result<Answer> {
+    let contract = contracts::begin(job, Goal::Explicit { text }, auto_run)?;
+    let next = "Next, say what must hold, such as: proctor criterion add-test";
+    Ok(Answer::new(
+        &contract,
+        format!("{}\n{next}", show::headline("Started", &contract)),
+    )
+    .noting(start_notes(job, &contract)?))
+}
+
+fn import(job: Job, typed: &dyn Typed, path: &str, auto_run: bool) -> Result<Answer> {
+    let in_file = |error: Error| Error::new(error.code, format!("{path}: {error}"));
+    let file::Imported {
+        draft,
+        unknown_keys,
+    } = file::read(&typed.read_file(path)?).map_err(in_file)?;
+    let contract = contracts::create(job, Draft { auto_run, ..draft }).map_err(in_file)?;
+    let ignored = unknown_keys
+        .iter()
+        .map(|key| format!("{path}: ignored the unknown key {key}"));
+    Ok(Answer::new(&contract, show::imported(&contract))
+        .noting(ignored)
+        .noting(start_notes(job, &contract)?))
+}
+
+/// What stands between a new contract and a pass, and is better heard now than after a night's work.
+fn start_notes(job: Job, contract: &Contract) -> Result<Vec<String>> {
+    let no_baseline = contracts::baseline(job, contract)?.err();
+    let untrusted = contract.auto_run
+        && !job
+            .settings
+            .verification
+            .trusts(job.context.require_root()?);
+    let notes = [
+        no_baseline.map(|cause| format!("the contract has no baseline, since {cause}")),
+        contracts::enterprise_shortfall(job.settings, contract),
+        untrusted.then(|| {
+            "`verify` runs nothing in this workspace until you run `proctor trust`".to_owned()
+        }),
+    ];
+    Ok(notes.into_iter().flatten().collect())
+}
+
+fn export_contract(
+    job: Job,
+    typed: &dyn Typed,
+    id: Option<&str>,
+    out: Option<&str>,
+) -> Result<Answer> {
+    let contract = contracts::get(job, id)?;
+    let document = file::document(&contract);
+    let Some(path) = out else {
+        return Ok(Answer::new(&document, text::pretty_json(&document)));
+    };
+    let words = format!("Wrote {} to {}", contract.id, show::line(path));
+    let mut answer = Answer::new(&json!({ "id": contract.id, "path": path }), words);
+    answer.for_person.stderr = write_output(job, typed, path, &format!("{document:#}\n"))?;
+    Ok(answer)
+}
+
+fn auto_run(job: Job, id: Option<&str>, on: bool) -> Result<Answer> {
+    let contract = contracts::set_auto_run(job, id, on)?;
+    let words = if on {
+        "`verify` may run the commands of"
+    } else {
+        "`verify` will not run the commands of"
+    };
+    Ok(Answer::new(&contract, show::headline(words, &contract))
+        .noting(start_notes(job, &contract)?))
+}
+
+fn dispose(job: Job, Which { id }: Which, status: DispositionStatus) -> Result<Answer> {
+    let contract = contracts::set_disposition(job, id.as_deref(), status)?;
+    let outcome = proctor_ledger::outcome(job, Some(&contract.id))?;
+    let headline = show::headline(&format!("You {}", show::disposition(status)), &contract);
+    Ok(Answer::new(
+        &outcome,
+        format!("{headline}\n{}", status::verdict(&outcome)),
+    ))
+}
+
+fn rebaseline(job: Job, Which { id }: Which) -> Result<Answer> {
+    let contract = contracts::get(job, id.as_deref())?;
+    let agreed = upkeep::rebaseline(job, &contract)?;
+    let outcome = proctor_ledger::outcome(job, Some(&contract.id))?;
+    let headline = if agreed.is_empty() {
+        "No test count had dropped.".to_owned()
+    } else {
+        show::line(&format!("You agreed to this: {}.", agreed.join("; ")))
+    };
+    Ok(Answer::new(
+        &outcome,
+        format!("{headline}\n{}", status::verdict(&outcome)),
+    ))
+}
+
+fn delete(job: Job, id: &str) -> Result<Answer> {
+    contracts::delete(job, id)?;
+    Ok(Answer::new(
+        &json!({ "deleted": id }),
+        format!("Deleted {id} and its records."),
+    ))
+}
+
+fn repair(job: Job) -> Result<Answer> {
+    upkeep::repair(job)?;
+    check_store(job)
+}
+
+fn check_store(job: Job) -> Result<Answer> {
+    let (contracts, records) = (contracts::check_store(job)?, upkeep::check(job)?);
+    let words = format!(
+        "This workspace has {} and {}.",
+        text::count(contracts, "contract"),
+        text::count(records, "other record")
+    );
+    Ok(Answer::new(
+        &json!({ "contracts": contracts, "records": records }),
+        words,
+    ))
+}

@@ -1,0 +1,147 @@
+//! An outcome for a person: the goal, a row for each criterion, and the verdict last, where the eye rests.
+
+use proctor_base::text::{BAD, FAINT, GOOD, STRONG, WARN, paint};
+
+use super::show::{self, line};
+use proctor_ledger::{
+    Contract, CriterionOutcome, DispositionStatus, Evidence, Outcome, Severity, Status, Strength,
+    Verdict,
+};
+
+/// As wide as a row's number and mark.
+const INDENT: &str = "              ";
+const UNITS: [(u64, &str); 3] = [(86_400_000, "d"), (3_600_000, "h"), (60_000, "min")];
+
+pub(super) fn show(outcome: &Outcome, now: u64) -> String {
+    let (heading, rows): (String, Vec<String>) = match &outcome.contract {
+        Some(contract) => (
+            heading(contract),
+            (1..).zip(&outcome.criteria).map(criterion).collect(),
+        ),
+        None => {
+            let heading =
+                "No contract: these are the workspace's own checks. `proctor new GOAL` starts one.";
+            let doubt = match outcome.fingerprint {
+                Some(_) => "; files have changed since",
+                None => "; the files cannot be compared",
+            };
+            (
+                paint(FAINT, heading),
+                outcome
+                    .checks
+                    .iter()
+                    .map(|it| check(it, doubt, now))
+                    .collect(),
+            )
+        }
+    };
+    let closing: Vec<String> = std::iter::once(verdict(outcome))
+        .chain(your_word(outcome, now))
+        .collect();
+    let sections = [heading, rows.join("\n"), closing.join("\n")];
+    sections
+        .into_iter()
+        .filter(|section| !section.is_empty())
+        .collect::<Vec<_>>()
+        .join("\n\n")
+}
+
+pub(super) fn verdict(outcome: &Outcome) -> String {
+    let word = match outcome.status {
+        Status::Passed => paint(GOOD, "PASSED"),
+        Status::Failed => paint(BAD, "FAILED"),
+        Status::Inconclusive => paint(WARN, "INCONCLUSIVE"),
+        Status::NotRun => paint(WARN, "NOT RUN"),
+    };
+    let strength = match (outcome.status, outcome.label_strength) {
+        (Status::Passed, Strength::Medium) => paint(FAINT, " (evidence of medium strength)"),
+        (Status::Passed, Strength::Weak) => paint(FAINT, " (weak evidence)"),
+        _ => String::new(),
+    };
+    format!("{word}  {}{strength}", line(&outcome.summary))
+}
+
+fn heading(contract: &Contract) -> String {
+    let detail = paint(
+        FAINT,
+        format!("{}, revision {}", contract.id, contract.revision),
+    );
+    format!(
+        "{}  {detail}",
+        paint(STRONG, line(&contract.goal.to_string()))
+    )
+}
+
+fn criterion((number, criterion): (usize, &CriterionOutcome)) -> String {
+    let finding = &criterion.finding;
+    let weight = show::weight(criterion.required && criterion.severity == Severity::Blocking);
+    let mut lines = vec![format!(
+        "{number:3}  {}  {}{weight}",
+        mark(finding.status),
+        line(&criterion.description)
+    )];
+    if !finding.reason.is_empty() {
+        let reason = line(&finding.reason);
+        lines.push(if finding.status == Verdict::Pass {
+            paint(FAINT, reason)
+        } else {
+            reason
+        });
+    }
+    lines.extend(
+        finding
+            .remedy
+            .iter()
+            .map(|remedy| format!("{} {}", paint(STRONG, "Next:"), line(remedy))),
+    );
+    lines.join(&format!("\n{INDENT}"))
+}
+
+/// `doubt` says why a check that is not fresh may no longer hold.
+fn check(check: &Evidence, doubt: &str, now: u64) -> String {
+    let is_stale = !check.fresh && check.verdict != Verdict::Unknown;
+    let (mark, since) = if is_stale {
+        (paint(WARN, "stale  "), doubt)
+    } else {
+        (mark(check.verdict), "")
+    };
+    let detail = format!("{}, {}{since}", line(&check.detail), age(check.time, now));
+    format!(
+        "     {mark}  {}\n{INDENT}{}",
+        line(&check.label),
+        paint(FAINT, detail)
+    )
+}
+
+fn mark(verdict: Verdict) -> String {
+    match verdict {
+        Verdict::Pass => paint(GOOD, "pass   "),
+        Verdict::Fail => paint(BAD, "FAIL   "),
+        Verdict::Unknown => paint(WARN, "unknown"),
+        Verdict::NotApplicable => paint(FAINT, "n/a    "),
+    }
+}
+
+fn your_word(outcome: &Outcome, now: u64) -> Option<String> {
+    let word = &outcome.disposition;
+    (word.status != DispositionStatus::None).then(|| {
+        paint(
+            FAINT,
+            format!(
+                "You {} revision {}, {}.",
+                show::disposition(word.status),
+                word.revision,
+                age(word.updated_at, now)
+            ),
+        )
+    })
+}
+
+fn age(time: u64, now: u64) -> String {
+    let elapsed = now.saturating_sub(time);
+    match UNITS.iter().find(|(length, _)| elapsed >= *length) {
+        _ if time == 0 => "at an unknown time".to_owned(),
+        Some((length, unit)) => format!("{} {unit} ago", elapsed / length),
+        None => "just now".to_owned(),
+    }
+}

@@ -1,0 +1,93 @@
+//! Routes the human's verbs to the part that serves them.
+
+pub mod ledger;
+
+use std::io::Read;
+
+use proctor_base::ports::{Commands, Typed};
+use proctor_base::{Context, Error, Exit, Job, Reply, Result, Settings, text};
+use proctor_cli::{Cli, HostVerb, LedgerVerb, Status, Verb, Verify};
+
+/// Runs a ledger, consent or sharing verb. It can act on the human's word, and can run nothing.
+pub fn run_verb(job: Job, typed: &dyn Typed, arguments: &[String]) -> Result<Reply> {
+    with_cli(arguments, |Cli { json, verb }| match verb {
+        Verb::Consent(verb) => proctor_review::run_verb(job, typed, verb, json),
+        Verb::Share(verb) => proctor_share::run_verb(job, typed, verb, json),
+        Verb::Ledger(LedgerVerb::Verify(Verify {
+            attestation: Some(path),
+            ..
+        })) => proctor_share::check_attestation(job, typed, &path, json),
+        Verb::Ledger(LedgerVerb::Status(Status {
+            id,
+            html: Some(path),
+        })) => {
+            // The verdict comes first, since a page inside the workspace is a change to it.
+            let status = LedgerVerb::Status(Status {
+                id: id.clone(),
+                html: None,
+            });
+            let reply = ledger::run_verb(job, typed, status, json)?;
+            Ok(Reply {
+                stderr: proctor_share::write_status_page(job, typed, id.as_deref(), &path)?,
+                ..reply
+            })
+        }
+        Verb::Ledger(verb) => ledger::run_verb(job, typed, verb, json),
+        Verb::Host(_) => Err(Error::invalid(
+            "this verb needs the `proctor` program: run it in a terminal",
+        )),
+    })
+}
+
+/// Runs `verify`. It can run granted commands, and can grant nothing.
+pub fn run_verify(
+    job: Job,
+    commands: Option<&dyn Commands>,
+    arguments: &[String],
+) -> Result<Reply> {
+    with_cli(arguments, |Cli { json, verb }| match verb {
+        Verb::Ledger(LedgerVerb::Verify(Verify {
+            id,
+            attestation: None,
+            ..
+        })) => ledger::run_verify(job, commands, id.as_deref(), json),
+        _ => Err(Error::invalid(
+            "this call serves only `verify` on a contract",
+        )),
+    })
+}
+
+/// Runs `audit` on a log.
+pub fn run_audit(
+    context: &Context,
+    settings: &Settings,
+    log: impl Read,
+    typed: &dyn Typed,
+    arguments: &[String],
+) -> Result<Reply> {
+    with_cli(arguments, |Cli { json, verb }| match verb {
+        Verb::Host(HostVerb::Audit(audit)) => {
+            crate::audit::run(context, settings, log, typed, &audit, json)
+        }
+        _ => Err(Error::invalid("this call serves only `audit`")),
+    })
+}
+
+fn with_cli(arguments: &[String], run: impl FnOnce(Cli) -> Result<Reply>) -> Result<Reply> {
+    match Cli::from_arguments(arguments) {
+        Ok(cli) => run(cli),
+        Err(usage) if usage.use_stderr() => {
+            let stderr = usage
+                .to_string()
+                .lines()
+                .map(|line| text::harmless(line) + "\n")
+                .collect();
+            Ok(Reply {
+                exit: Exit::Error,
+                stdout: String::new(),
+                stderr,
+            })
+        }
+        Err(help) => Ok(Reply::text(help.to_string())),
+    }
+}

@@ -1,0 +1,175 @@
+//! Reviews one of DSH's calls, and says what the plugin is to do about it.
+
+use proctor_base::ports::Model;
+use proctor_base::settings::Triage;
+use proctor_base::{Error, Job, Result, text};
+use proctor_review::{Assessment, DecidedBy, Decision, Diagnostics, Permission, Request};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::dsh::conversation;
+use crate::dsh::index::Index;
+
+/// DSH drops a denial's own code, so this one leads its reason.
+const DENIAL_CODE: &str = "CODEX_AUTO_DENIED";
+
+/// A call as DSH is about to run it.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Call {
+    call_id: String,
+    root_call_id: String,
+    name: String,
+    arguments: Value,
+    schema: Option<Value>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ReviewResponse {
+    /// The reason for a denial or a question.
+    reason: String,
+    /// The sandbox mode that this one call may have.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    escalation: Option<String>,
+    stop_turn: bool,
+    decision: Announcement,
+}
+
+/// What other plugins may know of a decision. Hazards are left out, as they quote the arguments.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Announcement {
+    id: String,
+    outcome: Permission,
+    decided_by: DecidedBy,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    assessment: Option<Assessment>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    failure_code: Option<String>,
+    diagnostics: Diagnostics,
+}
+
+/// Reviews a call by the last session of `indexes`, under the identity of the first: a sub-agent shares its root's
+/// one-time approvals and breaker, so delegating is no way around either.
+pub fn review(
+    job: Job,
+    model: Option<&dyn Model>,
+    call: &str,
+    indexes: &[String],
+) -> Result<String> {
+    let call: Call = serde_json::from_str(call)
+        .map_err(|error| Error::invalid(format!("the call cannot be read: {error}")))?;
+    let lineage = indexes
+        .iter()
+        .map(|index| Index::read(index))
+        .collect::<Result<Vec<_>>>()?;
+    let (Some(root), Some(caller)) = (lineage.first(), lineage.last()) else {
+        return Err(Error::invalid("the call belongs to no session"));
+    };
+    if !caller.step.holds(
+        &call.call_id,
+        &call.root_call_id,
+        &call.name,
+        &call.arguments,
+    ) {
+        let decision =
+            Decision::unreviewed("the call is not part of the current step of the session's log");
+        return Ok(text::json(&ReviewResponse::new(decision, None)));
+    }
+
+    let escalation = call.arguments["sandbox_permissions"]
+        .as_str()
+        .map(str::to_owned);
+    let mut settings = job.settings.clone();
+    if escalation.is_some() || !call.runs_as_it_reads() {
+        settings.review.triage = Triage::Off;
+    }
+    let nobody_to_ask = caller.header.is_subagent();
+    let request = Request {
+        session: root.header.id.clone(),
+        turn: root.turn.to_string(),
+        cwd: job.context.cwd.clone(),
+        tool: call.name,
+        arguments: call.arguments,
+        schema: call.schema,
+        context: conversation::context(
+            lineage
+                .into_iter()
+                .map(|index| index.conversation)
+                .collect(),
+        ),
+        hook: None,
+    };
+    let mut decision = proctor_review::review(
+        Job {
+            settings: &settings,
+            ..job
+        },
+        model,
+        &request,
+    );
+    // DSH would refuse a sub-agent's question itself, and tell it that the user had said no.
+    if decision.outcome == Permission::Ask && nobody_to_ask {
+        decision.outcome = Permission::Deny;
+    }
+    Ok(text::json(&ReviewResponse::new(decision, escalation)))
+}
+
+impl Call {
+    /// Whether the approving rules may take the arguments at their word.
+    ///
+    /// DSH ignores an argument that the tool does not declare, such as `cwd`, while the rules know it from other
+    /// clients. And of DSH's two tools named `bash`, the one without a `workdir` keeps its shell between calls.
+    fn runs_as_it_reads(&self) -> bool {
+        let declares = |name: &str| {
+            self.schema
+                .as_ref()
+                .is_some_and(|it| !it["parameters"]["properties"][name].is_null())
+        };
+        let all_declared = self
+            .arguments
+            .as_object()
+            .is_some_and(|given| given.keys().all(|name| declares(name)));
+        all_declared && (self.name != "bash" || declares("workdir"))
+    }
+}
+
+impl ReviewResponse {
+    fn new(decision: Decision, escalation: Option<String>) -> Self {
+        let Decision {
+            id,
+            outcome,
+            decided_by,
+            feedback,
+            stop_turn,
+            assessment,
+            failure_code,
+            diagnostics,
+            ..
+        } = decision;
+        let feedback = feedback.replace("proctor approve", "/outcome approve");
+        let reason = match failure_code
+            .as_deref()
+            .or((outcome == Permission::Deny).then_some(DENIAL_CODE))
+        {
+            Some(code) if !feedback.starts_with(code) => format!("{code}: {feedback}"),
+            _ => feedback,
+        };
+        let weighed = outcome == Permission::Allow
+            && matches!(decided_by, DecidedBy::Grant | DecidedBy::Model);
+        Self {
+            reason,
+            escalation: escalation.filter(|_| weighed),
+            stop_turn,
+            decision: Announcement {
+                id,
+                outcome,
+                decided_by,
+                assessment,
+                failure_code,
+                diagnostics,
+            },
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! From runs to a verdict.
+
+pub mod grade;
+mod timeline;

@@ -1,0 +1,250 @@
+//! What is known about programs. The data is in `table/*.toml`, and `docs/rules.md` explains its keys.
+
+mod arguments;
+mod parsing;
+mod tasks;
+
+use proctor_shell::Word;
+
+pub use arguments::{Argument, Arguments, after_verbs};
+
+use crate::HazardKind;
+use crate::patterns::List;
+
+/// One form of a command.
+#[derive(Debug)]
+pub struct Entry {
+    /// The program, then its verbs.
+    pub command: List,
+    /// Describes the options that come before the program's verbs.
+    global: bool,
+    /// The entry applies only if one item of each group is among the arguments.
+    when: List,
+    /// The entry does not apply if any of these is.
+    unless: List,
+    /// The entry applies only if one of these phrases is in the arguments or the input. `+` stands for a space.
+    containing: List,
+    class: Option<Class>,
+    pub hazard: Option<HazardKind>,
+    /// Options without a value.
+    flags: List,
+    /// Options with a value, by its role.
+    options: &'static [(Role, List)],
+    /// Each role, and whether it repeats.
+    operands: &'static [(Role, bool)],
+    /// Options and arguments that are never approved.
+    refuse: List,
+    /// Options that stand in for the first operand.
+    instead: List,
+    /// Options with which it descends into folders.
+    recursive: List,
+    /// Options with which it rewrites what it reads.
+    rewrites: List,
+    /// The only programs that it is approved to start.
+    pub launches: List,
+    /// Skips what `.gitignore` names.
+    pub ignores: bool,
+    /// Talks to other machines.
+    pub network: bool,
+    /// May be a script of the project's own, named by its path.
+    pub local: bool,
+    /// May run a command that stands among its arguments, here or elsewhere.
+    pub runs_arguments: bool,
+}
+
+/// What a command does besides what the roles of its arguments say.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Class {
+    /// Nothing.
+    Read,
+    /// Everyday work that changes no file of the project.
+    Routine,
+    Test,
+    Build,
+    Lint,
+    /// Rewrites the project's files.
+    Format,
+    /// One of the four above, by the name of the task.
+    Task,
+    /// Changes no file of the project, but is never approved by rule.
+    Review,
+}
+
+impl Class {
+    pub fn is_check(self) -> bool {
+        matches!(self, Self::Test | Self::Build | Self::Lint | Self::Format)
+    }
+}
+
+/// What a program does with an argument.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Text,
+    /// Two words of text.
+    Pair,
+    /// A glob that narrows a search.
+    Filter,
+    /// A glob that a search leaves out. With one, grep also opens the files that no filter names.
+    Exclude,
+    /// The folder to work in.
+    Folder,
+    List,
+    Read,
+    /// Read. In a folder the program would open files that the line does not name.
+    File,
+    Search,
+    Write,
+    /// Written, or the folder that the other operands are put in.
+    Into,
+    Delete,
+    Move,
+    /// Has its owner or mode changed.
+    Mode,
+    /// A git revision, path or `REVISION:PATH`.
+    Revision,
+    /// Anything, which stays in the workspace if it is a path.
+    Argument,
+    /// Anything at all.
+    Unknown,
+    /// A file that is uploaded.
+    Send,
+    /// Text that is uploaded, or `@FILE`.
+    Data,
+    Url,
+    /// A local path or `HOST:PATH`.
+    Copy,
+    Task,
+    /// Starts another command.
+    Command,
+    /// A file of code.
+    Run,
+    /// A file of shell.
+    Source,
+    /// Code in a general language.
+    Code,
+    Sed,
+    Awk,
+    Jq,
+}
+
+impl Entry {
+    const EMPTY: Self = Self {
+        command: List(""),
+        global: false,
+        when: List(""),
+        unless: List(""),
+        containing: List(""),
+        class: None,
+        hazard: None,
+        flags: List(""),
+        options: &[],
+        operands: &[],
+        refuse: List(""),
+        instead: List(""),
+        recursive: List(""),
+        rewrites: List(""),
+        launches: List("*"),
+        ignores: false,
+        network: false,
+        local: false,
+        runs_arguments: false,
+    };
+
+    fn describes_arguments(&self) -> bool {
+        self.class.is_some() || !self.operands.is_empty()
+    }
+}
+
+/// Stands in for a program that the table does not describe.
+static UNKNOWN: Entry = Entry {
+    operands: &[(Role::Unknown, true)],
+    ..Entry::EMPTY
+};
+
+include!(concat!(env!("OUT_DIR"), "/programs.rs"));
+
+/// What the table says about one command.
+pub struct Invocation {
+    /// The options before the verbs.
+    pub globals: Arguments,
+    /// The rest, by the first entry that describes them.
+    pub arguments: Arguments,
+    /// How many words the global options take up.
+    pub verbs_start: usize,
+}
+
+/// The entries for a program, in order. `program` is in lower case.
+fn entries(program: &str) -> impl Iterator<Item = &'static Entry> {
+    let stem = program.split('.').next().unwrap_or(program);
+    let found = INDEX
+        .binary_search_by_key(&stem, |(stem, _)| stem)
+        .map_or(&[][..], |row| INDEX[row].1);
+    found.iter().copied().filter(move |entry| {
+        entry
+            .command
+            .groups()
+            .take(1)
+            .any(|names| names.has(program))
+    })
+}
+
+pub fn knows(program: &str) -> bool {
+    entries(program).next().is_some()
+}
+
+impl Invocation {
+    pub fn new(program: &str, words: &[Word]) -> Self {
+        let (globals, verbs_start) = match entries(program).find(|entry| entry.global) {
+            Some(entry) => Arguments::leading(entry, words),
+            None => Arguments::leading(&UNKNOWN, &[]),
+        };
+        let words = &words[verbs_start..];
+        let mut described = entries(program).filter(|entry| entry.describes_arguments());
+        let arguments = described.find_map(|entry| Arguments::matching(entry, words));
+        Self {
+            globals,
+            arguments: arguments.unwrap_or_else(|| Arguments::parse(&UNKNOWN, words)),
+            verbs_start,
+        }
+    }
+
+    pub fn is_described(&self) -> bool {
+        !std::ptr::eq(self.arguments.entry, &UNKNOWN)
+    }
+
+    /// The class, with a task's name and the options that rewrite files taken into account.
+    pub fn class(&self) -> Option<Class> {
+        let class = match self.arguments.entry.class? {
+            Class::Task => tasks::class(self.arguments.with_role(Role::Task))?,
+            class => class,
+        };
+        Some(match class {
+            Class::Test | Class::Build | Class::Lint if self.arguments.rewrites() => Class::Format,
+            Class::Read if self.arguments.rewrites() => Class::Routine,
+            class => class,
+        })
+    }
+
+    /// The command that this one starts.
+    pub fn inner_command(&self) -> Vec<Word> {
+        self.arguments.with_role(Role::Command).cloned().collect()
+    }
+}
+
+/// The hazards that the table names for the words after a program's global options, with `input` on its stdin.
+pub fn hazards(program: &str, words: &[Word], input: &Word) -> Vec<HazardKind> {
+    let contains = |phrases: List| {
+        let text = format!("{} {input}", Word::join(words)).to_lowercase();
+        let text = text.split_whitespace().collect::<Vec<_>>().join("+");
+        phrases.occurs_in(&text)
+    };
+    let applies = |entry: &&'static Entry| {
+        Arguments::matching(entry, words).is_some()
+            && (entry.containing.0.is_empty() || contains(entry.containing))
+    };
+    entries(program)
+        .filter(|entry| entry.hazard.is_some())
+        .filter(applies)
+        .filter_map(|entry| entry.hazard)
+        .collect()
+}
