@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use wasmtime::{Config, Engine, Result, ensure};
+use wasmtime::{Config, Engine, OptLevel, RegallocAlgorithm, Result, ensure};
 
 const TARGET: &str = "wasm32-wasip2";
 /// `MAX_MEMORY_BYTES`. Node cannot cap a memory from outside, so the component declares its own maximum.
@@ -17,6 +17,12 @@ pub(crate) fn precompile(package: &str, mut config: Config) -> Result<()> {
     // Naming the target stops Cranelift from tuning the code to the build machine's CPU.
     config.target(&env::var("TARGET")?)?;
     enable_cpu_features(&mut config)?;
+    if env::var("OPT_LEVEL")? == "0" {
+        // An unoptimised program is wanted soon rather than fast.
+        config
+            .cranelift_opt_level(OptLevel::None)
+            .cranelift_regalloc_algorithm(RegallocAlgorithm::SinglePass);
+    }
     fs::write(
         out.join("component.cwasm"),
         Engine::new(&config)?.precompile_component(&fs::read(component)?)?,
