@@ -1,5 +1,6 @@
 use serde::Serialize;
 
+use crate::paths::AbsPath;
 use crate::ports::{Clock, Workspace};
 use crate::records::Records;
 use crate::{Error, Result, Settings, digest, text};
@@ -23,23 +24,23 @@ pub struct Job<'a> {
 #[derive(Debug, Clone, Default)]
 pub struct Context {
     /// The working folder, with links resolved.
-    pub cwd: String,
+    pub cwd: AbsPath,
     /// The workspace, unless that would be `/` or the home folder.
-    pub root: Option<String>,
+    pub root: Option<AbsPath>,
     /// The user's home folder.
-    pub home: String,
+    pub home: AbsPath,
     /// Proctor's state folder.
-    pub state: String,
+    pub state: AbsPath,
     /// Proctor's own program or package.
-    pub program: String,
+    pub program: AbsPath,
     /// The system's temp folder.
-    pub temp: String,
+    pub temp: AbsPath,
 }
 
 impl Context {
     /// The workspace, for a job that cannot do without one.
-    pub fn require_root(&self) -> Result<&str> {
-        self.root.as_deref().ok_or_else(|| {
+    pub fn require_root(&self) -> Result<&AbsPath> {
+        self.root.as_ref().ok_or_else(|| {
             Error::invalid(format!(
                 "{} cannot be a workspace: run Proctor in a project's folder",
                 self.cwd

@@ -3,6 +3,7 @@
 use std::borrow::Borrow;
 use std::fmt;
 use std::ops::Deref;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
@@ -30,6 +31,12 @@ impl AbsPath {
     /// This path's name in the workspace at `root`, if it lies there.
     pub fn relative_to(&self, root: &Self) -> Option<WorkspacePath> {
         below(root, self).map(|path| WorkspacePath(path.to_owned()))
+    }
+}
+
+impl AsRef<Path> for AbsPath {
+    fn as_ref(&self) -> &Path {
+        self.0.as_ref()
     }
 }
 
@@ -78,6 +85,12 @@ macro_rules! as_text {
         impl PartialEq<&str> for $path {
             fn eq(&self, text: &&str) -> bool {
                 self.0 == *text
+            }
+        }
+
+        impl From<String> for $path {
+            fn from(path: String) -> Self {
+                Self::new(&path)
             }
         }
 

@@ -2,6 +2,7 @@
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use proctor_base::paths::AbsPath;
 use proctor_base::ports::Clock;
 use proctor_base::records::Records;
 use proctor_base::{Context, Error, Job, Reply, Result, Settings};
@@ -49,17 +50,15 @@ pub(crate) fn unpack(context: types::Context) -> Result<(Context, Settings)> {
     } = context;
     let settings = serde_json::from_str(&settings)
         .map_err(|error| Error::invalid(format!("settings: {error}")))?;
-    Ok((
-        Context {
-            cwd,
-            root,
-            home,
-            state,
-            program,
-            temp,
-        },
-        settings,
-    ))
+    let context = Context {
+        cwd: AbsPath::new(&cwd),
+        root: root.as_deref().map(AbsPath::new),
+        home: AbsPath::new(&home),
+        state: AbsPath::new(&state),
+        program: AbsPath::new(&program),
+        temp: AbsPath::new(&temp),
+    };
+    Ok((context, settings))
 }
 
 impl From<Error> for Failure {

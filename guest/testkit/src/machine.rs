@@ -3,6 +3,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use proctor_base::paths::AbsPath;
 use proctor_base::ports::Clock;
 use proctor_base::records::Records;
 use proctor_base::{Context, Job, Settings};
@@ -28,15 +29,15 @@ pub struct Machine {
 impl Default for Machine {
     fn default() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let top = folder.path().canonicalize().unwrap().display().to_string();
-        let root = format!("{top}/home/project");
+        let top = AbsPath::new(folder.path().canonicalize().unwrap().to_str().unwrap());
+        let root = top.join("home/project");
         let context = Context {
             cwd: root.clone(),
             root: Some(root.clone()),
-            home: format!("{top}/home"),
-            state: format!("{top}/home/.proctor"),
-            program: format!("{top}/home/.cargo/bin/proctor"),
-            temp: format!("{top}/tmp"),
+            home: top.join("home"),
+            state: top.join("home/.proctor"),
+            program: top.join("home/.cargo/bin/proctor"),
+            temp: top.join("tmp"),
         };
         fs::create_dir_all(&root).unwrap();
         Self {
@@ -44,7 +45,7 @@ impl Default for Machine {
             settings: Settings::default(),
             clock: ManualClock::default(),
             workspace: DiskWorkspace {
-                roots: vec![root.into()],
+                roots: vec![root.as_str().into()],
             },
             store: MemoryStore::default(),
             _folder: folder,
@@ -72,7 +73,7 @@ impl Machine {
 
     /// A path in the project.
     pub fn path(&self, name: &str) -> PathBuf {
-        PathBuf::from(self.context.root.as_ref().unwrap()).join(name)
+        PathBuf::from(self.context.root.as_deref().unwrap()).join(name)
     }
 
     /// Writes a file in the project, with the folders above it.

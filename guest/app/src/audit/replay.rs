@@ -267,7 +267,7 @@ impl Auditor {
             client: self.client,
             session: label(&self.steps.session),
             workspace: label(&self.context.cwd),
-            home: self.context.home,
+            home: self.context.home.into(),
             started: self.started,
             secrets: self.secrets.into_values().collect(),
             damage: self.damage,
@@ -306,13 +306,13 @@ fn recorded_context(here: &Context, cwd: Option<&str>) -> Context {
     let home = match cwd.split('/').collect::<Vec<_>>()[..] {
         ["", homes @ ("home" | "Users"), user, ..] => format!("/{homes}/{user}"),
         ["", "root", ..] => "/root".to_owned(),
-        _ => here.home.clone(),
+        _ => here.home.to_string(),
     };
     let root = Some(cwd.clone()).filter(|cwd| !proctor_base::paths::is_within(cwd, &home));
     Context {
-        cwd,
-        root,
-        home,
+        cwd: cwd.into(),
+        root: root.map(Into::into),
+        home: home.into(),
         ..here.clone()
     }
 }

@@ -89,7 +89,7 @@ pub fn review(
     let request = Request {
         session: root.header.id.clone(),
         turn: root.turn.to_string(),
-        cwd: job.context.cwd.clone(),
+        cwd: job.context.cwd.to_string(),
         tool: call.name,
         arguments: call.arguments,
         schema: call.schema,

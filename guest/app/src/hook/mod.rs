@@ -54,7 +54,7 @@ pub fn review(job: Job, model: Option<&dyn Model>, client: Client, event: &[u8])
     let request = Request {
         session: event.session_id.clone(),
         turn: turn(job, &event),
-        cwd: job.context.cwd.clone(),
+        cwd: job.context.cwd.to_string(),
         tool: event.tool_name.clone(),
         arguments: event.tool_input.clone(),
         hook: Some(hook),

@@ -152,7 +152,7 @@ fn an_output_file_that_makes_evidence_stale_says_so() {
 fn a_path_typed_in_a_subfolder_is_said_to_start_from_the_root() {
     let mut human = Human::with_contract();
     assert_eq!(human.types("criterion add-file core --absent").stderr, "");
-    human.context.cwd.push_str("/src");
+    human.context.cwd = human.context.cwd.join("src");
     assert!(
         human
             .types("criterion add-file core --absent")

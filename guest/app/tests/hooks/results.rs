@@ -84,7 +84,7 @@ fn a_command_is_judged_from_the_folder_in_which_it_started() {
     session.require(CHECK);
     session.machine.write("lib/mod.txt", "");
     let root = session.machine.context.cwd.clone();
-    session.machine.context.cwd = format!("{root}/lib");
+    session.machine.context.cwd = format!("{root}/lib").into();
     let call = session.start("cd .. && ./check");
     session.machine.context.cwd = root;
     session.send(

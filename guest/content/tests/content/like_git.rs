@@ -98,7 +98,7 @@ fn a_linked_worktree_has_its_own_index_and_the_shared_excludes() {
     );
     let linked = format!("{}/linked", project.context.home);
     project.0.workspace.roots = vec![linked.clone().into(), project.path(".git")];
-    project.0.context.root = Some(linked);
+    project.0.context.root = Some(linked.into());
     assert_eq!(project.counted(), ["kept.gen", "new"]);
 }
 

@@ -433,7 +433,7 @@ fn shown<'a>(words: impl IntoIterator<Item = &'a Word>, context: &Context) -> St
             .map_or(text.clone(), |root| text.replace(&format!("{root}/"), ""));
         match text {
             _ if text.contains('\n') => "…".to_owned(),
-            _ if context.home.len() > 1 => text.replace(&context.home, "~"),
+            _ if context.home.len() > 1 => text.replace(context.home.as_str(), "~"),
             _ => text,
         }
     };

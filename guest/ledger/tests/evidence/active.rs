@@ -32,7 +32,7 @@ fn ran(ending: Ending, output: &str) -> Result<Run, CommandError> {
 }
 
 fn trusting(mut project: Project) -> Project {
-    let workspaces = vec![project.machine.context.cwd.clone()];
+    let workspaces = vec![project.machine.context.cwd.to_string()];
     project.machine.settings.verification = Verification {
         auto_run: true,
         workspaces,

@@ -127,7 +127,10 @@ fn no_output_code_or_secret_is_stored() {
         !stored.contains("private thought") && !stored.contains(&token),
         "{stored}"
     );
-    assert!(!stored.contains(&project.machine.context.home), "{stored}");
+    assert!(
+        !stored.contains(project.machine.context.home.as_str()),
+        "{stored}"
+    );
 }
 
 #[test]

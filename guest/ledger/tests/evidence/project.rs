@@ -145,7 +145,7 @@ impl Project {
                 "PATH",
                 format!("{}:/usr/bin:/bin", self.machine.context.home),
             )
-            .env("HOME", &self.machine.context.home)
+            .env("HOME", self.machine.context.home.as_str())
             .stdin(Stdio::null())
             .output()
             .unwrap();

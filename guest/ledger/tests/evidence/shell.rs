@@ -317,7 +317,7 @@ fn a_call_is_read_from_the_folder_in_which_it_started() {
     ] {
         let mut project = Project::requiring(BY_EXIT);
         let root = project.machine.context.cwd.clone();
-        project.machine.context.cwd = format!("{root}/docs");
+        project.machine.context.cwd = format!("{root}/docs").into();
         let call = project.start(line);
         project.machine.context.cwd = root;
         project.tell(EventKind::CallEnded {

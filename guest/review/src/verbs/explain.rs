@@ -13,7 +13,7 @@ use crate::{Permission, Request, tiers, totals};
 /// No agent made the call, so it has no instructions behind it and is not logged. Only a model's tokens are counted.
 pub fn explain(job: Job, model: Option<&dyn Model>, command: &str) -> Result<Reply> {
     let request = Request {
-        cwd: job.context.cwd.clone(),
+        cwd: job.context.cwd.to_string(),
         tool: "bash".into(),
         arguments: json!({ "command": command }),
         ..Request::default()

@@ -170,7 +170,7 @@ fn a_standing_rule_belongs_to_its_workspace() {
     let mut machine = Machine::default();
     verb(&machine, &["allow", "make release"]).unwrap();
     assert_eq!(by_rules(&machine, "make release").outcome, Allow);
-    machine.context.cwd += "-two";
+    machine.context.cwd = format!("{}-two", machine.context.cwd).into();
     machine.context.root = Some(machine.context.cwd.clone());
     assert_eq!(by_rules(&machine, "make release").outcome, Ask);
 }

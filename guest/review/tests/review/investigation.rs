@@ -124,7 +124,7 @@ fn what_lies_outside_is_refused_and_not_called_absent() {
     machine
         .workspace
         .roots
-        .push(machine.context.home.clone().into());
+        .push(machine.context.home.as_str().into());
     assert!(
         investigate(&machine, &reads)
             .iter()

@@ -185,7 +185,7 @@ pub(crate) fn request(machine: &Machine, command: &str) -> Request {
     Request {
         session: "s".into(),
         turn: "1".into(),
-        cwd: machine.context.cwd.clone(),
+        cwd: machine.context.cwd.to_string(),
         tool: "bash".into(),
         arguments: json!({ "command": command }),
         context: vec![entry(Source::User, "Fix the build.")],

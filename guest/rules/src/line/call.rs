@@ -160,7 +160,7 @@ impl Judge<'_> {
         // A relative path names another program in another folder.
         let folder = &call.world.folder;
         let is_same_program = program_name(&call.words[0]).is_some()
-            || [Some(&context.cwd), context.root.as_ref()].contains(&Some(&folder.real));
+            || [Some(context.cwd.as_str()), context.root.as_deref()].contains(&Some(&folder.real));
         if rules.is_empty()
             || call.has_assignments
             || !folder.inside

@@ -243,8 +243,8 @@ impl Judge<'_> {
     /// Whether the path is in the workspace or a temp folder.
     fn is_scratch(&self, place: &Place) -> bool {
         let (context, path) = (self.rules.context, &place.real);
-        let is_temp =
-            TEMP_FOLDERS.has(path) || (is_within(&context.temp, path) && *path != context.temp);
+        let is_temp = TEMP_FOLDERS.has(path)
+            || (is_within(&context.temp, path) && path != context.temp.as_str());
         place.inside || (is_temp && !is_within(&context.home, path))
     }
 }

@@ -67,7 +67,7 @@ pub(crate) fn of_status(job: Job, id: Option<&str>) -> Result<Page> {
             .chain(failed_reviews(&decisions))
             .collect(),
         timeline,
-        home: job.context.home.clone(),
+        home: job.context.home.to_string(),
         ..Page::of(&outcome)
     })
 }
