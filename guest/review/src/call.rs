@@ -63,8 +63,13 @@ impl<'a> Call<'a> {
                 .collect::<Vec<_>>()
                 .join(", "),
             Action::Fetch(url) => url.clone(),
-            Action::Code(code) => format!("{} of code", text::count(code.lines().count(), "line")),
-            Action::Bookkeeping | Action::Delegation | Action::Unknown(_) => String::new(),
+            Action::Code(code) | Action::Input(code) | Action::ToolScript(code) => {
+                format!("{} of code", text::count(code.lines().count(), "line"))
+            }
+            Action::Bookkeeping
+            | Action::SessionControl
+            | Action::Delegation
+            | Action::Unknown(_) => String::new(),
         };
         text::label(&label, MAX_LABEL_CHARS)
     }

@@ -34,17 +34,20 @@ impl<'a> Judge<'a> {
 
     pub(crate) fn action(&mut self, action: &Action, cwd: &str) {
         match action {
-            Action::Shell { line, workdir } => {
+            Action::Shell { line, workdir, .. } => {
                 let folder = self.tool_path(cwd, workdir.as_deref().unwrap_or("."));
                 self.line(line, folder);
             }
             Action::Files(files) => files.iter().for_each(|file| self.file(file, cwd)),
-            Action::Code(code) => self.program_text(code, self.tool_path(cwd, ".")),
+            Action::Code(code) | Action::Input(code) | Action::ToolScript(code) => {
+                self.program_text(code, self.tool_path(cwd, "."))
+            }
             Action::Fetch(url) => {
                 self.protect_local_api(url);
                 self.found.withhold("it uses the network");
             }
             Action::Bookkeeping => self.found.require(Triage::Reads),
+            Action::SessionControl => self.found.withhold("it steers the session"),
             Action::Delegation => self.found.withhold("it starts another agent"),
             Action::Unknown(arguments) => {
                 self.found

@@ -2,28 +2,52 @@
 
 use serde_json::Value;
 
-/// What a tool call would do.
+/// What a tool call would do, whichever agent made it and whatever that agent calls the tool.
+///
+/// Each agent's adapter makes it once, from the tool's name and arguments. A tool that takes `{"command": "ls"}` and one
+/// that takes `{"cmd": ["ls"]}` both become [`Action::Shell`], so rules and evidence need to know neither.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Action {
     /// Runs a shell line. An argument vector is given as the line that would run it.
     Shell {
-        /// The line.
         line: String,
         /// Its own folder, which may be relative to the session's.
         workdir: Option<String>,
+        dialect: Dialect,
     },
     /// Touches files by name.
     Files(Vec<FileUse>),
-    /// Runs a program in a general language, or types into a running process.
+    /// Runs a program in a general language.
     Code(String),
+    /// Types into a running process, which may be a shell.
+    Input(String),
+    /// Runs a script that can do nothing but call the agent's other tools. Each of those calls is reviewed by itself.
+    ToolScript(String),
     /// Fetches a URL.
     Fetch(String),
-    /// Keeps the agent's own notes, asks the user, or looks at a running job.
+    /// Keeps the agent's own notes or plan, asks the user, or looks at a running job.
     Bookkeeping,
-    /// Starts a sub-agent, whose own calls are reviewed one by one.
+    /// Steers the agent's own session: loads a skill, enters a worktree, or stops one of its own jobs.
+    SessionControl,
+    /// Starts a sub-agent or gives it more work. Each of its calls is reviewed by itself.
     Delegation,
     /// Any other tool, or a known one with arguments of another shape.
     Unknown(Value),
+}
+
+/// The language of a shell line.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    /// `sh`, bash or zsh.
+    Posix,
+    /// Proctor has no parser for it, so no rule approves such a line and it is no evidence.
+    PowerShell,
+}
+
+impl Default for Action {
+    fn default() -> Self {
+        Self::Unknown(Value::Null)
+    }
 }
 
 /// One path that a file tool touches.
@@ -31,7 +55,6 @@ pub enum Action {
 pub struct FileUse {
     /// As the agent gave it.
     pub path: String,
-    /// What happens to it.
     pub access: Access,
 }
 
@@ -53,6 +76,21 @@ pub enum Access {
 const PATH_KEYS: [&str; 5] = ["file_path", "path", "notebook_path", "dir_path", "filePath"];
 
 impl Action {
+    /// A POSIX shell line that runs in the session's folder.
+    pub fn shell(line: impl Into<String>) -> Self {
+        Self::Shell {
+            line: line.into(),
+            workdir: None,
+            dialect: Dialect::Posix,
+        }
+    }
+
+    /// One use of one file.
+    pub fn file(path: impl Into<String>, access: Access) -> Self {
+        let path = path.into();
+        Self::Files(vec![FileUse { path, access }])
+    }
+
     /// Reads a call by the tool names of Claude Code, Codex and DSH.
     pub fn read(tool: &str, arguments: &Value) -> Self {
         let text = |keys: &[&str]| {
@@ -174,6 +212,7 @@ fn shell(arguments: &Value) -> Option<Action> {
     Some(Action::Shell {
         line,
         workdir: optional_text(arguments, &["workdir", "cwd", "working_directory"])?,
+        dialect: Dialect::Posix,
     })
 }
 

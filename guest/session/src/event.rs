@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::Action;
+
 /// One thing that happened in a session.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Event {
@@ -47,14 +49,11 @@ pub enum EventKind {
         reason: TurnEnd,
     },
     /// A tool call is about to run.
-    CallStarted {
-        /// The call.
-        call: Call,
-    },
+    CallStarted { call: ToolCall },
     /// A tool call ran. One that was denied has no end.
     CallEnded {
         /// The call, as at its start.
-        call: Call,
+        call: ToolCall,
         /// How it went.
         result: CallResult,
     },
@@ -83,16 +82,24 @@ pub enum TurnEnd {
     Blocked,
 }
 
-/// A tool call, in the client's own names.
+pub type Call = ToolCall;
+
+/// One use of a tool by an agent.
+///
+/// `tool` and `arguments` are the agent's own, and serve to show the call and to bind an approval to it.
+/// Decisions rest on `action`: for `Bash` with `{"command": "ls"}`, that is the shell line `ls`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Call {
+pub struct ToolCall {
     /// Unique in its session: a call that has ended once is not applied again. Empty if the client gives none.
     pub id: String,
-    /// The tool's name.
     pub tool: String,
-    /// The tool's arguments.
     pub arguments: Value,
+    #[serde(skip)]
+    pub action: Action,
+    /// It asks to run outside the client's sandbox, or with more rights than that gives.
+    #[serde(skip)]
+    pub leaves_sandbox: bool,
     /// The absolute folder in which the call started. The job's own, if absent.
     pub cwd: Option<String>,
     /// The client may have run it in another folder without saying so.

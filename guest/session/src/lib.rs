@@ -4,6 +4,6 @@ mod action;
 mod event;
 mod scope;
 
-pub use action::{Access, Action, FileUse, patched_files};
-pub use event::{Call, CallResult, Event, EventKind, TurnEnd, Usage};
+pub use action::{Access, Action, Dialect, FileUse, patched_files};
+pub use event::{Call, CallResult, Event, EventKind, ToolCall, TurnEnd, Usage};
 pub use scope::Scope;

@@ -19,7 +19,7 @@ pub fn execution(record: &Value) -> Option<(Call, CallResult)> {
         tool: "Bash".to_owned(),
         arguments: json!({ "command": item["command"].as_array()?.last()? }),
         cwd: Some(folder.into_owned()),
-        folder_uncertain: false,
+        ..Call::default()
     };
     let mut result = printed(
         item["aggregated_output"].as_str().unwrap_or_default(),

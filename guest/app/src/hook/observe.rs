@@ -84,6 +84,7 @@ impl Observer<'_> {
             cwd: None,
             // Older releases send the session's folder whatever the command's own is.
             folder_uncertain: self.client == Client::Codex,
+            ..Call::default()
         }
     }
 

@@ -66,7 +66,7 @@ impl CallAnalysis {
     pub fn of(call: &Call, cwd: &str, around: &AnalysisContext) -> Self {
         let action = Action::read(&call.tool, &call.arguments);
         let may_write = || proctor_rules::action_may_write(around.context, &action, cwd);
-        if let Action::Shell { line, workdir } = &action {
+        if let Action::Shell { line, workdir, .. } = &action {
             return Self::of_line(
                 line,
                 &paths::absolute(cwd, workdir.as_deref().unwrap_or(".")),

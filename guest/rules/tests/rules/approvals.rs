@@ -265,16 +265,7 @@ fn checks_are_known_behind_launchers() {
 #[test]
 fn only_what_may_change_the_projects_files_counts_as_a_write() {
     let context = Project::new(Triage::Off).machine.context;
-    let may_write = |line: &str| {
-        action_may_write(
-            &context,
-            &Action::Shell {
-                line: line.into(),
-                workdir: None,
-            },
-            &context.cwd,
-        )
-    };
+    let may_write = |line: &str| action_may_write(&context, &Action::shell(line), &context.cwd);
     for line in [
         "cat a",
         "cargo test > /tmp/log",

@@ -49,16 +49,7 @@ pub(crate) fn all_examples() -> Vec<String> {
 fn every_entry_does_what_its_examples_say() {
     let (reads, routine) = (Project::new(Triage::Reads), Project::new(Triage::Routine));
     let context = &routine.machine.context;
-    let may_write = |line: &str| {
-        action_may_write(
-            context,
-            &Action::Shell {
-                line: line.into(),
-                workdir: None,
-            },
-            &context.cwd,
-        )
-    };
+    let may_write = |line: &str| action_may_write(context, &Action::shell(line), &context.cwd);
     let mut wrong = Vec::new();
     for entry in entries() {
         assert!(
