@@ -3,7 +3,7 @@ use serde::Serialize;
 use crate::paths::AbsPath;
 use crate::ports::{Clock, Workspace};
 use crate::records::Records;
-use crate::{Error, Result, Settings, digest, text};
+use crate::{Error, Result, Settings, digest, repository, text};
 
 /// One call into the guest, with the capabilities that all jobs share.
 #[derive(Clone, Copy)]
@@ -18,6 +18,19 @@ pub struct Job<'a> {
     pub workspace: &'a dyn Workspace,
     /// The store.
     pub records: Records<'a>,
+}
+
+impl Job<'_> {
+    /// The repository of this job's workspace. See [`repository::of`].
+    pub fn repository(&self) -> AbsPath {
+        let Context { root, cwd, .. } = self.context;
+        repository::of(self.workspace, root.as_ref().unwrap_or(cwd))
+    }
+
+    /// What the keys of this repository's records start with. It is the main checkout's workspace id.
+    pub fn repository_id(&self) -> String {
+        digest::id(&[&self.repository()])
+    }
 }
 
 /// Where a call runs. The paths are absolute, and give no access by themselves.

@@ -11,6 +11,7 @@ pub mod limits;
 pub mod paths;
 pub mod ports;
 pub mod records;
+pub mod repository;
 pub mod settings;
 pub mod text;
 

@@ -12,6 +12,9 @@ use crate::{Error, Result};
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Settings {
+    pub autonomy: Autonomy,
+    /// By the path of a repository's main checkout.
+    pub repositories: BTreeMap<String, Repository>,
     pub mode: Mode,
     pub review: Review,
     pub model: Option<Model>,
@@ -19,6 +22,32 @@ pub struct Settings {
     pub enterprise: Enterprise,
     pub retention: Retention,
     pub cost: Cost,
+}
+
+/// How much an agent may do without the person.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Autonomy {
+    /// The other settings apply as they are written.
+    #[default]
+    Watch,
+    /// Also approves routine work, and turns the finish gate on.
+    Assist,
+    /// Also denies and queues whatever would wait at a prompt.
+    Unattended,
+}
+
+impl std::fmt::Display for Autonomy {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+/// What one repository sets for itself.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Repository {
+    pub autonomy: Autonomy,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -257,7 +286,22 @@ impl Settings {
         Ok(settings)
     }
 
+    /// The settings in force in one repository: its autonomy level, and what follows from that level.
+    pub fn for_repository(mut self, repository: &str) -> Self {
+        let own = self
+            .repositories
+            .iter()
+            .find(|(path, _)| path.trim_end_matches('/') == repository);
+        self.autonomy = own.map_or(self.autonomy, |(_, own)| own.autonomy);
+        if self.autonomy >= Autonomy::Assist {
+            self.review.triage = Triage::Routine;
+            self.verification.finish_gate = true;
+        }
+        self
+    }
+
     fn validate(&self) -> Result<()> {
+        let repositories: Vec<String> = self.repositories.keys().cloned().collect();
         let Self {
             review,
             verification,
@@ -265,6 +309,7 @@ impl Settings {
         } = self;
         let paths = [
             ("review.policyFile", review.policy_file.as_slice()),
+            ("repositories", &repositories),
             ("review.readRoots", &review.read_roots),
             ("verification.workspaces", &verification.workspaces),
         ];

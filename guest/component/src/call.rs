@@ -5,7 +5,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use proctor_base::paths::AbsPath;
 use proctor_base::ports::Clock;
 use proctor_base::records::Records;
-use proctor_base::{Context, Error, Job, Reply, Result, Settings};
+use proctor_base::{Context, Error, Job, Reply, Result, Settings, repository};
 
 use crate::wit::files::Workspace;
 use crate::wit::records::Store;
@@ -28,6 +28,8 @@ pub(crate) fn with_job<T, U: From<T>>(
     run: impl FnOnce(Job) -> Result<T>,
 ) -> Result<U, Failure> {
     let (context, settings) = unpack(context)?;
+    let root = context.root.as_ref().unwrap_or(&context.cwd);
+    let settings = settings.for_repository(&repository::of(workspace, root));
     let job = Job {
         context: &context,
         settings: &settings,

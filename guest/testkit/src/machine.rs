@@ -68,7 +68,9 @@ impl Machine {
 
     /// Replaces the settings with the text of a `config.toml`.
     pub fn configure(&mut self, toml: &str) {
-        self.settings = Settings::read(toml, serde_json::Value::Null).unwrap();
+        self.settings = Settings::read(toml, serde_json::Value::Null)
+            .unwrap()
+            .for_repository(self.context.require_root().unwrap());
     }
 
     /// A path in the project.
