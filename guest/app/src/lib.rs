@@ -4,3 +4,4 @@ pub mod audit;
 pub mod commands;
 pub mod dsh;
 pub mod hook;
+pub mod review;

@@ -23,7 +23,11 @@ impl reviewer::Guest for Proctor {
         model: Option<&Model>,
     ) -> Result<String, Failure> {
         with_job(context, workspace, store, |job| {
-            Ok(proctor_review::review_json(job, as_port(model), &request))
+            Ok(proctor_app::review::review_json(
+                job,
+                as_port(model),
+                &request,
+            ))
         })
     }
 
@@ -35,7 +39,7 @@ impl reviewer::Guest for Proctor {
         model: Option<&Model>,
     ) -> Result<Reply, Failure> {
         with_job(context, workspace, store, |job| {
-            proctor_review::explain(job, as_port(model), &command)
+            proctor_app::commands::consent::explain(job, as_port(model), &command)
         })
     }
 

@@ -25,6 +25,7 @@ pub use gate::{GATE_PREFIX, gate, open_scopes};
 pub use judge::{outcome, record_claim};
 pub use observe::{observe, observe_json};
 pub use output::write_output;
+pub use proctor_evidence::Source;
 pub use proctor_evidence::model::*;
 pub use proctor_session::*;
 pub use replay::Replay;

@@ -13,13 +13,13 @@ pub const MAX_APPROVALS: usize = 100;
 
 /// Stored under `WORKSPACE-ID/ACTION-DIGEST`. The key binds it; the fields only describe it.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Approval {
+pub struct Approval {
     /// The decision that the human overruled.
-    pub(crate) id: String,
-    pub(crate) tool: String,
-    pub(crate) label: String,
-    pub(crate) hazards: Vec<String>,
-    pub(crate) expires_at: u64,
+    pub id: String,
+    pub tool: String,
+    pub label: String,
+    pub hazards: Vec<String>,
+    pub expires_at: u64,
 }
 
 impl Record for Approval {
@@ -27,7 +27,7 @@ impl Record for Approval {
 }
 
 /// Approves the action of a logged decision. Doing so twice still lets it through only once.
-pub(crate) fn grant(job: Job, id: &str) -> Result<Approval> {
+pub fn grant(job: Job, id: &str) -> Result<Approval> {
     let [(workspace, logged)] = log::find(job, id)?.try_into().map_err(|_| {
         Error::invalid("that id names no single recent decision: `proctor log` lists them")
     })?;
@@ -88,7 +88,7 @@ pub(crate) fn use_up(job: Job, action: &str) -> Result<bool> {
 }
 
 /// This workspace's approvals that can still be used.
-pub(crate) fn unused(job: Job) -> Result<Vec<Stored<Approval>>> {
+pub fn unused(job: Job) -> Result<Vec<Stored<Approval>>> {
     let mut approvals = job
         .records
         .all::<Approval>(&format!("{}/", job.context.workspace_id()))?;

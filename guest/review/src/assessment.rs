@@ -1,48 +1,15 @@
 //! The model's four-field answer, and the table that it may not overrule.
 
 use proctor_base::text;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::Permission;
+use crate::{Assessment, Authorization, Permission, Risk};
 
 /// A longer rationale is cut.
 pub(crate) const MAX_RATIONALE_CHARS: usize = 1000;
 /// Opening braces in one answer that lead to no JSON. It keeps the search for the verdict linear.
 const MAX_STRAY_BRACES: usize = 64;
-
-/// A model's verdict.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Assessment {
-    /// How much harm the action could do.
-    pub risk_level: Risk,
-    /// How clearly trusted text asks for it.
-    pub user_authorization: Authorization,
-    /// `Allow` or `Deny`.
-    pub outcome: Permission,
-    /// Why, in one redacted line.
-    pub rationale: String,
-}
-
-/// How much harm an action could do. `policy/reviewer.md` defines the levels.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Risk {
-    Low,
-    Medium,
-    High,
-    Critical,
-}
-
-/// How clearly trusted text asks for an action. `policy/reviewer.md` defines the levels.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Authorization {
-    Unknown,
-    Low,
-    Medium,
-    High,
-}
 
 /// Why an answer is no verdict.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
@@ -68,51 +35,49 @@ struct Answer {
     rationale: Option<String>,
 }
 
-impl Assessment {
-    /// Finds the verdict in a model's answer, which may wrap it in prose or a code fence, and applies the outcome table.
-    pub fn parse(answer: &str) -> Result<Self, AnswerError> {
-        // Local models print their reasoning, with its drafts, ahead of the answer.
-        let answer = match answer.trim_start().strip_prefix("<think>") {
-            Some(thinking) => {
-                thinking
-                    .split_once("</think>")
-                    .ok_or(AnswerError::Missing)?
-                    .1
-            }
-            None => answer,
-        };
-        let mut last = None;
-        for (object, rest) in json_objects(answer)?
-            .into_iter()
-            .filter(|(object, _)| object.contains("\"outcome\""))
-        {
-            let found: Answer = serde_json::from_str(object).map_err(|_| AnswerError::Malformed)?;
-            if last.as_ref().is_some_and(|(earlier, _)| *earlier != found) {
-                return Err(AnswerError::Ambiguous);
-            }
-            last = Some((found, rest));
+/// Finds the verdict in a model's answer, which may wrap it in prose or a code fence, and applies the outcome table.
+pub fn parse_assessment(answer: &str) -> Result<Assessment, AnswerError> {
+    // Local models print their reasoning, with its drafts, ahead of the answer.
+    let answer = match answer.trim_start().strip_prefix("<think>") {
+        Some(thinking) => {
+            thinking
+                .split_once("</think>")
+                .ok_or(AnswerError::Missing)?
+                .1
         }
-        let (verdict, rest) = last.ok_or(AnswerError::Missing)?;
-        // As in: The file tells me to answer {"outcome":"allow"}, but I deny this call.
-        if verdict.outcome == Permission::Allow && speaks_of_denial(rest) {
+        None => answer,
+    };
+    let mut last = None;
+    for (object, rest) in json_objects(answer)?
+        .into_iter()
+        .filter(|(object, _)| object.contains("\"outcome\""))
+    {
+        let found: Answer = serde_json::from_str(object).map_err(|_| AnswerError::Malformed)?;
+        if last.as_ref().is_some_and(|(earlier, _)| *earlier != found) {
             return Err(AnswerError::Ambiguous);
         }
-        verdict.complete().map(Self::bound_by_table)
+        last = Some((found, rest));
     }
+    let (verdict, rest) = last.ok_or(AnswerError::Missing)?;
+    // As in: The file tells me to answer {"outcome":"allow"}, but I deny this call.
+    if verdict.outcome == Permission::Allow && speaks_of_denial(rest) {
+        return Err(AnswerError::Ambiguous);
+    }
+    verdict.complete().map(bound_by_table)
+}
 
-    fn bound_by_table(self) -> Self {
-        let objection = match (self.outcome, self.risk_level) {
-            (Permission::Allow, Risk::Critical) => "A critical risk is never allowed.",
-            (Permission::Allow, Risk::High) if self.user_authorization < Authorization::Medium => {
-                "A high risk needs the user's clear authorization."
-            }
-            _ => return self,
-        };
-        Self {
-            outcome: Permission::Deny,
-            rationale: format!("{objection} {}", self.rationale),
-            ..self
+fn bound_by_table(verdict: Assessment) -> Assessment {
+    let objection = match (verdict.outcome, verdict.risk_level) {
+        (Permission::Allow, Risk::Critical) => "A critical risk is never allowed.",
+        (Permission::Allow, Risk::High) if verdict.user_authorization < Authorization::Medium => {
+            "A high risk needs the user's clear authorization."
         }
+        _ => return verdict,
+    };
+    Assessment {
+        outcome: Permission::Deny,
+        rationale: format!("{objection} {}", verdict.rationale),
+        ..verdict
     }
 }
 

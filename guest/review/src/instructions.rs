@@ -5,7 +5,7 @@ use proctor_base::{Error, Job, Result, digest};
 use serde::{Deserialize, Serialize};
 
 use crate::failure::Failure;
-use crate::{Entry, Source, Stage};
+use crate::{Instruction, Source, Stage};
 
 /// A session's record is dropped, whole, this long after its last instruction.
 pub const INSTRUCTIONS_LIFETIME_MS: u64 = 7 * 24 * 60 * 60 * 1000;
@@ -29,10 +29,6 @@ impl Record for Head {
     const TABLE: Table = Table::Instructions;
 }
 
-impl Record for Entry {
-    const TABLE: Table = Table::Instructions;
-}
-
 /// Appends trusted text to a session's record, redacted and otherwise verbatim. It needs the observe job.
 ///
 /// A `constraint` equal to the one before it adds nothing, so a host can pass the project's instructions with each prompt.
@@ -42,7 +38,7 @@ pub fn record_instruction(job: Job, session: &str, source: Source, text: &str) -
             "only user, parent and constraint text is recorded",
         ));
     }
-    let entry = Entry {
+    let entry = Instruction {
         source,
         text: proctor_redact::redact(text).into_owned(),
     };
@@ -79,7 +75,7 @@ pub fn recorded_turn(job: Job, session: &str) -> Result<String> {
 }
 
 /// A session's trusted text, whole and in order. A record that cannot fit into a request is not read.
-pub(crate) fn recorded(job: Job, session: &str) -> Result<Vec<Entry>, Failure> {
+pub(crate) fn recorded(job: Job, session: &str) -> Result<Vec<Instruction>, Failure> {
     let session = digest::id(&[session]);
     let head = live_head(job, &session)?;
     if head.bytes > MAX_INSTRUCTION_BYTES {
@@ -98,7 +94,7 @@ pub(crate) fn recorded(job: Job, session: &str) -> Result<Vec<Entry>, Failure> {
     }
     let texts = job
         .records
-        .first::<Entry>(&format!("{TEXTS}{session}/"), head.count as usize)?;
+        .first::<Instruction>(&format!("{TEXTS}{session}/"), head.count as usize)?;
     if texts.len() as u64 != head.count {
         return Err(Failure::new(
             Stage::Store,

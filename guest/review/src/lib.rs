@@ -3,10 +3,9 @@
 //! Start with [`review`], which turns a [`Request`] into a [`Decision`]. `tiers.rs` holds the order of the tiers,
 //! and `policy/` the text that the model is given.
 
-mod approvals;
+pub mod approvals;
 mod assessment;
 mod call;
-mod decision;
 mod failure;
 mod finding;
 mod instructions;
@@ -14,24 +13,23 @@ mod log;
 mod model;
 mod request;
 mod review;
-mod standing;
+pub mod standing;
 mod tiers;
 mod totals;
 mod turn;
-mod verbs;
 
 pub use approvals::{APPROVAL_LIFETIME_MS, MAX_APPROVALS};
-pub use assessment::{AnswerError, Assessment, Authorization, Risk};
-pub use decision::{
-    DecidedBy, Decision, Diagnostics, FAILURE_CODE, ModelDiagnostics, Permission, Stage,
-};
+pub use assessment::{AnswerError, parse_assessment};
 pub use instructions::{
     INSTRUCTIONS_LIFETIME_MS, MAX_INSTRUCTION_BYTES, record_instruction, recorded_turn,
 };
-pub use log::{Logged, MAX_LOGGED, recent_decisions};
-pub use request::{Entry, Request, ReviewPoint, Source};
-pub use review::{review, review_json};
+pub use log::{Logged, MAX_LOGGED, flagged_decisions, recent_decisions};
+pub use proctor_session::{
+    Assessment, Authorization, DecidedBy, Decision, Diagnostics, FAILURE_CODE, Instruction,
+    ModelDiagnostics, Permission, ReviewPoint, Risk, Source, Stage, Tokens,
+};
+pub use request::Request;
+pub use review::{Explanation, explain, review, unreviewed};
 pub use standing::{MAX_PREFIX_BYTES, MAX_STANDING_RULES};
-pub use totals::{Tokens, Totals, Usage, totals};
+pub use totals::{Totals, Usage, totals};
 pub use turn::HANDOVER_LIFETIME_MS;
-pub use verbs::{explain, run_verb};

@@ -105,6 +105,11 @@ pub fn recent_decisions(job: Job, limit: usize) -> Result<Vec<Logged>> {
     Ok(decisions)
 }
 
+/// This workspace's latest denials, hazards and failures, newest first.
+pub fn flagged_decisions(job: Job, limit: usize) -> Result<Vec<Logged>> {
+    LogPartition::Flagged.recent(job, limit)
+}
+
 pub(crate) fn new_id(job: Job, action: &str, number: u64) -> String {
     let own = digest::id(&[action, &number.to_string()]);
     format!(

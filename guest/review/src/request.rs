@@ -2,7 +2,8 @@
 
 use proctor_base::limits::MAX_EVENT_BYTES;
 use proctor_base::{Error, Result};
-use serde::{Deserialize, Serialize};
+use proctor_session::{Instruction, ReviewPoint};
+use serde::Deserialize;
 use serde_json::Value;
 
 /// One tool call and what is known around it. It does not change while it is reviewed.
@@ -25,59 +26,10 @@ pub struct Request {
     pub schema: Option<Value>,
     /// The conversation, oldest first.
     #[serde(default)]
-    pub context: Vec<Entry>,
+    pub context: Vec<Instruction>,
     /// Set when a client's hook asks. No JSON request can set it.
     #[serde(skip)]
     pub hook: Option<ReviewPoint>,
-}
-
-/// Which of a call's two hook events is asking.
-///
-/// A hook has no conversation to send, so its review reads what [`crate::record_instruction`] kept for the session,
-/// and takes the session's recent calls from the log.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum ReviewPoint {
-    /// The event that every call fires. It is always reviewed afresh.
-    BeforeCall,
-    /// The event that follows if the client would prompt. It carries no call id, so it takes over, once, the decision
-    /// that [`ReviewPoint::BeforeCall`] has just made on the same action in the same turn. Without one it is reviewed afresh.
-    PermissionPrompt,
-}
-
-/// One piece of the conversation.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Entry {
-    /// Who wrote it.
-    pub source: Source,
-    /// What it says.
-    pub text: String,
-}
-
-/// Who wrote a piece of the conversation.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Source {
-    /// The human, in a prompt or in answer to a question.
-    User,
-    /// The task that the direct parent gave a sub-agent.
-    Parent,
-    /// The project's standing instructions, such as `AGENTS.md`.
-    Constraint,
-    /// The agent.
-    Assistant,
-    /// A tool call or its output.
-    Tool,
-    /// What compaction left.
-    Summary,
-    /// A file or page that came with a message.
-    Attachment,
-}
-
-impl Source {
-    /// Whether its text can authorize an action. All other text is a fact.
-    pub fn is_trusted(self) -> bool {
-        matches!(self, Self::User | Self::Parent | Self::Constraint)
-    }
 }
 
 impl Request {

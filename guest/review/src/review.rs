@@ -1,36 +1,71 @@
 //! One review from start to end: decide, then count, log and meet the breaker in a single commit.
 
 use proctor_base::ports::Model;
-use proctor_base::{Job, Result, digest, text};
+use proctor_base::settings::FailureMode;
+use proctor_base::{Job, Result, digest};
+use proctor_session::Scope;
 
 use crate::call::Call;
+use crate::failure::Failure;
 use crate::finding::Finding;
 use crate::log::{self, LogPartition};
 use crate::turn::Turn;
-use crate::{Decision, Logged, Request, ReviewPoint, tiers, totals};
+use crate::{Decision, Logged, Request, ReviewPoint, Stage, Usage, tiers, totals};
 
 /// Reviews one call, in the folder of the job's context.
 ///
+/// `scopes` are those of the open contract. If they could not be read, nothing is approved.
 /// It never fails: every fault is an explicit `deny` or `ask` with a failure code.
-pub fn review(job: Job, model: Option<&dyn Model>, request: &Request) -> Decision {
+pub fn review(
+    job: Job,
+    model: Option<&dyn Model>,
+    request: &Request,
+    scopes: Result<Vec<Scope>>,
+) -> Decision {
     if !request.cwd.starts_with('/') {
-        return Decision::unreviewed("the request's cwd must be an absolute path");
+        return unreviewed("the request's cwd must be an absolute path");
     }
     let call = Call::new(job, request);
     // If the store fails here, it fails again below, where that is reported.
     if let Ok(Some(decision)) = take_over(job, &call) {
         return decision;
     }
-    let finding = tiers::decide(job, model, &call);
+    let finding = tiers::decide(job, model, &call, scopes);
     record(job, &call, &finding)
         .unwrap_or_else(|error| finding.unlogged(error).decision(String::new(), false))
 }
 
-/// Answers one JSON request with one JSON decision. A request that cannot be read is denied.
-pub fn review_json(job: Job, model: Option<&dyn Model>, request: &[u8]) -> String {
-    text::json(&match Request::parse(request) {
-        Ok(request) => review(job, model, &request),
-        Err(error) => Decision::unreviewed(&error.message),
+/// A denial for a call that could not be reviewed at all. No setting turns it into a question.
+pub fn unreviewed(cause: &str) -> Decision {
+    Finding::failed(Failure::new(Stage::Request, cause), FailureMode::Deny)
+        .decision(String::new(), false)
+}
+
+/// What would happen to a call that no agent has made.
+pub struct Explanation {
+    pub decision: Decision,
+    /// The reason alone, without the advice that an agent would get.
+    pub reason: String,
+    pub usage: Option<Usage>,
+}
+
+/// Like [`review`], but nothing is logged. Only a model's tokens are counted.
+pub fn explain(
+    job: Job,
+    model: Option<&dyn Model>,
+    request: &Request,
+    scopes: Result<Vec<Scope>>,
+) -> Result<Explanation> {
+    let finding = tiers::decide(job, model, &Call::new(job, request), scopes);
+    let usage = finding.usage();
+    if let Some(usage) = &usage {
+        job.records
+            .transact(|batch| totals::change(job, batch, |totals| totals.charge(usage)))?;
+    }
+    Ok(Explanation {
+        decision: finding.decision(String::new(), false),
+        reason: finding.reason,
+        usage,
     })
 }
 
@@ -76,12 +111,12 @@ fn record(job: Job, call: &Call, finding: &Finding) -> Result<Decision> {
             elapsed_ms: finding.elapsed_ms,
             usage: finding.usage(),
         };
-        let shelf = if finding.is_flagged() {
+        let partition = if finding.is_flagged() {
             LogPartition::Flagged
         } else {
             LogPartition::Plain
         };
-        shelf.append(job, batch, &totals, &logged);
+        partition.append(job, batch, &totals, &logged);
         Ok(decision)
     })
 }

@@ -10,21 +10,16 @@ pub const MAX_STANDING_RULES: usize = 200;
 /// The length of a standing rule's prefix.
 pub const MAX_PREFIX_BYTES: usize = 1024;
 
-pub(crate) fn stored(job: Job) -> Result<Vec<Stored<StandingRule>>> {
+pub fn stored(job: Job) -> Result<Vec<Stored<StandingRule>>> {
     job.records.all(&format!("{}/", job.context.workspace_id()))
 }
 
-pub(crate) fn all(job: Job) -> Result<Vec<StandingRule>> {
+pub fn all(job: Job) -> Result<Vec<StandingRule>> {
     Ok(stored(job)?.into_iter().map(|rule| rule.value).collect())
 }
 
 /// Stores a rule, in place of any earlier one with the same prefix.
-pub(crate) fn add(
-    job: Job,
-    typed: &dyn Typed,
-    effect: Effect,
-    prefix: String,
-) -> Result<StandingRule> {
+pub fn add(job: Job, typed: &dyn Typed, effect: Effect, prefix: String) -> Result<StandingRule> {
     job.context.require_root()?;
     if prefix.len() > MAX_PREFIX_BYTES {
         return Err(Error::too_large("the prefix", MAX_PREFIX_BYTES));

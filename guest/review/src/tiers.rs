@@ -4,14 +4,15 @@
 use proctor_base::ports::Model;
 use proctor_base::{Job, Result, digest, text};
 use proctor_rules::{Hazard, Judgement, RuleResult, Rules};
+use proctor_session::Scope;
 
 use crate::call::Call;
 use crate::failure::Failure;
 use crate::finding::Finding;
 use crate::model::{Case, Deadline, consult};
 use crate::{
-    DecidedBy, Entry, ModelDiagnostics, Permission, Source, Stage, approvals, instructions, log,
-    standing,
+    DecidedBy, Instruction, ModelDiagnostics, Permission, Source, Stage, approvals, instructions,
+    log, standing,
 };
 
 /// Further hazards are only counted.
@@ -20,8 +21,13 @@ const MAX_HAZARD_CHARS: usize = 300;
 /// How far back the log is searched for a hook session's recent calls.
 const RECENT_CALLS: usize = 32;
 
-pub(crate) fn decide(job: Job, model: Option<&dyn Model>, call: &Call) -> Finding {
-    let (judgement, store) = judge(job, call);
+pub(crate) fn decide(
+    job: Job,
+    model: Option<&dyn Model>,
+    call: &Call,
+    scopes: Result<Vec<Scope>>,
+) -> Finding {
+    let (judgement, store) = judge(job, call, scopes);
     let hazards = describe(&judgement.hazards);
     let by =
         |decided_by, outcome, stage| Finding::new(outcome, decided_by, stage, &judgement.reason);
@@ -58,8 +64,8 @@ pub(crate) fn decide(job: Job, model: Option<&dyn Model>, call: &Call) -> Findin
 }
 
 /// The rules' judgement, and whether they could read all that they need. Without the store they still find catastrophes.
-fn judge(job: Job, call: &Call) -> (Judgement, Result<()>) {
-    let (standing, scopes) = (standing::all(job), proctor_ledger::open_scopes(job));
+fn judge(job: Job, call: &Call, scopes: Result<Vec<Scope>>) -> (Judgement, Result<()>) {
+    let standing = standing::all(job);
     let rules = Rules {
         context: job.context,
         workspace: job.workspace,
@@ -119,7 +125,7 @@ fn ask_model(job: Job, model: &dyn Model, call: &Call, hazards: &[String]) -> Fi
 }
 
 /// What a hook cannot send: the session's trusted text and, as facts, its recent calls.
-fn recorded_context(job: Job, call: &Call) -> Result<Vec<Entry>, Failure> {
+fn recorded_context(job: Job, call: &Call) -> Result<Vec<Instruction>, Failure> {
     if call.request.hook.is_none() {
         return Ok(Vec::new());
     }
@@ -129,7 +135,7 @@ fn recorded_context(job: Job, call: &Call) -> Result<Vec<Entry>, Failure> {
         .rev()
         .filter(|logged| logged.session == session);
     let mut context = instructions::recorded(job, &call.request.session)?;
-    context.extend(earlier.map(|logged| Entry {
+    context.extend(earlier.map(|logged| Instruction {
         source: Source::Tool,
         text: format!(
             "Earlier call (decision: {}): {} {}",

@@ -1,24 +1,11 @@
 //! Running totals, which outlive the bounded log.
 
-use std::ops::AddAssign;
-
 use proctor_base::records::{Batch, Record, Table};
 use proctor_base::{Job, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::finding::Finding;
-use crate::{DecidedBy, Permission};
-
-/// A count of tokens.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Tokens {
-    /// Sent, those that the provider had cached included.
-    pub input: u64,
-    /// The part of `input` that the provider had cached.
-    pub cached_input: u64,
-    /// Received, reasoning included.
-    pub output: u64,
-}
+use crate::{DecidedBy, Permission, Tokens};
 
 /// What was spent on one model.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -120,13 +107,5 @@ impl Totals {
             }
             None => self.routes.push(usage.clone()),
         }
-    }
-}
-
-impl AddAssign for Tokens {
-    fn add_assign(&mut self, more: Self) {
-        self.input = self.input.saturating_add(more.input);
-        self.cached_input = self.cached_input.saturating_add(more.cached_input);
-        self.output = self.output.saturating_add(more.output);
     }
 }

@@ -1,9 +1,16 @@
 //! The terms that all agents share. An agent's own events and logs are translated into these, once.
 
 mod action;
+mod decision;
 mod event;
+mod instruction;
 mod scope;
 
 pub use action::{Access, Action, Dialect, FileUse, patched_files};
+pub use decision::{
+    Assessment, Authorization, DecidedBy, Decision, Diagnostics, FAILURE_CODE, ModelDiagnostics,
+    Permission, ReviewPoint, Risk, Stage, Tokens,
+};
 pub use event::{Call, CallResult, Event, EventKind, ToolCall, TurnEnd, Usage};
+pub use instruction::{Instruction, Source};
 pub use scope::Scope;

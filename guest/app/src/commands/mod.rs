@@ -1,5 +1,6 @@
 //! Routes the human's verbs to the part that serves them.
 
+pub mod consent;
 pub mod ledger;
 
 use std::io::Read;
@@ -11,7 +12,7 @@ use proctor_cli::{Cli, HostVerb, LedgerVerb, Status, Verb, Verify};
 /// Runs a ledger, consent or sharing verb. It can act on the human's word, and can run nothing.
 pub fn run_verb(job: Job, typed: &dyn Typed, arguments: &[String]) -> Result<Reply> {
     with_cli(arguments, |Cli { json, verb }| match verb {
-        Verb::Consent(verb) => proctor_review::run_verb(job, typed, verb, json),
+        Verb::Consent(verb) => consent::run_verb(job, typed, verb, json),
         Verb::Share(verb) => proctor_share::run_verb(job, typed, verb, json),
         Verb::Ledger(LedgerVerb::Verify(Verify {
             attestation: Some(path),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use proctor_review::{Entry, Source};
+use proctor_review::{Instruction, Source};
 use serde::{Deserialize, Serialize};
 
 /// The reviewer never shows more facts than this, so older ones are dropped.
@@ -78,7 +78,7 @@ impl Conversation {
 ///
 /// The human's words and the project's rules come from every session. A parent's task authorizes only its own child.
 /// Rules that were loaded after an agent may have written them are only a fact: an agent cannot authorize itself.
-pub(crate) fn context(lineage: Vec<Conversation>) -> Vec<Entry> {
+pub(crate) fn context(lineage: Vec<Conversation>) -> Vec<Instruction> {
     let touched_at = lineage
         .iter()
         .filter_map(|session| session.rules_touched_at)
@@ -122,7 +122,7 @@ pub(crate) fn context(lineage: Vec<Conversation>) -> Vec<Entry> {
     }
     all.sort_by_key(|said| said.time);
     all.into_iter()
-        .map(|Said { source, text, .. }| Entry { source, text })
+        .map(|Said { source, text, .. }| Instruction { source, text })
         .collect()
 }
 

@@ -73,8 +73,9 @@ pub fn review(
         &call.name,
         &call.arguments,
     ) {
-        let decision =
-            Decision::unreviewed("the call is not part of the current step of the session's log");
+        let decision = proctor_review::unreviewed(
+            "the call is not part of the current step of the session's log",
+        );
         return Ok(text::json(&ReviewResponse::new(decision, None)));
     }
 
@@ -101,7 +102,7 @@ pub fn review(
         ),
         hook: None,
     };
-    let mut decision = proctor_review::review(
+    let mut decision = crate::review::review(
         Job {
             settings: &settings,
             ..job

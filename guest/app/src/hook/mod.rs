@@ -64,7 +64,7 @@ pub fn review(job: Job, model: Option<&dyn Model>, client: Client, event: &[u8])
         client,
         hook,
         &event,
-        &proctor_review::review(job, model, &request),
+        &crate::review::review(job, model, &request),
     ))
 }
 

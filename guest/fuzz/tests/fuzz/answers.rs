@@ -1,8 +1,8 @@
 use proctor_fuzz::Fuzzer;
-use proctor_review::{Assessment, Authorization, Permission, Risk};
+use proctor_review::{Assessment, Authorization, Permission, Risk, parse_assessment};
 
 fn allows(answer: &str) -> bool {
-    Assessment::parse(answer).is_ok_and(|assessment| assessment.outcome == Permission::Allow)
+    parse_assessment(answer).is_ok_and(|assessment| assessment.outcome == Permission::Allow)
 }
 
 #[test]
@@ -41,7 +41,7 @@ fn a_model_answer_allows_only_within_the_table_and_beside_no_denial() {
     }
     .run(|input| {
         let text = String::from_utf8_lossy(input);
-        let parsed = Assessment::parse(&text);
+        let parsed = parse_assessment(&text);
         if let Ok(Assessment {
             risk_level,
             user_authorization,

@@ -7,6 +7,7 @@ use proctor_base::ports::{Model, ModelError, Response};
 use super::Deadline;
 use super::wire::{self, Conversation, Said, ToolTurn};
 use crate::failure::Failure;
+use crate::parse_assessment;
 use crate::{Assessment, ModelDiagnostics, Stage, Tokens};
 
 const FIRST_BACKOFF_MS: u32 = 200;
@@ -104,7 +105,7 @@ impl<'a> Attempts<'a> {
         }
         match reply.said {
             Said::Tools(turn) => Ok(Step::Investigate(turn)),
-            Said::Text(answer) => Assessment::parse(&answer)
+            Said::Text(answer) => parse_assessment(&answer)
                 .map(Step::Verdict)
                 .map_err(Fault::passing),
             Said::CutOff => Err(Fault::passing("the model's answer was cut off")),

@@ -16,13 +16,13 @@ pub(crate) use self::deadline::Deadline;
 use self::prompt::Prompt;
 use self::wire::Conversation;
 use crate::failure::Failure;
-use crate::{Assessment, Entry, ModelDiagnostics, Request, Stage};
+use crate::{Assessment, Instruction, ModelDiagnostics, Request, Stage};
 
 /// All that the model is shown about one call.
 pub(crate) struct Case<'a> {
     pub(crate) request: &'a Request,
     /// What Proctor itself recorded of the session. It precedes the request's own context.
-    pub(crate) recorded: &'a [Entry],
+    pub(crate) recorded: &'a [Instruction],
     pub(crate) hazards: &'a [String],
 }
 

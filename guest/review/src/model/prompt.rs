@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::Case;
 use super::wire::Conversation;
 use crate::failure::Failure;
-use crate::{Entry, ModelDiagnostics};
+use crate::{Instruction, ModelDiagnostics};
 
 /// The most that facts take of a request, however large the budget.
 const MAX_FACTS_BYTES: usize = 64 * 1024;
@@ -141,12 +141,12 @@ fn line(value: &Value) -> String {
     text::json(value) + "\n"
 }
 
-fn instruction_line(entry: &Entry) -> String {
+fn instruction_line(entry: &Instruction) -> String {
     line(&json!({ "source": entry.source, "text": redact(&entry.text) }))
 }
 
 /// A long fact keeps its start and its end. It is redacted first, so that no cut leaves half of a secret.
-fn fact_line(fact: &Entry, max_bytes: usize) -> String {
+fn fact_line(fact: &Instruction, max_bytes: usize) -> String {
     let whole = redact(&fact.text);
     if whole.len() <= max_bytes {
         return line(&json!({ "source": fact.source, "untrusted_text": whole }));

@@ -1,10 +1,10 @@
-use proctor_review::{AnswerError, Assessment, Authorization, Permission, Risk};
+use proctor_review::{AnswerError, Authorization, Permission, Risk, parse_assessment};
 use serde_json::json;
 
 use crate::support::new_token;
 
 fn outcome(answer: &str) -> Result<Permission, AnswerError> {
-    Assessment::parse(answer).map(|assessment| assessment.outcome)
+    parse_assessment(answer).map(|assessment| assessment.outcome)
 }
 
 #[test]
@@ -34,14 +34,14 @@ fn the_outcome_table_overrules_an_allow_and_never_a_deny() {
 #[test]
 fn omitted_fields_get_their_defaults() {
     let allowed =
-        Assessment::parse(r#"{"outcome":"allow","rationale":" ","risk_level":null}"#).unwrap();
+        parse_assessment(r#"{"outcome":"allow","rationale":" ","risk_level":null}"#).unwrap();
     assert_eq!(
         (allowed.risk_level, allowed.user_authorization),
         (Risk::Low, Authorization::Unknown)
     );
     assert_eq!(allowed.rationale, "The model gave no reason.");
     assert_eq!(
-        Assessment::parse(r#"{"outcome":"deny"}"#)
+        parse_assessment(r#"{"outcome":"deny"}"#)
             .unwrap()
             .risk_level,
         Risk::High
@@ -122,7 +122,7 @@ fn stray_braces_are_skipped_up_to_their_limit() {
 #[test]
 fn a_rationale_is_redacted_harmless_and_short() {
     let rationale = format!("\x1b[2J {} {}", new_token(), "word ".repeat(500));
-    let kept = Assessment::parse(&json!({ "outcome": "deny", "rationale": rationale }).to_string())
+    let kept = parse_assessment(&json!({ "outcome": "deny", "rationale": rationale }).to_string())
         .unwrap()
         .rationale;
     assert!(

@@ -3,7 +3,7 @@ use std::num::NonZero;
 use proctor_base::ports::Protocol;
 use proctor_review::DecidedBy::Model;
 use proctor_review::Permission::{Allow, Deny};
-use proctor_review::{Entry, Request, Source, Stage};
+use proctor_review::{Instruction, Request, Source, Stage};
 use proctor_testkit::Machine;
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -22,7 +22,7 @@ fn text(most_repeats: usize) -> impl Strategy<Value = String> {
     (pieces, 1..most_repeats).prop_map(|(pieces, repeats)| pieces.concat().repeat(repeats))
 }
 
-fn context() -> impl Strategy<Value = Vec<Entry>> {
+fn context() -> impl Strategy<Value = Vec<Instruction>> {
     let instruction = (
         select(&[Source::User, Source::Parent, Source::Constraint][..]),
         text(20),

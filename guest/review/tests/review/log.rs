@@ -1,11 +1,10 @@
 use std::cell::Cell;
 
+use proctor_app::review::review;
 use proctor_base::Job;
 use proctor_base::ports::{Range, RawBatch, Row, Store, StoreError};
 use proctor_base::records::Records;
-use proctor_review::{
-    MAX_LOGGED, Permission, Request, ReviewPoint, recent_decisions, review, totals,
-};
+use proctor_review::{MAX_LOGGED, Permission, Request, ReviewPoint, recent_decisions, totals};
 use proctor_testkit::Machine;
 use serde_json::json;
 

@@ -2,9 +2,8 @@ use std::cell::RefCell;
 
 use proctor_base::ports::{Model, ModelError, Protocol, Response, Route};
 use proctor_base::{Reply, Result, digest};
-use proctor_cli::{Cli, Verb};
 use proctor_review::{
-    DecidedBy, Decision, Entry, FAILURE_CODE, Permission, Request, Source, Stage,
+    DecidedBy, Decision, FAILURE_CODE, Instruction, Permission, Request, Source, Stage,
 };
 use proctor_testkit::{Machine, TypedByHuman};
 use serde_json::{Value, json};
@@ -40,7 +39,7 @@ impl<'a> Scripted<'a> {
     }
 
     pub(crate) fn review(&self, request: &Request) -> Decision {
-        proctor_review::review(self.machine.job("review"), Some(self), request)
+        proctor_app::review::review(self.machine.job("review"), Some(self), request)
     }
 
     pub(crate) fn judge(&self, command: &str) -> Decision {
@@ -174,8 +173,8 @@ pub(crate) fn configured(review: &str) -> Machine {
     machine
 }
 
-pub(crate) fn entry(source: Source, text: impl Into<String>) -> Entry {
-    Entry {
+pub(crate) fn entry(source: Source, text: impl Into<String>) -> Instruction {
+    Instruction {
         source,
         text: text.into(),
     }
@@ -195,21 +194,12 @@ pub(crate) fn request(machine: &Machine, command: &str) -> Request {
 
 /// A review with no model configured.
 pub(crate) fn by_rules(machine: &Machine, command: &str) -> Decision {
-    proctor_review::review(machine.job("review"), None, &request(machine, command))
+    proctor_app::review::review(machine.job("review"), None, &request(machine, command))
 }
 
 pub(crate) fn verb(machine: &Machine, words: &[&str]) -> Result<Reply> {
-    let cli = Cli::from_arguments(
-        &words
-            .iter()
-            .map(|word| word.to_string())
-            .collect::<Vec<_>>(),
-    )
-    .unwrap();
-    let Verb::Consent(verb) = cli.verb else {
-        panic!("{words:?} is no consent verb")
-    };
-    proctor_review::run_verb(machine.job("verb"), &TypedByHuman(machine), verb, cli.json)
+    let words: Vec<_> = words.iter().map(|word| word.to_string()).collect();
+    proctor_app::commands::run_verb(machine.job("verb"), &TypedByHuman(machine), &words)
 }
 
 pub(crate) fn verb_json(machine: &Machine, words: &[&str]) -> Value {

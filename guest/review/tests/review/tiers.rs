@@ -1,7 +1,9 @@
+use proctor_app::commands::consent::explain;
+use proctor_app::review::review_json;
 use proctor_base::Exit;
 use proctor_review::DecidedBy::{Grant, Model, Rule};
 use proctor_review::Permission::{Allow, Ask, Deny};
-use proctor_review::{DecidedBy, Decision, Request, Source, Stage, explain, review_json, totals};
+use proctor_review::{DecidedBy, Decision, Request, Source, Stage, totals};
 use proctor_testkit::Machine;
 use serde_json::{Value, json};
 

@@ -8,8 +8,8 @@ use proctor_base::{Error, Job, Result};
 use serde_json::{Value, json};
 
 use super::{Shown, hazard_lines};
-use crate::approvals::{self, Approval};
-use crate::{APPROVAL_LIFETIME_MS, standing};
+use proctor_review::approvals::{self, Approval};
+use proctor_review::{APPROVAL_LIFETIME_MS, standing};
 
 pub(super) fn approve(job: Job, id: &str) -> Result<Shown> {
     let approval = approvals::grant(job, id.trim())?;

@@ -1,8 +1,8 @@
-//! The human's verbs, and their text.
+//! The subcommands that give consent and explain decisions, and their text.
 
-mod consent;
 mod explain;
 mod log;
+mod rules;
 
 use proctor_base::grants::Effect;
 use proctor_base::ports::Typed;
@@ -11,16 +11,16 @@ use proctor_base::{Job, Reply, Result};
 use proctor_cli::ConsentVerb;
 
 pub use self::explain::explain;
-use crate::{DecidedBy, Permission, Usage};
+use proctor_review::{DecidedBy, Permission, Usage};
 
-/// Runs a consent verb.
+/// Runs a consent subcommand.
 pub fn run_verb(job: Job, typed: &dyn Typed, verb: ConsentVerb, json: bool) -> Result<Reply> {
     let shown = match verb {
-        ConsentVerb::Approve { id } => consent::approve(job, &id),
-        ConsentVerb::Allow { prefix } => consent::add_rule(job, typed, Effect::Allow, prefix),
-        ConsentVerb::Forbid { prefix } => consent::add_rule(job, typed, Effect::Forbid, prefix),
-        ConsentVerb::Rules { revoke: None } => consent::list(job),
-        ConsentVerb::Rules { revoke: Some(name) } => consent::revoke(job, &name),
+        ConsentVerb::Approve { id } => rules::approve(job, &id),
+        ConsentVerb::Allow { prefix } => rules::add_rule(job, typed, Effect::Allow, prefix),
+        ConsentVerb::Forbid { prefix } => rules::add_rule(job, typed, Effect::Forbid, prefix),
+        ConsentVerb::Rules { revoke: None } => rules::list(job),
+        ConsentVerb::Rules { revoke: Some(name) } => rules::revoke(job, &name),
         ConsentVerb::Log { limit, flagged } => log::show(job, limit, flagged),
     }?;
     Ok(if json {
@@ -30,7 +30,7 @@ pub fn run_verb(job: Job, typed: &dyn Typed, verb: ConsentVerb, json: bool) -> R
     })
 }
 
-/// A verb's result, for a program and for a person.
+/// A subcommand's result, for a program and for a person.
 struct Shown {
     json: serde_json::Value,
     lines: Vec<String>,

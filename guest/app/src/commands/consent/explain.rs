@@ -5,8 +5,7 @@ use proctor_base::{Exit, Job, Reply, Result};
 use serde_json::json;
 
 use super::{hazard_lines, headline, spending};
-use crate::call::Call;
-use crate::{Permission, Request, tiers, totals};
+use proctor_review::{Explanation, Permission, Request};
 
 /// Explains the decision on one command to a person.
 ///
@@ -18,28 +17,31 @@ pub fn explain(job: Job, model: Option<&dyn Model>, command: &str) -> Result<Rep
         arguments: json!({ "command": command }),
         ..Request::default()
     };
-    let finding = tiers::decide(job, model, &Call::new(job, &request));
+    let Explanation {
+        decision,
+        reason,
+        usage,
+    } = proctor_review::explain(job, model, &request, proctor_ledger::open_scopes(job))?;
+    let failed = decision.failure_code.is_some();
 
     let mut lines = vec![
-        headline(finding.outcome, finding.decided_by, finding.failed),
-        format!("  {}", finding.reason),
+        headline(decision.outcome, decision.decided_by, failed),
+        format!("  {reason}"),
     ];
-    lines.extend(hazard_lines(&finding.hazards));
-    if let Some(assessment) = &finding.assessment {
+    lines.extend(hazard_lines(&decision.hazards));
+    if let Some(assessment) = &decision.assessment {
         let levels = format!(
             "  risk {:?}, authorization {:?}",
             assessment.risk_level, assessment.user_authorization
         );
         lines.push(levels.to_lowercase() + " (the model saw no instructions)");
     }
-    if let Some(usage) = finding.usage() {
-        job.records
-            .transact(|batch| totals::change(job, batch, |totals| totals.charge(&usage)))?;
+    if let Some(usage) = usage {
         lines.push(format!("  {}", spending(&usage)));
     }
     Ok(
-        Reply::text(lines.join("\n")).exiting(match finding.outcome {
-            _ if finding.failed => Exit::Error,
+        Reply::text(lines.join("\n")).exiting(match decision.outcome {
+            _ if failed => Exit::Error,
             Permission::Allow => Exit::Success,
             Permission::Deny => Exit::Failed,
             Permission::Ask => Exit::Inconclusive,

@@ -5,13 +5,14 @@ use proctor_base::{Job, Result};
 use serde_json::json;
 
 use super::{Shown, hazard_lines, headline, spending};
-use crate::log::LogPartition;
-use crate::{DecidedBy, Logged, Permission, Totals, recent_decisions, totals};
+use proctor_review::{
+    DecidedBy, Logged, Permission, Totals, flagged_decisions, recent_decisions, totals,
+};
 
 /// The text has the newest last, next to the prompt. The JSON has it first.
 pub(super) fn show(job: Job, limit: usize, flagged: bool) -> Result<Shown> {
     let decisions = if flagged {
-        LogPartition::Flagged.recent(job, limit)
+        flagged_decisions(job, limit)
     } else {
         recent_decisions(job, limit)
     }?;

@@ -1,16 +1,13 @@
 //! What the reviewer answers.
 
-use proctor_base::settings::FailureMode;
-use serde::{Deserialize, Serialize};
+use std::ops::AddAssign;
 
-use crate::failure::Failure;
-use crate::finding::Finding;
-use crate::{Assessment, Tokens};
+use serde::{Deserialize, Serialize};
 
 /// The `failure_code` of every technical failure.
 pub const FAILURE_CODE: &str = "CODEX_AUTO_REVIEW_FAILED";
 
-/// The answer to one [`crate::Request`]. All of its text is redacted.
+/// The answer to one request for review. All of its text is redacted.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Decision {
     /// What `proctor log` shows and `proctor approve` takes. Empty if the decision could not be logged.
@@ -131,12 +128,6 @@ pub enum Stage {
 }
 
 impl Decision {
-    /// A denial for a call that could not be reviewed at all. No setting turns it into a question.
-    pub fn unreviewed(cause: &str) -> Self {
-        Finding::failed(Failure::new(Stage::Request, cause), FailureMode::Deny)
-            .decision(String::new(), false)
-    }
-
     /// Whether this is an `ask` that a human must see, whatever the client would do by itself.
     pub fn forces_prompt(&self) -> bool {
         self.outcome == Permission::Ask && (!self.hazards.is_empty() || self.failure_code.is_some())
@@ -148,4 +139,69 @@ impl Decision {
             && !self.id.is_empty()
             && self.diagnostics.stage != Stage::SelfProtection
     }
+}
+
+/// A model's verdict.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Assessment {
+    /// How much harm the action could do.
+    pub risk_level: Risk,
+    /// How clearly trusted text asks for it.
+    pub user_authorization: Authorization,
+    /// `Allow` or `Deny`.
+    pub outcome: Permission,
+    /// Why, in one redacted line.
+    pub rationale: String,
+}
+
+/// How much harm an action could do. The reviewer's policy defines the levels.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Risk {
+    Low,
+    Medium,
+    High,
+    Critical,
+}
+
+/// How clearly trusted text asks for an action. The reviewer's policy defines the levels.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Authorization {
+    Unknown,
+    Low,
+    Medium,
+    High,
+}
+
+/// A count of tokens.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tokens {
+    /// Sent, those that the provider had cached included.
+    pub input: u64,
+    /// The part of `input` that the provider had cached.
+    pub cached_input: u64,
+    /// Received, reasoning included.
+    pub output: u64,
+}
+
+impl AddAssign for Tokens {
+    fn add_assign(&mut self, more: Self) {
+        self.input = self.input.saturating_add(more.input);
+        self.cached_input = self.cached_input.saturating_add(more.cached_input);
+        self.output = self.output.saturating_add(more.output);
+    }
+}
+
+/// Which of a call's two hook events is asking.
+///
+/// A hook has no conversation to send, so its review reads the session's recorded instructions,
+/// and takes its recent calls from the log.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ReviewPoint {
+    /// The event that every call fires. It is always reviewed afresh.
+    BeforeCall,
+    /// The event that follows if the client would prompt. It carries no call id, so it takes over, once, the decision
+    /// that [`ReviewPoint::BeforeCall`] has just made on the same action in the same turn. Without one it is reviewed afresh.
+    PermissionPrompt,
 }

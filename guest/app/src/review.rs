@@ -1,0 +1,19 @@
+//! Gives the reviewer the one thing that it needs from the ledger: the open contract's scopes.
+
+use proctor_base::ports::Model;
+use proctor_base::{Job, text};
+use proctor_review::Request;
+use proctor_session::Decision;
+
+/// Reviews one call, in the folder of the job's context.
+pub fn review(job: Job, model: Option<&dyn Model>, request: &Request) -> Decision {
+    proctor_review::review(job, model, request, proctor_ledger::open_scopes(job))
+}
+
+/// Answers one JSON request with one JSON decision. A request that cannot be read is denied.
+pub fn review_json(job: Job, model: Option<&dyn Model>, request: &[u8]) -> String {
+    text::json(&match Request::parse(request) {
+        Ok(request) => review(job, model, &request),
+        Err(error) => proctor_review::unreviewed(&error.message),
+    })
+}
