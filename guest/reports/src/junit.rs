@@ -33,7 +33,7 @@ pub(crate) fn read(xml: &str) -> Result<Report, Unreadable> {
     reader.config_mut().expand_empty_elements = true;
     let mut document = Document {
         open: Vec::new(),
-        report: Report::empty(Format::Junit),
+        report: Report::empty(Format::JUNIT),
         has_root: false,
     };
     let malformed = |position: u64| Unreadable::Malformed {
@@ -114,9 +114,9 @@ impl Document {
             Element::Suite {
                 declares_failures: true,
             } if counts.failed == 0 => self.report.note(Flaw::Inconsistent),
-            Element::Case(Outcome::Failed) if counts.failed == 0 => counts += Counts::FAILED,
-            Element::Case(Outcome::Skipped) if counts.total() == 0 => counts = Counts::SKIPPED,
-            Element::Case(Outcome::Passed) if counts.total() == 0 => counts = Counts::PASSED,
+            Element::Case(Outcome::Failed) if counts.failed == 0 => counts += Counts::failed(1),
+            Element::Case(Outcome::Skipped) if counts.total() == 0 => counts = Counts::skipped(1),
+            Element::Case(Outcome::Passed) if counts.total() == 0 => counts = Counts::passed(1),
             _ => {}
         }
         *self

@@ -5,15 +5,17 @@
 mod diagnostics;
 mod junit;
 mod output;
+mod parser;
 mod report;
 mod runners;
 mod tap;
+mod task_runners;
 mod text;
 
 use proctor_base::limits::{MAX_DOCUMENT_DEPTH, MAX_REPORT_BYTES};
 
 pub use diagnostics::{Diagnostics, count_diagnostics};
-pub use output::{Seen, read_output};
+pub use output::{Seen, looks_like_summary, read_filtered, read_output};
 pub use report::{Counts, Flaw, Format, Report};
 
 /// Why a file is no report. The result is then unknown, not failed.

@@ -2,7 +2,13 @@
 
 use std::ops::AddAssign;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::runners::READERS;
+
+/// A run with more red tests than this is broken as a whole, and further names tell nothing.
+const MAX_FAILED_TESTS: usize = 200;
+const MAX_TEST_NAME_BYTES: usize = 400;
 
 /// Test cases by result. Errors count as failed; to-do and expected failures count as skipped.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -12,22 +18,9 @@ pub struct Counts {
     pub skipped: u64,
 }
 
-/// The report format or test runner that was read.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Format {
-    Junit,
-    Tap,
-    Cargo,
-    Nextest,
-    Pytest,
-    Unittest,
-    Go,
-    Jest,
-    Vitest,
-    Node,
-    Mocha,
-}
+/// The report format or test runner that was read, such as `junit` or `pytest`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct Format(pub(crate) &'static str);
 
 /// Why a report cannot pass, whatever its counts and the exit status say. The gravest comes first.
 #[derive(
@@ -49,8 +42,11 @@ pub enum Flaw {
     Inconsistent,
 }
 
-/// The results of one test run.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// The results of one test run, from its output or from a report file.
+///
+/// Output that ends with `1 failed, 2 passed in 0.1s` gives the format `pytest`, two passed tests and a failed one, no
+/// flaw, and a summary that is `complete` and `closing`.
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Report {
     /// Where one output holds several runners' summaries, the last one's.
     pub format: Format,
@@ -58,31 +54,40 @@ pub struct Report {
     pub counts: Counts,
     /// What forbids a pass, apart from the counts.
     pub flaw: Option<Flaw>,
-    /// The summary closes the output, so it can stand in for a masked exit status.
+    /// The summary was seen whole: had the runner failed, the report would say so.
+    pub complete: bool,
+    /// The summary is complete and nothing that matters follows it, so it can stand in for a masked exit status.
     pub closing: bool,
+    /// The runner marks the end of a run. `go test` does not, so a run that `timeout` ended looks complete.
+    pub closes_with_summary: bool,
     /// The counts are only a lower bound: earlier binaries were cut away, a failure ended the run early, or `go test`
     /// named packages and not tests. Such counts say nothing about whether tests were removed.
     pub partial: bool,
-    /// The runner says that a filter left tests out.
-    pub filtered: bool,
+    /// The red tests that were named, as the runner wrote them and not redacted: `tests/test_cart.py::test_total[2]`,
+    /// `cart::totals`, `cart > adds tax`. There may be fewer than `counts.failed`.
+    pub failed_tests: Vec<String>,
 }
 
 impl Counts {
-    pub(crate) const PASSED: Self = Self {
-        passed: 1,
-        failed: 0,
-        skipped: 0,
-    };
-    pub(crate) const FAILED: Self = Self {
-        passed: 0,
-        failed: 1,
-        skipped: 0,
-    };
-    pub(crate) const SKIPPED: Self = Self {
-        passed: 0,
-        failed: 0,
-        skipped: 1,
-    };
+    pub(crate) const NONE: Self = Self::passed(0);
+
+    pub(crate) const fn passed(passed: u64) -> Self {
+        Self { passed, failed: 0, skipped: 0 }
+    }
+
+    pub(crate) const fn failed(failed: u64) -> Self {
+        Self { failed, ..Self::NONE }
+    }
+
+    pub(crate) const fn skipped(skipped: u64) -> Self {
+        Self { skipped, ..Self::NONE }
+    }
+
+    /// For a runner that states a total and what did not pass: the rest of the total passed.
+    pub(crate) fn out_of(self, total: u64) -> Self {
+        let passed = total.saturating_sub(self.failed).saturating_sub(self.skipped);
+        Self { passed, ..self }
+    }
 
     /// All test cases.
     pub fn total(&self) -> u64 {
@@ -100,21 +105,71 @@ impl AddAssign for Counts {
     }
 }
 
+impl Format {
+    pub(crate) const JUNIT: Self = Self("junit");
+    pub(crate) const NUNIT: Self = Self("nunit");
+    pub(crate) const TRX: Self = Self("trx");
+    pub(crate) const TAP: Self = Self("tap");
+
+    /// The name under which it is stored and shown.
+    pub fn id(self) -> &'static str {
+        self.0
+    }
+}
+
+impl<'de> Deserialize<'de> for Format {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let id = String::deserialize(deserializer)?;
+        let runners = READERS.iter().map(|reader| Self(reader.id));
+        let mut known = runners.chain([Self::JUNIT, Self::NUNIT, Self::TRX, Self::TAP]);
+        // The native host and the plugin share a store, and one of them may know more runners.
+        Ok(known.find(|format| format.0 == id).unwrap_or(Self("other")))
+    }
+}
+
 impl Report {
     pub(crate) fn empty(format: Format) -> Self {
         Self {
             format,
-            counts: Counts::default(),
+            counts: Counts::NONE,
             flaw: None,
+            complete: true,
             closing: true,
+            closes_with_summary: true,
             partial: false,
-            filtered: false,
+            failed_tests: Vec::new(),
         }
     }
 
     /// Keeps the gravest flaw.
     pub(crate) fn note(&mut self, flaw: Flaw) {
         self.flaw = Some(self.flaw.map_or(flaw, |known| known.min(flaw)));
+    }
+
+    pub(crate) fn name_failed_test(&mut self, name: &str) {
+        let name = name.trim();
+        if self.failed_tests.len() < MAX_FAILED_TESTS
+            && (1..=MAX_TEST_NAME_BYTES).contains(&name.len())
+            && !self.failed_tests.iter().any(|known| known == name)
+        {
+            self.failed_tests.push(name.into());
+        }
+    }
+
+    /// Adds the results of another runner, package or report file of the same run.
+    pub fn add(&mut self, other: Self) {
+        self.format = other.format;
+        self.counts += other.counts;
+        self.complete &= other.complete;
+        self.closing &= other.closing;
+        self.closes_with_summary &= other.closes_with_summary;
+        self.partial |= other.partial;
+        if let Some(flaw) = other.flaw {
+            self.note(flaw);
+        }
+        for name in &other.failed_tests {
+            self.name_failed_test(name);
+        }
     }
 
     /// Some test passed, none failed, and there is no flaw.

@@ -53,7 +53,7 @@ struct Reader {
 pub(crate) fn read(text: &str) -> Result<Tap, Unreadable> {
     let mut reader = Reader {
         levels: Vec::new(),
-        report: Report::empty(Format::Tap),
+        report: Report::empty(Format::TAP),
     };
     let (mut is_declared, mut last_line) = (false, None);
     let (mut follows_point, mut yaml_indent) = (false, None);
@@ -68,6 +68,9 @@ pub(crate) fn read(text: &str) -> Result<Tap, Unreadable> {
             yaml_indent = None;
             follows_point = matches!(line, Line::Point(_));
             is_declared |= matches!(line, Line::Version | Line::Plan(_));
+            if matches!(line, Line::Point(Point { ok: false, is_excused: false, .. })) {
+                reader.report.name_failed_test(description(content));
+            }
             reader.take(line, indent / SUBTEST_INDENT)?;
         } else if !content.starts_with('#') {
             continue;
@@ -149,9 +152,9 @@ impl Reader {
                 ..inner
             },
             Some(inner) => inner,
-            None if point.is_excused => Counts::SKIPPED,
-            None if point.ok => Counts::PASSED,
-            None => Counts::FAILED,
+            None if point.is_excused => Counts::skipped(1),
+            None if point.ok => Counts::passed(1),
+            None => Counts::failed(1),
         };
         let level = self.level(depth);
         level.counts += counts;
@@ -259,4 +262,11 @@ fn is_directive(comment: &str) -> bool {
     };
     word.eq_ignore_ascii_case("skip")
         || word.eq_ignore_ascii_case("todo") && !after.starts_with(char::is_alphanumeric)
+}
+
+/// `adds tax` for `not ok 2 - adds tax # time=3ms`.
+fn description(point: &str) -> &str {
+    let after_number = point["not ok".len()..].trim_start().trim_start_matches(|letter: char| letter.is_ascii_digit());
+    let text = after_number.trim_start_matches([' ', '-']);
+    text.split_once(" # ").map_or(text, |(text, _)| text)
 }

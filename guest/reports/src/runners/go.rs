@@ -4,9 +4,19 @@ use std::borrow::Cow;
 
 use serde::Deserialize;
 
-use super::{Lines, SummaryParser};
-use crate::text::{is_seconds, whole_number};
+use super::{Lines, Reader};
+use crate::parser::SummaryParser;
+use crate::text::{contains_any, is_seconds, whole_number};
 use crate::{Counts, Flaw};
+
+pub(super) const READER: Reader = Reader {
+    id: "go",
+    read,
+    looks_like_summary: |text| text.contains("ok ") && contains_any(text, &["0s", "(cached)"]),
+    red_lines: &["FAIL\texample.com/cart\t0.008s", "FAIL"],
+    counts_per_binary: true,
+    closes_with_summary: false,
+};
 
 /// The tests of one package. Go prints a test's result before those of its subtests, which are what is counted.
 #[derive(Default)]
@@ -23,18 +33,21 @@ struct Event {
     output: String,
 }
 
-pub(super) fn test(lines: Lines, reading: &mut SummaryParser) {
+fn read(lines: Lines, parser: &mut SummaryParser) {
     let mut package = Package::default();
     for (number, line) in lines {
         let line = printed(line);
         let mut words = line.split_whitespace();
         match (words.next(), words.next(), words.next()) {
-            (Some("==="), Some("RUN"), Some(_)) => reading.begin(number),
+            (Some("==="), Some("RUN"), Some(_)) => parser.begin(number),
             (Some("---"), Some(verdict @ ("PASS:" | "FAIL:" | "SKIP:")), Some(name))
                 if line.ends_with("s)") =>
             {
-                reading.begin(number);
+                parser.begin(number);
                 package.add(verdict, name);
+                if verdict == "FAIL:" {
+                    parser.report.name_failed_test(name);
+                }
             }
             (Some("ok"), Some(name), Some(time))
                 if whole_number(name).is_none() && (is_seconds(time) || time == "(cached)") =>
@@ -42,30 +55,29 @@ pub(super) fn test(lines: Lines, reading: &mut SummaryParser) {
                 let mut counts = package.finish();
                 let ran_nothing = line.ends_with("[no tests to run]");
                 if counts.total() == 0 && !ran_nothing {
-                    (counts, reading.report.partial) = (Counts::PASSED, true);
+                    (counts, parser.report.partial) = (Counts::passed(1), true);
                 }
-                reading.report.filtered |= ran_nothing;
-                reading.summarize(number, counts);
+                parser.summarize(number, counts);
             }
             (Some("FAIL"), Some(_), Some(time))
                 if is_seconds(time) || matches!(time, "[build" | "[setup") =>
             {
                 let counts = package.finish();
                 if counts.failed == 0 {
-                    reading.report.note(Flaw::UncountedFailure);
+                    parser.report.note(Flaw::UncountedFailure);
                 }
-                reading.report.partial |= counts.passed == 0;
-                reading.summarize(number, counts);
+                parser.report.partial |= counts.passed == 0;
+                parser.summarize(number, counts);
             }
-            (Some("?"), Some(_), Some("[no")) if !reading.is_running => {
-                reading.summarize(number, Counts::default())
+            (Some("?"), Some(_), Some("[no")) if !parser.is_running => {
+                parser.summarize(number, Counts::NONE)
             }
-            (Some("FAIL"), None, _) => reading.says_failed = true,
-            (Some(_), Some("coverage:"), _) | (None, ..) => reading.trail(number),
+            (Some("FAIL"), None, _) => parser.says_failed = true,
+            (Some(_), Some("coverage:"), _) | (None, ..) => parser.trail(number),
             _ => {}
         }
     }
-    reading.report.counts += package.finish();
+    parser.report.counts += package.finish();
 }
 
 /// The text that a line of `-json` output stands for. Any other line stands for itself.
@@ -82,11 +94,11 @@ fn printed(line: &str) -> Cow<'_, str> {
 impl Package {
     fn add(&mut self, verdict: &str, name: &str) {
         let result = match verdict {
-            "PASS:" => Counts::PASSED,
-            "SKIP:" => Counts::SKIPPED,
-            _ => Counts::FAILED,
+            "PASS:" => Counts::passed(1),
+            "SKIP:" => Counts::skipped(1),
+            _ => Counts::failed(1),
         };
-        self.has_failure |= result == Counts::FAILED;
+        self.has_failure |= result == Counts::failed(1);
         if let Some((earlier, counts)) = self.last.replace((name.to_owned(), result))
             && !name
                 .strip_prefix(&earlier)

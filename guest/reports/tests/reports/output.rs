@@ -1,23 +1,23 @@
 use proctor_reports::Flaw::{CutOff, Stopped, UncountedFailure};
-use proctor_reports::{Format, Report, Seen, read_output};
+use proctor_reports::{Report, Seen, read_output};
 
 use crate::{Gist, gist};
 
-const GREEN: &[(&str, Format, [u64; 3])] = &[
-    ("cargo-pass", Format::Cargo, [4, 0, 1]),
-    ("cargo-streams-apart", Format::Cargo, [4, 0, 1]),
-    ("nextest-pass", Format::Nextest, [3, 0, 1]),
-    ("pytest-colour", Format::Pytest, [3, 0, 2]),
-    ("unittest-pass", Format::Unittest, [3, 0, 2]),
-    ("go-pass", Format::Go, [2, 0, 0]),
-    ("go-verbose", Format::Go, [3, 0, 1]),
-    ("go-json", Format::Go, [1, 0, 0]),
-    ("jest-npm", Format::Jest, [2, 0, 1]),
-    ("vitest-colour", Format::Vitest, [2, 0, 1]),
-    ("node-spec", Format::Node, [2, 0, 1]),
-    ("node-tap", Format::Node, [2, 0, 1]),
-    ("node-cov", Format::Node, [2, 0, 1]),
-    ("mocha-pass", Format::Mocha, [2, 0, 1]),
+const GREEN: &[(&str, &str, [u64; 3])] = &[
+    ("cargo-pass", "cargo", [4, 0, 1]),
+    ("cargo-streams-apart", "cargo", [4, 0, 1]),
+    ("nextest-pass", "nextest", [3, 0, 1]),
+    ("pytest-colour", "pytest", [3, 0, 2]),
+    ("unittest-pass", "unittest", [3, 0, 2]),
+    ("go-pass", "go", [2, 0, 0]),
+    ("go-verbose", "go", [3, 0, 1]),
+    ("go-json", "go", [1, 0, 0]),
+    ("jest-npm", "jest", [2, 0, 1]),
+    ("vitest-colour", "vitest", [2, 0, 1]),
+    ("node-spec", "node", [2, 0, 1]),
+    ("node-tap", "node", [2, 0, 1]),
+    ("node-cov", "node", [2, 0, 1]),
+    ("mocha-pass", "mocha", [2, 0, 1]),
 ];
 
 const NOT_GREEN: &[(&str, Gist)] = &[
@@ -65,7 +65,7 @@ fn green_runs_are_counted_and_close_their_output() {
     for &(name, format, counts) in GREEN {
         let report = read(&recorded(name));
         assert_eq!(
-            (report.format, gist(report), report.closing),
+            (report.format.id(), gist(report.clone()), report.closing),
             (format, (counts, None), true),
             "{name}"
         );
@@ -147,24 +147,12 @@ fn counts_are_partial_when_binaries_or_tests_went_unseen() {
 }
 
 #[test]
-fn a_filter_is_noticed() {
-    for name in ["cargo-filtered", "pytest-v", "jest-filtered", "go-filtered"] {
-        assert!(read(&recorded(name)).filtered, "{name}");
-    }
-    assert!(
-        GREEN
-            .iter()
-            .all(|(name, ..)| !read(&recorded(name)).filtered)
-    );
-}
-
-#[test]
 fn several_runners_in_one_output_are_summed() {
     let report =
         read(&(recorded("mocha-fail") + &recorded("cargo-pass") + &recorded("pytest-colour")));
     assert_eq!(
-        (report.format, gist(report)),
-        (Format::Pytest, ([8, 1, 4], None))
+        (report.format.id(), gist(report)),
+        ("pytest", ([8, 1, 4], None))
     );
 }
 

@@ -1,0 +1,89 @@
+//! What a reader tells about the lines that it recognizes, and the report that follows from that.
+
+use crate::runners::Reader;
+use crate::{Counts, Flaw, Format, Report, Seen};
+
+/// Collects one runner's results from one output. A runner that ran several times is summed.
+pub(crate) struct SummaryParser {
+    pub report: Report,
+    /// The number of the last line that belongs to the runner.
+    pub last_line: usize,
+    /// The runner was recognized.
+    pub is_found: bool,
+    /// Tests have begun, and their summary has not come.
+    pub is_running: bool,
+    /// The runner says that the run failed. That is news only if no test failed.
+    pub says_failed: bool,
+    /// The runner says that it did not run all that it meant to.
+    pub says_stopped: bool,
+}
+
+impl SummaryParser {
+    /// What `reader` finds in `lines`, if its runner printed any of them.
+    pub fn run(reader: &Reader, lines: &[&str], seen: Seen) -> Option<Self> {
+        let report = Report {
+            partial: reader.counts_per_binary && seen == Seen::End,
+            closes_with_summary: reader.closes_with_summary,
+            ..Report::empty(Format(reader.id))
+        };
+        let mut parser = Self {
+            report,
+            last_line: 0,
+            is_found: false,
+            is_running: false,
+            says_failed: false,
+            says_stopped: false,
+        };
+        (reader.read)(&mut lines.iter().copied().enumerate(), &mut parser);
+        parser.is_found.then(|| parser.conclude())
+    }
+
+    /// Tests are running, and a summary must follow.
+    pub fn begin(&mut self, line: usize) {
+        (self.is_found, self.is_running, self.last_line) = (true, true, line);
+    }
+
+    /// For a runner that announces each run once: an earlier run that is still open has crashed.
+    pub fn begin_anew(&mut self, line: usize) {
+        if self.is_running {
+            self.report.note(Flaw::CutOff);
+        }
+        self.begin(line);
+    }
+
+    pub fn summarize(&mut self, line: usize, counts: Counts) {
+        (self.is_found, self.is_running, self.last_line) = (true, false, line);
+        self.report.counts += counts;
+    }
+
+    /// A summary that also states how many tests there were.
+    pub fn summarize_out_of(&mut self, line: usize, counts: Counts, total: u64) {
+        self.says_stopped |= counts.total() != total;
+        self.summarize(line, counts);
+    }
+
+    /// Takes `line` as the runner's own, provided that nothing else stands between it and the summary.
+    pub fn trail(&mut self, line: usize) {
+        if self.is_found && self.last_line + 1 == line {
+            self.last_line = line;
+        }
+    }
+
+    fn conclude(mut self) -> Self {
+        let has_failed_test = self.report.counts.failed > 0;
+        self.report.partial |= self.says_stopped;
+        for (applies, flaw) in [
+            (self.is_running, Flaw::CutOff),
+            (self.says_stopped && !has_failed_test, Flaw::Stopped),
+            (self.says_failed && !has_failed_test, Flaw::UncountedFailure),
+        ] {
+            if applies {
+                self.report.note(flaw);
+            }
+        }
+        if !self.report.is_red() {
+            self.report.failed_tests.clear();
+        }
+        self
+    }
+}
