@@ -41,15 +41,24 @@ pub fn looks_like_summary(text: &str) -> bool {
             shape.push(letter);
         }
     }
-    contains_any(&shape, &["<testsuite", "<testrun", "<test-run", "ok 0", "0..0"])
-        || READERS.iter().any(|reader| (reader.looks_like_summary)(&shape))
+    contains_any(
+        &shape,
+        &["<testsuite", "<testrun", "<test-run", "ok 0", "0..0"],
+    ) || READERS
+        .iter()
+        .any(|reader| (reader.looks_like_summary)(&shape))
 }
 
 fn read(text: &str, seen: Seen, keeps: Filter) -> Option<Report> {
     let lines: Vec<&str> = text.lines().map(str::trim).collect();
     let mut found: Vec<(usize, Report)> = Vec::new();
     for reader in READERS {
-        if let Some(SummaryParser { mut report, last_line, .. }) = SummaryParser::run(reader, &lines, seen) {
+        if let Some(SummaryParser {
+            mut report,
+            last_line,
+            ..
+        }) = SummaryParser::run(reader, &lines, seen)
+        {
             report.complete &= reader.red_lines.iter().any(|line| keeps(line));
             found.push((last_line, report));
         }
@@ -57,7 +66,10 @@ fn read(text: &str, seen: Seen, keeps: Filter) -> Option<Report> {
     if let Some((last_line, mut report)) = read_tap(text, seen) {
         report.complete &= keeps("not ok 1 - totals");
         // A summary in TAP comments, as Node writes it, is the better count.
-        match found.iter_mut().find(|(line, _)| lines[*line].starts_with('#')) {
+        match found
+            .iter_mut()
+            .find(|(line, _)| lines[*line].starts_with('#'))
+        {
             Some((_, summary)) => summary.failed_tests = report.failed_tests,
             None => found.push((last_line, report)),
         }
@@ -71,7 +83,9 @@ fn read(text: &str, seen: Seen, keeps: Filter) -> Option<Report> {
     if report.counts.failed == 0 && after.iter().any(|line| task_runners::is_failure(line)) {
         report.note(Flaw::UncountedFailure);
     }
-    report.complete &= report.flaw.is_none_or(|flaw| flaw == Flaw::UncountedFailure);
+    report.complete &= report
+        .flaw
+        .is_none_or(|flaw| flaw == Flaw::UncountedFailure);
     report.closing = report.complete && after.iter().all(|line| task_runners::is_trailer(line));
     Some(report)
 }

@@ -20,7 +20,7 @@ pub(crate) struct SummaryParser {
 
 impl SummaryParser {
     /// What `reader` finds in `lines`, if its runner printed any of them.
-    pub fn run(reader: &Reader, lines: &[&str], seen: Seen) -> Option<Self> {
+    pub(crate) fn run(reader: &Reader, lines: &[&str], seen: Seen) -> Option<Self> {
         let report = Report {
             partial: reader.counts_per_binary && seen == Seen::End,
             closes_with_summary: reader.closes_with_summary,
@@ -39,31 +39,31 @@ impl SummaryParser {
     }
 
     /// Tests are running, and a summary must follow.
-    pub fn begin(&mut self, line: usize) {
+    pub(crate) fn begin(&mut self, line: usize) {
         (self.is_found, self.is_running, self.last_line) = (true, true, line);
     }
 
     /// For a runner that announces each run once: an earlier run that is still open has crashed.
-    pub fn begin_anew(&mut self, line: usize) {
+    pub(crate) fn begin_anew(&mut self, line: usize) {
         if self.is_running {
             self.report.note(Flaw::CutOff);
         }
         self.begin(line);
     }
 
-    pub fn summarize(&mut self, line: usize, counts: Counts) {
+    pub(crate) fn summarize(&mut self, line: usize, counts: Counts) {
         (self.is_found, self.is_running, self.last_line) = (true, false, line);
         self.report.counts += counts;
     }
 
     /// A summary that also states how many tests there were.
-    pub fn summarize_out_of(&mut self, line: usize, counts: Counts, total: u64) {
+    pub(crate) fn summarize_out_of(&mut self, line: usize, counts: Counts, total: u64) {
         self.says_stopped |= counts.total() != total;
         self.summarize(line, counts);
     }
 
     /// Takes `line` as the runner's own, provided that nothing else stands between it and the summary.
-    pub fn trail(&mut self, line: usize) {
+    pub(crate) fn trail(&mut self, line: usize) {
         if self.is_found && self.last_line + 1 == line {
             self.last_line = line;
         }

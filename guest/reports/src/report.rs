@@ -72,20 +72,32 @@ impl Counts {
     pub(crate) const NONE: Self = Self::passed(0);
 
     pub(crate) const fn passed(passed: u64) -> Self {
-        Self { passed, failed: 0, skipped: 0 }
+        Self {
+            passed,
+            failed: 0,
+            skipped: 0,
+        }
     }
 
     pub(crate) const fn failed(failed: u64) -> Self {
-        Self { failed, ..Self::NONE }
+        Self {
+            failed,
+            ..Self::NONE
+        }
     }
 
     pub(crate) const fn skipped(skipped: u64) -> Self {
-        Self { skipped, ..Self::NONE }
+        Self {
+            skipped,
+            ..Self::NONE
+        }
     }
 
     /// For a runner that states a total and what did not pass: the rest of the total passed.
     pub(crate) fn out_of(self, total: u64) -> Self {
-        let passed = total.saturating_sub(self.failed).saturating_sub(self.skipped);
+        let passed = total
+            .saturating_sub(self.failed)
+            .saturating_sub(self.skipped);
         Self { passed, ..self }
     }
 

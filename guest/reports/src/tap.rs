@@ -68,7 +68,14 @@ pub(crate) fn read(text: &str) -> Result<Tap, Unreadable> {
             yaml_indent = None;
             follows_point = matches!(line, Line::Point(_));
             is_declared |= matches!(line, Line::Version | Line::Plan(_));
-            if matches!(line, Line::Point(Point { ok: false, is_excused: false, .. })) {
+            if matches!(
+                line,
+                Line::Point(Point {
+                    ok: false,
+                    is_excused: false,
+                    ..
+                })
+            ) {
                 reader.report.name_failed_test(description(content));
             }
             reader.take(line, indent / SUBTEST_INDENT)?;
@@ -266,7 +273,9 @@ fn is_directive(comment: &str) -> bool {
 
 /// `adds tax` for `not ok 2 - adds tax # time=3ms`.
 fn description(point: &str) -> &str {
-    let after_number = point["not ok".len()..].trim_start().trim_start_matches(|letter: char| letter.is_ascii_digit());
+    let after_number = point["not ok".len()..]
+        .trim_start()
+        .trim_start_matches(|letter: char| letter.is_ascii_digit());
     let text = after_number.trim_start_matches([' ', '-']);
     text.split_once(" # ").map_or(text, |(text, _)| text)
 }

@@ -21,7 +21,10 @@ pub(crate) fn plain(text: &str) -> String {
 pub(crate) fn counted(item: &str) -> Option<(u64, &str)> {
     let item = item.trim_ascii();
     let digits = item.bytes().take_while(u8::is_ascii_digit).count();
-    Some((whole_number(&item[..digits])?, item[digits..].strip_prefix(' ')?))
+    Some((
+        whole_number(&item[..digits])?,
+        item[digits..].strip_prefix(' ')?,
+    ))
 }
 
 /// Splits `Failed: 3` or `failures=3` into its number and its label.
@@ -37,8 +40,8 @@ pub(crate) fn tally<'a>(items: impl Iterator<Item = &'a str>) -> Option<Counts> 
         let (number, label) = counted(item)?;
         let counts = match label {
             "passed" | "xpassed" => Counts::passed(number),
-            "failed" | "failure" | "failures" | "error" | "errors" | "timed out" | "exec failed"
-            | "subtests failed" => Counts::failed(number),
+            "failed" | "failure" | "failures" | "error" | "errors" | "timed out"
+            | "exec failed" | "subtests failed" => Counts::failed(number),
             "skipped" | "skips" | "ignored" | "todo" | "pending" | "xfailed" | "expected fail" => {
                 Counts::skipped(number)
             }

@@ -282,7 +282,7 @@ impl Line<'_> {
         let step = &self.steps[index];
         let fed_results = step.redirects.iter().any(|redirect| {
             redirect.kind == RedirectKind::Text
-                && programs::looks_like_results(&redirect.target.to_string())
+                && proctor_reports::looks_like_summary(&redirect.target.to_string())
         });
         let to_a_file = matches!(step.place.streams.out, Destination::File(_))
             || step.redirects.iter().any(|redirect| {

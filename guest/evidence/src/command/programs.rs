@@ -13,18 +13,6 @@ const CHANGE_THE_SHELL: &str = "eval trap alias hash enable shopt exec exit retu
     readonly local read let mapfile readarray getopts builtin";
 /// Scripts that only put a toolchain on the path.
 const ACTIVATION_SCRIPTS: [&str; 3] = ["/bin/activate", "/.cargo/env", "/.nvm/nvm.sh"];
-/// Parts of the lines that test runners close with.
-const SUMMARY_MARKS: [&str; 9] = [
-    "test result:",
-    " passed",
-    " passing",
-    "ran ",
-    "ok ",
-    "ok\t",
-    "1..",
-    "pass ",
-    "<testsuite",
-];
 
 /// What a step can add to the line's output.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -169,26 +157,12 @@ pub(super) fn voice(words: &[Word]) -> Voice {
         _ if is_among(PRINT_FILES, words) => Voice::Quoting,
         _ if words
             .iter()
-            .any(|word| looks_like_results(&word.to_string())) =>
+            .any(|word| proctor_reports::looks_like_summary(&word.to_string())) =>
         {
             Voice::Quoting
         }
         _ => Voice::Chatty,
     }
-}
-
-pub(super) fn looks_like_results(text: &str) -> bool {
-    let text = text.to_ascii_lowercase();
-    let beside_a_number = |at: usize, mark: &str| {
-        let digit = |letter: char| letter.is_ascii_digit();
-        text[..at].ends_with(digit)
-            || text[at + mark.len()..].starts_with(digit)
-            || !mark.contains(' ')
-    };
-    SUMMARY_MARKS.iter().any(|mark| {
-        text.match_indices(mark)
-            .any(|(at, mark)| beside_a_number(at, mark))
-    })
 }
 
 /// Words such as `done` or `exit: $?`. Every runner's summary has a number in it.

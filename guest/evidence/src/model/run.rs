@@ -162,7 +162,7 @@ impl Run {
         let tests = report.map(|report| {
             let trusted = check.speaks_alone && sight != OutputVisibility::Blocked;
             // Go prints no closing line, so a run that `timeout` ended looks complete.
-            let closed = report.closing && !(check.timed && report.format == Format::Go);
+            let closed = report.closing && (report.closes_with_summary || !check.timed);
             let line_passed = result.exit_code.is_none_or(|code| code == 0);
             Tests {
                 trusted,

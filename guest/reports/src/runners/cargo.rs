@@ -9,7 +9,10 @@ pub(super) const READER: Reader = Reader {
     id: "cargo",
     read,
     looks_like_summary: |text| text.contains("test result:"),
-    red_lines: &["test result: FAILED. 3 passed; 1 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.01s", "error: test failed, to rerun pass `--lib`"],
+    red_lines: &[
+        "test result: FAILED. 3 passed; 1 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.01s",
+        "error: test failed, to rerun pass `--lib`",
+    ],
     counts_per_binary: true,
     closes_with_summary: true,
 };
@@ -60,7 +63,9 @@ fn read(lines: Lines, parser: &mut SummaryParser) {
         {
             (binaries, last_binary) = (binaries + 1, Some(number));
             parser.trail(number);
-        } else if is_building && !task_runners::is_failure(line) || starts_with_any(line, BUILD_STARTS) {
+        } else if is_building && !task_runners::is_failure(line)
+            || starts_with_any(line, BUILD_STARTS)
+        {
             is_building = !line.starts_with("Finished ");
             last_build = Some(number);
             parser.trail(number);
@@ -93,5 +98,7 @@ fn summary(line: &str) -> Option<Counts> {
 fn failed_test(line: &str) -> Option<&str> {
     let listed = || line.strip_prefix("test ")?.strip_suffix(" ... FAILED");
     let quoted = || line.strip_prefix("---- ")?.strip_suffix(" stdout ----");
-    listed().or_else(quoted).map(|name| name.trim_end_matches(" - should panic"))
+    listed()
+        .or_else(quoted)
+        .map(|name| name.trim_end_matches(" - should panic"))
 }

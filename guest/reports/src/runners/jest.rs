@@ -50,4 +50,3 @@ fn read(lines: Lines, parser: &mut SummaryParser) {
         }
     }
 }
-

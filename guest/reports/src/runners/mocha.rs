@@ -1,8 +1,8 @@
 //! Mocha.
 
 use super::{Lines, Reader};
-use crate::parser::SummaryParser;
 use crate::Counts;
+use crate::parser::SummaryParser;
 use crate::text::{counted, numbered_heading};
 
 pub(super) const READER: Reader = Reader {
@@ -17,7 +17,9 @@ pub(super) const READER: Reader = Reader {
 fn read(lines: Lines, parser: &mut SummaryParser) {
     for (number, line) in lines {
         // Above the summary, a red test is listed as `1) adds tax`.
-        if !parser.is_found && let Some(name) = numbered_heading(line) {
+        if !parser.is_found
+            && let Some(name) = numbered_heading(line)
+        {
             parser.report.name_failed_test(name);
         }
         match counted(line) {

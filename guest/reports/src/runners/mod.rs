@@ -13,7 +13,17 @@ mod pytest;
 mod unittest;
 mod vitest;
 
-pub(crate) const READERS: &[Reader] = &[cargo::READER, go::READER, jest::READER, mocha::READER, nextest::READER, node::READER, pytest::READER, unittest::READER, vitest::READER];
+pub(crate) const READERS: &[Reader] = &[
+    cargo::READER,
+    go::READER,
+    jest::READER,
+    mocha::READER,
+    nextest::READER,
+    node::READER,
+    pytest::READER,
+    unittest::READER,
+    vitest::READER,
+];
 
 /// All that is known of one test runner's output.
 pub(crate) struct Reader {

@@ -1,15 +1,18 @@
 //! `cargo nextest`.
 
 use super::{Lines, Reader};
-use crate::parser::SummaryParser;
 use crate::Counts;
+use crate::parser::SummaryParser;
 use crate::text::{counted, items_outside_brackets, starts_with_any, tally};
 
 pub(super) const READER: Reader = Reader {
     id: "nextest",
     read,
     looks_like_summary: |text| text.contains("run: 0 passed"),
-    red_lines: &["Summary [   0.035s] 2 tests run: 1 passed, 1 failed, 0 skipped", "error: test run failed"],
+    red_lines: &[
+        "Summary [   0.035s] 2 tests run: 1 passed, 1 failed, 0 skipped",
+        "error: test run failed",
+    ],
     counts_per_binary: false,
     closes_with_summary: true,
 };
@@ -26,7 +29,9 @@ fn read(lines: Lines, parser: &mut SummaryParser) {
         } else if line.starts_with("error: test run failed") {
             parser.says_failed = true;
         } else if starts_with_any(line, &["FAIL [", "TIMEOUT [", "SIGABRT [", "SIGSEGV ["]) {
-            parser.report.name_failed_test(line.rsplit(' ').next().unwrap_or_default());
+            parser
+                .report
+                .name_failed_test(line.rsplit(' ').next().unwrap_or_default());
         } else if starts_with_any(line, &["FLAKY ", "SLOW ", "LEAK ", "SKIP "]) {
             parser.trail(number);
         }

@@ -1,8 +1,8 @@
 //! `node --test`. Its spec and TAP reporters end alike, with a line for each figure.
 
 use super::{Lines, Reader};
-use crate::parser::SummaryParser;
 use crate::Counts;
+use crate::parser::SummaryParser;
 use crate::text::{starts_with_any, whole_number, without_duration};
 
 pub(super) const READER: Reader = Reader {
@@ -24,9 +24,7 @@ fn read(lines: Lines, parser: &mut SummaryParser) {
             .unwrap_or_default();
         match (name, whole_number(value), &mut figures) {
             ("pass", Some(passed), _) => figures = Some(Counts::passed(passed)),
-            ("fail" | "cancelled", Some(failed), Some(counts)) => {
-                *counts += Counts::failed(failed)
-            }
+            ("fail" | "cancelled", Some(failed), Some(counts)) => *counts += Counts::failed(failed),
             ("skipped" | "todo", Some(skipped), Some(counts)) => {
                 has_todo |= name == "todo" && skipped > 0;
                 *counts += Counts::skipped(skipped);
@@ -54,4 +52,3 @@ fn read(lines: Lines, parser: &mut SummaryParser) {
     parser.says_failed |= has_error && !has_todo;
     parser.report.complete &= !(has_error && has_todo);
 }
-

@@ -1,8 +1,8 @@
 //! pytest.
 
 use super::{Lines, Reader};
-use crate::parser::SummaryParser;
 use crate::Counts;
+use crate::parser::SummaryParser;
 use crate::text::{is_seconds, starts_with_any, tally};
 
 pub(super) const READER: Reader = Reader {
@@ -60,6 +60,8 @@ fn summary(title: &str) -> Option<Counts> {
 
 /// `FAILED tests/test_cart.py::test_total - assert 6 == 7`
 fn failed_test(line: &str) -> Option<&str> {
-    let rest = line.strip_prefix("FAILED ").or(line.strip_prefix("ERROR "))?;
+    let rest = line
+        .strip_prefix("FAILED ")
+        .or(line.strip_prefix("ERROR "))?;
     rest.split(" - ").next().filter(|name| name.contains("::"))
 }

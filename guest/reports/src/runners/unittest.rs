@@ -1,8 +1,8 @@
 //! Python's unittest, and the runners built on it, such as Django's.
 
 use super::{Lines, Reader};
-use crate::parser::SummaryParser;
 use crate::Counts;
+use crate::parser::SummaryParser;
 use crate::text::{counted, is_seconds, labelled};
 
 pub(super) const READER: Reader = Reader {
@@ -34,7 +34,10 @@ fn read(lines: Lines, parser: &mut SummaryParser) {
             && let Some((place, _)) = place.split_once(')')
         {
             // Before Python 3.11 the brackets hold only the class.
-            let class = place.strip_suffix(method).unwrap_or(place).trim_end_matches('.');
+            let class = place
+                .strip_suffix(method)
+                .unwrap_or(place)
+                .trim_end_matches('.');
             parser.report.name_failed_test(&format!("{class}.{method}"));
         }
     }

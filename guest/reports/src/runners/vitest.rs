@@ -19,9 +19,7 @@ fn read(lines: Lines, parser: &mut SummaryParser) {
     for (number, line) in lines {
         if line.starts_with("RUN  v") {
             parser.begin_anew(number);
-        } else if let Some((files, total)) =
-            line.strip_prefix("Test Files ").and_then(summary)
-        {
+        } else if let Some((files, total)) = line.strip_prefix("Test Files ").and_then(summary) {
             parser.begin(number);
             parser.says_failed |= files.failed > 0;
             parser.says_stopped |= files.total() != total;
@@ -67,4 +65,3 @@ fn summary(text: &str) -> Option<(Counts, u64)> {
     let (items, total) = text.strip_suffix(')')?.rsplit_once('(')?;
     Some((tally(items.split('|'))?, whole_number(total)?))
 }
-
