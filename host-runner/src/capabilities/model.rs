@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use proctor_base::ports::{Model, ModelError, Protocol, Response, Route};
 use proctor_base::settings;
+use rustls::crypto::ring;
 use ureq::Agent;
 use ureq::http::Uri;
 use ureq::tls::{RootCerts, TlsConfig};
@@ -78,6 +79,7 @@ impl HttpModel {
                 .tls_config(
                     TlsConfig::builder()
                         .root_certs(RootCerts::PlatformVerifier)
+                        .unversioned_rustls_crypto_provider(Arc::new(ring::default_provider()))
                         .build(),
                 );
             // What is meant for a model on this machine must not leave it through the environment's proxy.
