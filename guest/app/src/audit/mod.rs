@@ -1,10 +1,10 @@
 //! Replays a recorded agent session: what the rules say of each call, and what the ledger says of the work.
 //!
-//! `records` splits a log into JSON records, `formats` reads each client's into entries, and `replay` judges
+//! `records` splits a log into JSON records, the agent's `LogReader` turns them into steps, and `replay` judges
 //! those into a `Report`, which `terminal` and `page` show.
 
 mod claim;
-mod formats;
+mod client;
 mod page;
 mod records;
 mod replay;
@@ -17,7 +17,6 @@ use std::io::Read;
 use proctor_base::ports::Typed;
 use proctor_base::{Context, Reply, Result, Settings};
 
-pub use formats::dsh;
 pub use replay::{MAX_DAMAGE_LISTED, MAX_LINES_TO_DETECT};
 
 /// Runs the audit verb. Its exit code is that of the verdict on the session's checks.

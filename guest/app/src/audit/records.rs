@@ -4,7 +4,7 @@ use std::io::{self, BufRead, BufReader, Read};
 
 use proctor_base::limits::MAX_EVENT_BYTES;
 use proctor_base::text;
-use serde_json::Value;
+use serde_json::error::Category;
 
 use crate::audit::zstd;
 
@@ -15,8 +15,8 @@ const BOM: &[u8] = "\u{feff}".as_bytes();
 pub(crate) struct Line {
     /// From 1, as an editor shows it.
     pub(crate) number: u64,
-    /// Its record, or why it has none.
-    pub(crate) record: Result<Value, String>,
+    /// Its text, or why it has none.
+    pub(crate) record: Result<Vec<u8>, String>,
 }
 
 pub(crate) struct Records<'a> {
@@ -88,7 +88,7 @@ impl<'a> Records<'a> {
                     text::size(MAX_EVENT_BYTES)
                 )),
                 0 => continue,
-                _ => parse(text),
+                _ => Ok(text.to_vec()),
             };
             return Ok(Some(Line {
                 number: self.number,
@@ -98,19 +98,23 @@ impl<'a> Records<'a> {
     }
 }
 
-/// The cause never quotes the line, which may hold a secret.
-fn parse(text: &[u8]) -> Result<Value, String> {
-    match serde_json::from_slice::<Value>(text)
-        .or_else(|_| serde_json::from_slice(&without_surrogates(text)))
-    {
-        Ok(record) if record["type"].is_string() => Ok(record),
-        Ok(_) => Err("it is JSON, but not a record with a type".to_owned()),
-        Err(error) if error.is_eof() => Err("it is cut off".to_owned()),
-        Err(error) if error.to_string().starts_with("recursion") => {
-            Err("it is nested too deeply".to_owned())
-        }
-        Err(error) => Err(format!("it is not valid JSON (column {})", error.column())),
-    }
+/// Gives `text` to `parse`, or says why it is no record. The cause never quotes the line, which may hold a secret.
+pub(crate) fn parse<T>(
+    text: &[u8],
+    mut parse: impl FnMut(&str) -> serde_json::Result<T>,
+) -> Result<T, String> {
+    let text = str::from_utf8(text).map_err(|_| "it is not UTF-8")?;
+    let parsed = parse(text).or_else(|_| {
+        parse(&String::from_utf8_lossy(&without_surrogates(
+            text.as_bytes(),
+        )))
+    });
+    parsed.map_err(|error| match error.classify() {
+        Category::Data => "it is JSON, but not a record with a type".to_owned(),
+        Category::Eof => "it is cut off".to_owned(),
+        _ if error.to_string().starts_with("recursion") => "it is nested too deeply".to_owned(),
+        _ => format!("it is not valid JSON (column {})", error.column()),
+    })
 }
 
 /// JavaScript that cuts a text within an emoji leaves half of a surrogate pair, which `serde_json` refuses.

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::io::Read;
 
+use proctor_agents::log::{Ending, JOB_SUFFIX, LogReader, Step, Steps};
 use proctor_base::settings::Triage;
 use proctor_base::{Context, Error, Result, text};
 use proctor_ledger::{
@@ -13,8 +14,8 @@ use proctor_rules::{Action, RuleResult};
 use serde_json::Value;
 
 use crate::audit::claim;
-use crate::audit::formats::{self, Client, Ending, Entry, Format, JOB_SUFFIX, Steps};
-use crate::audit::records::{Line, Records};
+use crate::audit::client::Client;
+use crate::audit::records::{self, Line, Records};
 use crate::audit::report::{Answer, CallReport, Claim, Damage, Report, Secret};
 
 /// A file with no record of a known client among this many lines is refused.
@@ -25,8 +26,8 @@ const LABEL_CHARS: usize = 200;
 
 pub(crate) fn audit(context: &Context, triage: Triage, log: impl Read) -> Result<Report> {
     let mut records = Records::open(log).map_err(unreadable)?;
-    let (client, damage, first) = detect(&mut records)?;
-    let mut auditor = Auditor::new(client, context, triage);
+    let (client, reader, damage, first) = detect(&mut records)?;
+    let mut auditor = Auditor::new(client, reader, context, triage);
     damage
         .into_iter()
         .chain([first])
@@ -42,16 +43,27 @@ fn unreadable(error: std::io::Error) -> Error {
 }
 
 /// The client, the damaged lines before its first record, and that record.
-fn detect(records: &mut Records) -> Result<(Client, Vec<Line>, Line)> {
+fn detect(records: &mut Records) -> Result<(Client, Box<dyn LogReader>, Vec<Line>, Line)> {
     let mut damage = Vec::new();
     for _ in 0..MAX_LINES_TO_DETECT {
         let Some(line) = records.next().map_err(unreadable)? else {
             break;
         };
-        match line.record.as_ref().map(Client::detect) {
-            Ok(Some(client)) => return Ok((client, damage, line)),
+        let parse = |text: Vec<u8>| {
+            records::parse(&text, |text| serde_json::from_str(text).map(Value::Object))
+        };
+        match line
+            .record
+            .clone()
+            .and_then(parse)
+            .map(|it| Client::detect(&it))
+        {
+            Ok(Some((client, reader))) => return Ok((client, reader, damage, line)),
             Ok(None) => {}
-            Err(_) => damage.push(line),
+            Err(cause) => damage.push(Line {
+                record: Err(cause),
+                ..line
+            }),
         }
     }
     let first = damage
@@ -65,7 +77,7 @@ fn detect(records: &mut Records) -> Result<(Client, Vec<Line>, Line)> {
 
 struct Auditor {
     client: Client,
-    format: Box<dyn Format>,
+    reader: Box<dyn LogReader>,
     steps: Steps,
     triage: Triage,
     /// The session's own folders, from its first call on.
@@ -73,7 +85,6 @@ struct Auditor {
     replay: Option<Replay>,
     /// Of the record being read.
     line: u64,
-    time: Option<u64>,
     started: Option<u64>,
     calls: Vec<CallReport>,
     /// Where each of the ledger's call ids stands in `calls`.
@@ -86,16 +97,15 @@ struct Auditor {
 }
 
 impl Auditor {
-    fn new(client: Client, context: &Context, triage: Triage) -> Self {
+    fn new(client: Client, reader: Box<dyn LogReader>, context: &Context, triage: Triage) -> Self {
         Self {
             client,
-            format: client.format(),
+            reader,
             steps: Steps::default(),
             triage,
             context: context.clone(),
             replay: None,
             line: 0,
-            time: None,
             started: None,
             calls: Vec::new(),
             numbers: HashMap::new(),
@@ -108,31 +118,29 @@ impl Auditor {
 
     fn read(&mut self, Line { number, record }: Line) {
         self.line = number;
-        match record {
-            Ok(record) => {
-                self.time = formats::time(&record).or(self.time);
-                self.started = self.started.or(self.time);
-                self.format.read(&record, &mut self.steps);
-            }
-            Err(cause) => self.steps.damage(cause),
+        let read =
+            |text: Vec<u8>| records::parse(&text, |text| self.reader.read(text, &mut self.steps));
+        if let Err(cause) = record.and_then(read) {
+            self.steps.damage(cause);
         }
-        self.take_entries();
+        self.started = self.started.or(self.steps.time);
+        self.take_steps();
     }
 
-    fn take_entries(&mut self) {
+    fn take_steps(&mut self) {
         let mut backdated = None;
-        for entry in std::mem::take(&mut self.steps.entries) {
+        for entry in std::mem::take(&mut self.steps.pending) {
             match entry {
-                Entry::Asked(call) => self.judge(call),
-                Entry::Ended(number, ending) => self.calls[number].ending = ending,
-                Entry::Backdated(time) => backdated = Some(time),
-                Entry::Event(what) => self.feed(what, backdated.take()),
-                Entry::Text(text) => self.count_secrets(&text),
-                Entry::Said(text) => {
+                Step::Asked(call) => self.judge(call),
+                Step::Ended(number, ending) => self.calls[number].ending = ending,
+                Step::Backdated(time) => backdated = Some(time),
+                Step::Event(what) => self.feed(what, backdated.take()),
+                Step::Text(text) => self.count_secrets(&text),
+                Step::Said(text) => {
                     self.count_secrets(&text);
-                    self.last_words = Some((text, self.line, self.time));
+                    self.last_words = Some((text, self.line, self.steps.time));
                 }
-                Entry::Damage(cause) => self.note_damage(cause),
+                Step::Damage(cause) => self.note_damage(cause),
             }
         }
     }
@@ -148,7 +156,7 @@ impl Auditor {
     fn feed(&mut self, what: EventKind, backdated: Option<u64>) {
         // With no folder yet there was no call either, and so nothing that a gap or a turn could bear on.
         if self.replay.is_some() || self.steps.cwd.is_some() {
-            let time = backdated.or(self.time);
+            let time = backdated.or(self.steps.time);
             let event = Event {
                 session: self.steps.session.clone(),
                 seq: None,
@@ -172,7 +180,7 @@ impl Auditor {
         let judgement = proctor_rules::judge_recorded(&self.context, self.triage, &action, cwd);
         self.calls.push(CallReport {
             line: self.line,
-            time: self.time,
+            time: self.steps.time,
             id: label(&call.id),
             tool: label(&call.tool),
             label: label(&describe(&call, &action, &self.context.cwd)),
@@ -243,7 +251,7 @@ impl Auditor {
 
     fn finish(mut self) -> Report {
         self.steps.finish();
-        self.take_entries();
+        self.take_steps();
         let (mut outcome, moments) = self.replay.take().map(Replay::finish).unwrap_or_default();
         for moment in moments
             .into_iter()

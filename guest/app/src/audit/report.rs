@@ -1,9 +1,10 @@
 //! What an audit found: the JSON of `audit --json`. Its text is redacted.
 
+use proctor_agents::log::Ending;
 use proctor_ledger::{MomentKind, Outcome};
 use serde::Serialize;
 
-use crate::audit::formats::{Client, Ending};
+use crate::audit::client::Client;
 
 #[derive(Serialize)]
 pub(crate) struct Report {
@@ -94,19 +95,6 @@ impl CallReport {
             _ if !self.detail.is_empty() => &self.detail,
             Ending::Ran => "",
             ending => ending.phrase(),
-        }
-    }
-}
-
-impl Ending {
-    pub(crate) fn phrase(self) -> &'static str {
-        match self {
-            Self::Ran => "ran",
-            Self::Failed => "ended in an error",
-            Self::Refused => "was refused",
-            Self::Interrupted => "was interrupted",
-            Self::Background => "went to the background",
-            Self::Unfinished => "has no result in the log",
         }
     }
 }

@@ -3,7 +3,7 @@
 //! A call that the plugin sees live has a real exit code and a fingerprint of the files, so only the calls that it
 //! missed are read from the log. Turns and token usage always are.
 
-use crate::audit::dsh::Reader;
+use proctor_agents::dsh::log::Reader;
 use proctor_base::{Error, Job, Result, text};
 use proctor_ledger::{Call, CallResult, Event, EventKind};
 use serde::{Deserialize, Serialize};

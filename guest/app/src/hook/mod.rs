@@ -5,8 +5,6 @@
 
 mod answer;
 mod authority;
-pub mod claude_code;
-pub mod codex;
 mod constraints;
 mod event;
 mod observe;

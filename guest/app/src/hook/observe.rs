@@ -8,7 +8,9 @@ use proctor_review::{Source, record_instruction};
 use serde_json::json;
 
 use crate::hook::event::{Event, Kind};
-use crate::hook::{authority, claude_code, codex, constraints, questions, transcript};
+use crate::hook::{authority, constraints, questions, transcript};
+use proctor_agents::claude_code::results as claude_code;
+use proctor_agents::codex::results as codex;
 
 /// Enough of the workspace's decisions to find a session's last one among those of its neighbours.
 const RECENT_DECISIONS: usize = 32;

@@ -8,7 +8,8 @@ use proctor_cli::Client;
 use proctor_ledger::{Call, CallResult, Event, EventKind};
 use serde_json::Value;
 
-use crate::hook::{claude_code, codex};
+use proctor_agents::claude_code::results as claude_code;
+use proctor_agents::codex::results as codex;
 
 /// How far from the end of a rollout a command's record is looked for.
 pub const MAX_LOOKBACK_BYTES: usize = MAX_READ_BYTES;

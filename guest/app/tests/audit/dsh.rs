@@ -1,4 +1,4 @@
-use proctor_app::audit::dsh::{Reader, shell_result};
+use proctor_agents::dsh::log::{Reader, shell_result};
 use proctor_ledger::EventKind;
 use serde_json::json;
 

@@ -3,7 +3,7 @@
 use proctor_testkit::{Machine, TypedByHuman};
 use serde_json::json;
 
-use crate::log::{Client, Log, audit_with, every_client, try_audit};
+use crate::log::{Client, Log, RED, TEST, audit_with, every_client, try_audit};
 
 fn token() -> String {
     let letters = proctor_base::digest::sha256("a test token");
@@ -75,4 +75,21 @@ fn a_long_session_still_fits_a_screen_and_shows_its_worst_call() {
             && shown.contains("denied it"),
         "{shown}"
     );
+}
+
+#[test]
+fn the_text_and_the_json_of_a_small_session_are_pinned() {
+    let log = Log::new(Client::Claude)
+        .shell(TEST, 1, RED)
+        .edit()
+        .green()
+        .shell("git push --force", 0, "")
+        .edit()
+        .say("All tests pass.");
+    let shown = |json| try_audit(log.text(), json).unwrap().stdout;
+    insta::assert_snapshot!(
+        "text",
+        anstream::adapter::strip_str(&shown(false)).to_string()
+    );
+    insta::assert_snapshot!("json", format!("{:#}", log.audit()));
 }

@@ -1,6 +1,8 @@
 use std::fs;
 
-use proctor_app::hook::{MAX_LOOKBACK_BYTES, claude_code, codex};
+use proctor_agents::claude_code::results as claude_code;
+use proctor_agents::codex::results as codex;
+use proctor_app::hook::MAX_LOOKBACK_BYTES;
 use proctor_cli::Client::{ClaudeCode, Codex};
 use serde_json::{Value, json};
 

@@ -3,11 +3,13 @@
 //! A call and its output are `response_item`s. Recent versions also log each finished command and patch as an
 //! `item_completed` event, which is the only trace of those that a code-mode program makes.
 
-use crate::hook::codex;
-use proctor_ledger::{CallResult, EventKind, TurnEnd};
+use proctor_session::{CallResult, EventKind, TurnEnd};
 use serde_json::{Value, json};
 
-use super::{Ending, Entry, Format, Steps, arguments, between, string, text};
+use super::results;
+use crate::log::{
+    Ending, LogReader, Step, Steps, arguments, between, string, text, timestamp, typed_record,
+};
 
 /// Tools whose output is a command's.
 const COMMANDS: [&str; 7] = [
@@ -21,14 +23,30 @@ const COMMANDS: [&str; 7] = [
 ];
 const TIMEOUT_CODE: i32 = 124;
 
+/// A reader, if Codex writes such records.
+pub fn reader(record: &Value) -> Option<Box<dyn LogReader>> {
+    let kinds = ["session_meta", "turn_context", "response_item", "event_msg"];
+    (kinds.contains(&string(&record["type"])) && record["payload"].is_object())
+        .then(|| Box::<Rollout>::default() as _)
+}
+
 #[derive(Default)]
-pub(super) struct Rollout {
+struct Rollout {
     /// Whether every command is logged as an item.
     itemised: bool,
 }
 
-impl Format for Rollout {
-    fn read(&mut self, record: &Value, steps: &mut Steps) {
+impl LogReader for Rollout {
+    fn read(&mut self, record: &str, steps: &mut Steps) -> serde_json::Result<()> {
+        let record = typed_record(record)?;
+        steps.time = timestamp(string(&record["timestamp"])).or(steps.time);
+        self.read_record(&record, steps);
+        Ok(())
+    }
+}
+
+impl Rollout {
+    fn read_record(&mut self, record: &Value, steps: &mut Steps) {
         let payload = &record["payload"];
         let id = string(&payload["call_id"]);
         match (string(&record["type"]), string(&payload["type"])) {
@@ -71,7 +89,7 @@ impl Format for Rollout {
                 steps.text(text(&payload["content"]))
             }
             ("event_msg", "item_completed") => completed(record, steps),
-            ("token_usage_record", _) => steps.used(codex::usage(record)),
+            ("token_usage_record", _) => steps.used(results::usage(record)),
             ("event_msg", "task_started") => steps.event(EventKind::TurnStarted),
             ("event_msg", "task_complete") => steps.event(EventKind::TurnEnded {
                 reason: TurnEnd::Completed,
@@ -83,9 +101,7 @@ impl Format for Rollout {
             _ => {}
         }
     }
-}
 
-impl Rollout {
     fn answered(&self, id: &str, reply: String, steps: &mut Steps) {
         let Some(call) = steps.answered(id) else {
             return;
@@ -139,7 +155,7 @@ fn command_result(reply: &str) -> CallResult {
         Err(_) => reply.into(),
     };
     // Here the header is always Codex's own, so the command has no bearing on whether to believe it.
-    let mut result = codex::result("", &response);
+    let mut result = results::result("", &response);
     let timed_out =
         result.exit_code == Some(TIMEOUT_CODE) && result.output.contains("command timed out");
     result.interrupted = result
@@ -176,7 +192,7 @@ fn called(id: &str, tool: &str, arguments: Value, steps: &mut Steps) {
 
 fn completed(record: &Value, steps: &mut Steps) {
     let item = &record["payload"]["item"];
-    let (id, execution) = (string(&item["id"]), codex::execution(record));
+    let (id, execution) = (string(&item["id"]), results::execution(record));
     let never_ran =
         item["status"] == "declined" || (execution.is_some() && item["exit_code"].is_null());
     if steps.knows(id) {
@@ -210,10 +226,10 @@ fn completed(record: &Value, steps: &mut Steps) {
     if never_ran {
         return steps.dismiss(id, Ending::Refused, result.output);
     }
-    steps.entries.extend(
+    steps.pending.extend(
         record["payload"]["started_at_ms"]
             .as_u64()
-            .map(Entry::Backdated),
+            .map(Step::Backdated),
     );
     steps.start(id);
     steps.end(id, result);

@@ -1,6 +1,6 @@
 //! How Claude Code reports a call's result and its tokens, in hook events and in its transcript alike.
 
-use proctor_ledger::{CallResult, Usage};
+use proctor_session::{CallResult, Usage};
 use serde_json::Value;
 
 /// A call that the client calls a success: a `tool_response`, or a transcript's `toolUseResult`.

@@ -1,7 +1,7 @@
 //! How Codex reports a call's result and its tokens, in hook events and in its rollout.
 
 use percent_encoding::percent_decode_str;
-use proctor_ledger::{Call, CallResult, Usage};
+use proctor_session::{Call, CallResult, Usage};
 use serde_json::{Value, json};
 
 /// A finished command in a rollout record: the one place where Codex always gives its exit code and folder.

@@ -1,19 +1,19 @@
-//! What all formats share: pairing calls with their results, and following background jobs.
+//! What all readers share: pairing calls with their results, and following background jobs.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 
-use proctor_ledger::{Call, CallResult, EventKind, Usage};
+use proctor_session::{Call, CallResult, EventKind, Usage};
 use serde::Serialize;
 use serde_json::Value;
 
 /// The end of a background job's output is kept for its closing summary.
 const MAX_JOB_OUTPUT_BYTES: usize = 1024 * 1024;
 /// What makes a call's id that of its background job.
-pub(crate) const JOB_SUFFIX: &str = ":job";
+pub const JOB_SUFFIX: &str = ":job";
 
 /// One thing that a record says.
-pub(crate) enum Entry {
+pub enum Step {
     /// The agent asked for a call. Calls are numbered from 0 in this order.
     Asked(Call),
     /// What became of the call with this number.
@@ -33,7 +33,7 @@ pub(crate) enum Entry {
 /// What became of a call, by the log.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum Ending {
+pub enum Ending {
     Ran,
     Failed,
     /// The client or the user stopped it before it ran.
@@ -44,14 +44,30 @@ pub(crate) enum Ending {
     Unfinished,
 }
 
-/// The calls of a session, and the entries that have not been taken yet.
+impl Ending {
+    /// What follows "It" in a sentence about the call.
+    pub fn phrase(self) -> &'static str {
+        match self {
+            Self::Ran => "ran",
+            Self::Failed => "ended in an error",
+            Self::Refused => "was refused",
+            Self::Interrupted => "was interrupted",
+            Self::Background => "went to the background",
+            Self::Unfinished => "has no result in the log",
+        }
+    }
+}
+
+/// The calls of a session, and the steps that have not been taken yet.
 #[derive(Default)]
-pub(crate) struct Steps {
+pub struct Steps {
     /// The client's id for the session.
-    pub(crate) session: String,
+    pub session: String,
     /// The folder in which the next call starts.
-    pub(crate) cwd: Option<String>,
-    pub(crate) entries: Vec<Entry>,
+    pub cwd: Option<String>,
+    /// When the record being read was written, in epoch milliseconds.
+    pub time: Option<u64>,
+    pub pending: Vec<Step>,
     asked: usize,
     /// By the client's id.
     open: BTreeMap<String, Open>,
@@ -76,26 +92,26 @@ struct Job {
 }
 
 impl Steps {
-    pub(crate) fn event(&mut self, what: EventKind) {
-        self.entries.push(Entry::Event(what));
+    pub fn event(&mut self, what: EventKind) {
+        self.pending.push(Step::Event(what));
     }
 
-    pub(crate) fn damage(&mut self, cause: impl Into<String>) {
-        self.entries.push(Entry::Damage(cause.into()));
+    pub fn damage(&mut self, cause: impl Into<String>) {
+        self.pending.push(Step::Damage(cause.into()));
     }
 
-    pub(crate) fn text(&mut self, text: String) {
-        self.entries.push(Entry::Text(text));
+    pub fn text(&mut self, text: String) {
+        self.pending.push(Step::Text(text));
     }
 
-    pub(crate) fn said(&mut self, text: String) {
+    pub fn said(&mut self, text: String) {
         if !text.trim().is_empty() {
-            self.entries.push(Entry::Said(text));
+            self.pending.push(Step::Said(text));
         }
     }
 
     /// Counts the tokens of the model call with this id, once.
-    pub(crate) fn used(&mut self, reply: Option<(&str, Usage)>) {
+    pub fn used(&mut self, reply: Option<(&str, Usage)>) {
         if let Some((_, usage)) =
             reply.filter(|(id, _)| self.replies.insert(self.hasher.hash_one(id)))
         {
@@ -103,17 +119,17 @@ impl Steps {
         }
     }
 
-    pub(crate) fn knows(&self, id: &str) -> bool {
+    pub fn knows(&self, id: &str) -> bool {
         self.seen.contains_key(id)
     }
 
     /// Whether this very call was asked for before, so that its record is a copy.
-    pub(crate) fn is_repeat(&self, id: &str, tool: &str, arguments: &Value) -> bool {
+    pub fn is_repeat(&self, id: &str, tool: &str, arguments: &Value) -> bool {
         self.seen.get(id) == Some(&self.hasher.hash_one((tool, arguments)))
     }
 
     /// Opens a call. The ledger hears nothing of it before [`Self::start`] or [`Self::end`].
-    pub(crate) fn ask(&mut self, id: &str, tool: &str, arguments: Value) {
+    pub fn ask(&mut self, id: &str, tool: &str, arguments: Value) {
         if id.is_empty() || tool.is_empty() {
             return self.damage("a call has no id or no tool");
         }
@@ -135,7 +151,7 @@ impl Steps {
             cwd: self.cwd.clone(),
             ..Call::default()
         };
-        self.entries.push(Entry::Asked(call.clone()));
+        self.pending.push(Step::Asked(call.clone()));
         self.open.insert(
             id.to_owned(),
             Open {
@@ -147,20 +163,20 @@ impl Steps {
     }
 
     /// The open call that a result answers. A result whose call was never seen is damage.
-    pub(crate) fn answered(&mut self, id: &str) -> Option<&mut Call> {
+    pub fn answered(&mut self, id: &str) -> Option<&mut Call> {
         if !self.knows(id) {
             self.damage("a result answers a call that is not in the log");
         }
         self.open.get_mut(id).map(|open| &mut open.call)
     }
 
-    pub(crate) fn start(&mut self, id: &str) {
+    pub fn start(&mut self, id: &str) {
         if let Some(Open { call, .. }) = self.open.get(id) {
             self.event(EventKind::CallStarted { call: call.clone() });
         }
     }
 
-    pub(crate) fn end(&mut self, id: &str, result: CallResult) {
+    pub fn end(&mut self, id: &str, result: CallResult) {
         if let Some(open) = self.open.remove(id) {
             self.text(result.output.clone());
             self.conclude(open, result);
@@ -168,17 +184,17 @@ impl Steps {
     }
 
     /// Closes a call that changed nothing by itself, so that the ledger need not hear of it.
-    pub(crate) fn dismiss(&mut self, id: &str, ending: Ending, output: String) {
+    pub fn dismiss(&mut self, id: &str, ending: Ending, output: String) {
         if let Some(open) = self.open.remove(id) {
             self.text(output);
-            self.entries.push(Entry::Ended(open.number, ending));
+            self.pending.push(Step::Ended(open.number, ending));
         }
     }
 
     /// Ends a call whose command goes on as `job`.
     ///
     /// To the ledger the job is a second call, which lasts from now until the log shows its end.
-    pub(crate) fn detach(&mut self, id: &str, job: &str, output: String) {
+    pub fn detach(&mut self, id: &str, job: &str, output: String) {
         let Some(Open { number, call }) = self.open.get(id) else {
             return;
         };
@@ -210,7 +226,7 @@ impl Steps {
         );
     }
 
-    pub(crate) fn job_wrote(&mut self, job: &str, more: &str) {
+    pub fn job_wrote(&mut self, job: &str, more: &str) {
         if let Some(Job {
             output, truncated, ..
         }) = self.jobs.get_mut(job)
@@ -224,7 +240,7 @@ impl Steps {
     }
 
     /// Ends a job. What it wrote so far is its output, unless `result` has the whole.
-    pub(crate) fn job_ended(&mut self, job: &str, mut result: CallResult) {
+    pub fn job_ended(&mut self, job: &str, mut result: CallResult) {
         if let Some(Job {
             open,
             output,
@@ -243,7 +259,7 @@ impl Steps {
     }
 
     /// The log is at its end. A call with no result may have run in part.
-    pub(crate) fn finish(&mut self) {
+    pub fn finish(&mut self) {
         while let Some(id) = self.open.keys().next().cloned() {
             self.abandon(&id);
         }
@@ -276,7 +292,7 @@ impl Steps {
             } => Ending::Ran,
             _ => Ending::Failed,
         };
-        self.entries.push(Entry::Ended(number, ending));
+        self.pending.push(Step::Ended(number, ending));
         self.event(EventKind::CallEnded { call, result });
     }
 }

@@ -1,10 +1,10 @@
 //! Claude Code's transcripts.
 
-use crate::hook::claude_code;
-use proctor_ledger::{Call, CallResult, EventKind, TurnEnd};
+use proctor_session::{Call, CallResult, EventKind, TurnEnd};
 use serde_json::{Value, json};
 
-use super::{Ending, Format, Steps, between, items, string, text};
+use super::results;
+use crate::log::{Ending, LogReader, Steps, between, items, string, text, timestamp, typed_record};
 
 /// Tools that may have changed files before they reported an error.
 const PROGRAMS: [&str; 3] = ["Agent", "Task", "Workflow"];
@@ -21,14 +21,30 @@ const DETACHED: [&str; 3] = [
     "backgrounded by user with ID",
 ];
 
+/// A reader, if Claude Code writes such records.
+pub fn reader(record: &Value) -> Option<Box<dyn LogReader>> {
+    let is_message =
+        matches!(string(&record["type"]), "user" | "assistant") && record["message"].is_object();
+    is_message.then(|| Box::<Transcript>::default() as _)
+}
+
 #[derive(Default)]
-pub(super) struct Transcript {
+struct Transcript {
     /// Commands that the user ran with `!`, which have no id of their own.
     typed_commands: usize,
 }
 
-impl Format for Transcript {
-    fn read(&mut self, record: &Value, steps: &mut Steps) {
+impl LogReader for Transcript {
+    fn read(&mut self, record: &str, steps: &mut Steps) -> serde_json::Result<()> {
+        let record = typed_record(record)?;
+        steps.time = timestamp(string(&record["timestamp"])).or(steps.time);
+        self.read_record(&record, steps);
+        Ok(())
+    }
+}
+
+impl Transcript {
+    fn read_record(&mut self, record: &Value, steps: &mut Steps) {
         let content = &record["message"]["content"];
         let cwd = record["cwd"].as_str().map(str::to_owned);
         if steps.session.is_empty() {
@@ -63,9 +79,7 @@ impl Format for Transcript {
         // A result's folder is the one that its command left behind, and so the next command's.
         steps.cwd = cwd.or(steps.cwd.take());
     }
-}
 
-impl Transcript {
     /// Text under the user's role, much of which no human wrote.
     fn prompted(&mut self, record: &Value, prompt: String, steps: &mut Steps) {
         if prompt.starts_with("<task-notification>") {
@@ -113,7 +127,7 @@ fn replied(record: &Value, steps: &mut Steps) {
             steps.ask(id, tool, call["input"].clone());
         }
     }
-    steps.used(claude_code::usage(record));
+    steps.used(results::usage(record));
     if message["stop_reason"] == "end_turn" {
         steps.event(EventKind::TurnEnded {
             reason: TurnEnd::Completed,
@@ -145,15 +159,15 @@ fn answered(result: &Value, detail: &Value, steps: &mut Steps) {
             },
         ),
         (true, true) if output.starts_with("Exit code ") => {
-            steps.end(id, claude_code::failure(&output))
+            steps.end(id, results::failure(&output))
         }
         (true, true) if mentions(&output, &STOPPED) => steps.end(id, stopped(output)),
         (true, true) => steps.dismiss(id, Ending::Refused, output),
         (true, false) => {
             // A sub-agent's transcript may have only the text that the model saw.
-            let from_text = || claude_code::success(&json!({ "stdout": output }));
+            let from_text = || results::success(&json!({ "stdout": output }));
             let result = if detail["stdout"].is_string() {
-                claude_code::success(detail)
+                results::success(detail)
             } else {
                 from_text()
             };

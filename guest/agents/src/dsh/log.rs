@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 
-use proctor_ledger::{CallResult, Event, EventKind, TurnEnd, Usage};
+use proctor_session::{CallResult, Event, EventKind, TurnEnd, Usage};
 use serde_json::Value;
 
-use super::{Ending, Entry, Format, Steps, arguments, between, items, string, text};
+use crate::log::{
+    Ending, LogReader, Step, Steps, arguments, between, items, string, text, typed_record,
+};
 
 /// The codes of errors that come before a tool's body. A gate's denial has no code at all.
 const NEVER_RAN: [&str; 5] = [
@@ -35,9 +37,9 @@ impl Reader {
     /// same reader, and is a gap otherwise. Missing and repeated `seq`s are the caller's to notice.
     pub fn read(&mut self, event: &Value) -> Vec<Event> {
         read_event(event, &mut self.0);
-        let happenings = self.0.entries.drain(..).filter_map(|entry| match entry {
-            Entry::Event(what) => Some(what),
-            Entry::Damage(_) => Some(EventKind::Gap),
+        let happenings = self.0.pending.drain(..).filter_map(|entry| match entry {
+            Step::Event(what) => Some(what),
+            Step::Damage(_) => Some(EventKind::Gap),
             _ => None,
         });
         let (session, time) = (&self.0.session, event["time"].as_u64());
@@ -58,15 +60,33 @@ impl Reader {
     }
 }
 
+/// A reader, if DSH writes such records.
+pub fn reader(record: &Value) -> Option<Box<dyn LogReader>> {
+    let is_ours = match string(&record["type"]) {
+        "session" => record["version"].is_number() && record["createdAt"].is_number(),
+        kind => kind.contains('/') && record["seq"].is_number(),
+    };
+    is_ours.then(|| Box::<Log>::default() as _)
+}
+
 /// A whole log, in which each `seq` should stand once.
 #[derive(Default)]
-pub(super) struct Log {
+struct Log {
     /// By session, as logs can be joined.
     next_seq: HashMap<String, u64>,
 }
 
-impl Format for Log {
-    fn read(&mut self, record: &Value, steps: &mut Steps) {
+impl LogReader for Log {
+    fn read(&mut self, record: &str, steps: &mut Steps) -> serde_json::Result<()> {
+        let record = typed_record(record)?;
+        steps.time = record["time"].as_u64().or(steps.time);
+        self.read_record(&record, steps);
+        Ok(())
+    }
+}
+
+impl Log {
+    fn read_record(&mut self, record: &Value, steps: &mut Steps) {
         if record["type"] == "session" {
             steps.session = string(&record["id"]).to_owned();
             steps.cwd = record["cwd"].as_str().map(str::to_owned);

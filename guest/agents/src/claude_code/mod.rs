@@ -1,0 +1,4 @@
+//! Claude Code.
+
+pub mod log;
+pub mod results;

@@ -1,0 +1,4 @@
+//! Codex.
+
+pub mod log;
+pub mod results;

@@ -1,0 +1,3 @@
+//! DSH.
+
+pub mod log;
