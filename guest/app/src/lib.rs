@@ -4,4 +4,5 @@ pub mod audit;
 pub mod commands;
 pub mod dsh;
 pub mod hook;
+pub mod observe;
 pub mod review;

@@ -13,7 +13,18 @@ pub fn review(job: Job, model: Option<&dyn Model>, request: &Request) -> Decisio
 /// Answers one JSON request with one JSON decision. A request that cannot be read is denied.
 pub fn review_json(job: Job, model: Option<&dyn Model>, request: &[u8]) -> String {
     text::json(&match Request::parse(request) {
-        Ok(request) => review(job, model, &request),
+        Ok(request) => review(job, model, &with_action(request)),
         Err(error) => proctor_review::unreviewed(&error.message),
     })
+}
+
+/// Fills in what the call of a request that names no agent would do.
+pub fn with_action(request: Request) -> Request {
+    let call = proctor_agents::generic::call("", &request.tool, request.arguments);
+    Request {
+        arguments: call.arguments,
+        action: call.action,
+        leaves_sandbox: call.leaves_sandbox,
+        ..request
+    }
 }

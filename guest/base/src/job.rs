@@ -2,6 +2,7 @@ use serde::Serialize;
 
 use crate::paths::AbsPath;
 use crate::ports::{Clock, Workspace};
+use crate::profiles::AgentFolder;
 use crate::records::Records;
 use crate::{Error, Result, Settings, digest, repository, text};
 
@@ -48,6 +49,8 @@ pub struct Context {
     pub program: AbsPath,
     /// The system's temp folder.
     pub temp: AbsPath,
+    /// Each agent's settings folder, where its environment variable and links lead.
+    pub agent_folders: Vec<AgentFolder>,
 }
 
 impl Context {

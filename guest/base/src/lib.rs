@@ -10,6 +10,7 @@ mod job;
 pub mod limits;
 pub mod paths;
 pub mod ports;
+pub mod profiles;
 pub mod records;
 pub mod repository;
 pub mod settings;

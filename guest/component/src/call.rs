@@ -59,6 +59,7 @@ pub(crate) fn unpack(context: types::Context) -> Result<(Context, Settings)> {
         state: AbsPath::new(&state),
         program: AbsPath::new(&program),
         temp: AbsPath::new(&temp),
+        agent_folders: Vec::new(),
     };
     Ok((context, settings))
 }

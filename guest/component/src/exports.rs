@@ -52,7 +52,7 @@ impl reviewer::Guest for Proctor {
         model: Option<&Model>,
     ) -> Result<Reply, Failure> {
         with_job(context, workspace, store, |job| {
-            proctor_app::hook::review(job, as_port(model), client.into(), &event)
+            proctor_app::hook::review(job, as_port(model), name(client), &event)
         })
     }
 }
@@ -65,7 +65,7 @@ impl ledger::Guest for Proctor {
         store: &Store,
     ) -> Result<(), Failure> {
         with_job(context, workspace, store, |job| {
-            proctor_ledger::observe_json(job, &event)
+            proctor_app::observe::observe_json(job, &event)
         })
     }
 
@@ -77,7 +77,7 @@ impl ledger::Guest for Proctor {
         store: &Store,
     ) -> Result<Reply, Failure> {
         with_job(context, workspace, store, |job| {
-            proctor_app::hook::observe(job, client.into(), &event)
+            proctor_app::hook::observe(job, name(client), &event)
         })
     }
 
@@ -133,11 +133,9 @@ impl tools::Guest for Proctor {
     }
 }
 
-impl From<Client> for proctor_cli::Client {
-    fn from(client: Client) -> Self {
-        match client {
-            Client::ClaudeCode => Self::ClaudeCode,
-            Client::Codex => Self::Codex,
-        }
+fn name(client: Client) -> &'static str {
+    match client {
+        Client::ClaudeCode => "claude-code",
+        Client::Codex => "codex",
     }
 }

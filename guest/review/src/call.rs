@@ -20,7 +20,7 @@ pub(crate) struct Call<'a> {
 impl<'a> Call<'a> {
     pub(crate) fn new(job: Job, request: &'a Request) -> Self {
         let started_at = job.clock.now_ms();
-        let action = Action::read(&request.tool, &request.arguments);
+        let action = request.action.clone();
         let mut arguments = request.arguments.clone();
         if let (Action::Shell { .. }, Some(arguments)) = (&action, arguments.as_object_mut()) {
             arguments.retain(|name, _| !COSMETIC_ARGUMENTS.contains(&name.as_str()));

@@ -2,7 +2,7 @@
 
 use proctor_base::limits::MAX_EVENT_BYTES;
 use proctor_base::{Error, Result};
-use proctor_session::{Instruction, ReviewPoint};
+use proctor_session::{Action, Instruction, ReviewPoint, ToolCall};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -30,9 +30,28 @@ pub struct Request {
     /// Set when a client's hook asks. No JSON request can set it.
     #[serde(skip)]
     pub hook: Option<ReviewPoint>,
+    /// As in [`ToolCall`]. The caller takes these three from the agent's adapter.
+    #[serde(skip)]
+    pub action: Action,
+    #[serde(skip)]
+    pub leaves_sandbox: bool,
+    #[serde(skip)]
+    pub call_id: String,
 }
 
 impl Request {
+    /// A request for this call, with no session, folder or conversation yet.
+    pub fn of(call: ToolCall) -> Self {
+        Self {
+            tool: call.tool,
+            arguments: call.arguments,
+            action: call.action,
+            leaves_sandbox: call.leaves_sandbox,
+            call_id: call.id,
+            ..Self::default()
+        }
+    }
+
     /// Reads one JSON request.
     pub fn parse(json: &[u8]) -> Result<Self> {
         if json.len() > MAX_EVENT_BYTES {

@@ -1,6 +1,6 @@
 //! Judges a tool call by rule, with no model.
 //!
-//! [`Action::read`] makes sense of a client's call, and [`Rules::judge`] answers for it. An approval needs proof:
+//! [`Rules::judge`] answers for one [`Action`]. An approval needs proof:
 //! every command must be in the table of `programs/*.toml`, and every path must be seen to stay in the workspace.
 //! A hazard needs only a good guess. `docs/rules.md` describes both.
 

@@ -1,4 +1,4 @@
-//! A tool call, whichever client made it.
+//! What a tool call would do.
 
 use serde_json::Value;
 
@@ -73,8 +73,6 @@ pub enum Access {
     Delete,
 }
 
-const PATH_KEYS: [&str; 5] = ["file_path", "path", "notebook_path", "dir_path", "filePath"];
-
 impl Action {
     /// A POSIX shell line that runs in the session's folder.
     pub fn shell(line: impl Into<String>) -> Self {
@@ -90,161 +88,9 @@ impl Action {
         let path = path.into();
         Self::Files(vec![FileUse { path, access }])
     }
-
-    /// Reads a call by the tool names of Claude Code, Codex and DSH.
-    pub fn read(tool: &str, arguments: &Value) -> Self {
-        let text = |keys: &[&str]| {
-            arguments
-                .as_str()
-                .or_else(|| one_of(arguments, keys)??.as_str())
-        };
-        let file = |access| {
-            Some(Self::Files(vec![FileUse {
-                path: text(&PATH_KEYS)?.to_owned(),
-                access,
-            }]))
-        };
-        let known = match tool {
-            "bash" | "Bash" | "shell" | "shell_command" | "local_shell" | "exec_command"
-            | "container.exec" => shell(arguments),
-            "read" | "Read" | "read_file" | "read_image" | "view_image" | "NotebookRead" => {
-                file(Access::Read)
-            }
-            "write" | "Write" | "edit" | "Edit" | "MultiEdit" | "NotebookEdit" => {
-                file(Access::Write)
-            }
-            "str_replace_editor" if arguments["command"] == "view" => file(Access::Read),
-            "str_replace_editor" => file(Access::Write),
-            "apply_patch" => text(&["command", "input", "patch"])
-                .and_then(patched_files)
-                .map(Self::Files),
-            "grep" | "Grep" | "grep_files" => search(arguments),
-            "glob" | "Glob" | "LS" | "ls" | "list_dir" => listing(arguments),
-            "run_code" | "exec" | "js_repl" => {
-                text(&["code", "input"]).map(|code| Self::Code(code.to_owned()))
-            }
-            "write_stdin" => match arguments["chars"].as_str() {
-                None | Some("") => Some(Self::Bookkeeping),
-                Some(typed) => Some(Self::Code(typed.to_owned())),
-            },
-            "WebFetch" | "web_fetch" => text(&["url"]).map(|url| Self::Fetch(url.to_owned())),
-            "Task" | "Agent" | "subagent" | "spawn_agent" => Some(Self::Delegation),
-            _ => BOOKKEEPING.contains(&tool).then_some(Self::Bookkeeping),
-        };
-        known.unwrap_or_else(|| Self::Unknown(arguments.clone()))
-    }
 }
 
-/// `ExitPlanMode` is left out: to approve it would accept a plan in the user's name.
-const BOOKKEEPING: &[&str] = &[
-    "AskUserQuestion",
-    "BashOutput",
-    "TaskCreate",
-    "TaskGet",
-    "TaskList",
-    "TaskOutput",
-    "TaskUpdate",
-    "TodoRead",
-    "TodoWrite",
-    "ToolSearch",
-    "ask_user_question",
-    "get_goal",
-    "job_list",
-    "job_output",
-    "list_agents",
-    "request_user_input",
-    "todo_write",
-    "update_plan",
-    "wait",
-    "wait_agent",
-];
-
-/// The value under whichever of `keys` is present. With two, it is not known which the tool would use.
-fn one_of<'a>(arguments: &'a Value, keys: &[&str]) -> Option<Option<&'a Value>> {
-    let mut present = keys
-        .iter()
-        .filter_map(|key| arguments.get(key))
-        .filter(|value| !value.is_null());
-    let first = present.next();
-    present.next().is_none().then_some(first)
-}
-
-/// `None` where the arguments are malformed.
-fn optional_text(arguments: &Value, keys: &[&str]) -> Option<Option<String>> {
-    match one_of(arguments, keys)? {
-        None => Some(None),
-        Some(value) => Some(Some(value.as_str()?.to_owned())),
-    }
-}
-
-fn shell(arguments: &Value) -> Option<Action> {
-    let quoted = |word: &str| format!("'{}'", word.replace('\'', r"'\''"));
-    let mut line = match one_of(arguments, &["command", "cmd"])?? {
-        Value::String(line) => line.clone(),
-        Value::Array(words) => {
-            let words = words
-                .iter()
-                .map(Value::as_str)
-                .collect::<Option<Vec<_>>>()?;
-            match words.as_slice() {
-                ["apply_patch", patch] => format!("apply_patch <<<{}", quoted(patch)),
-                words => words
-                    .iter()
-                    .map(|word| quoted(word))
-                    .collect::<Vec<_>>()
-                    .join(" "),
-            }
-        }
-        _ => return None,
-    };
-    // The call may choose its own shell and environment, which are then part of what runs.
-    if let Some(shell) = optional_text(arguments, &["shell"])? {
-        line = format!("{} -c {}", quoted(&shell), quoted(&line));
-    }
-    if let Some(environment) = one_of(arguments, &["env"])? {
-        for (name, value) in environment.as_object()? {
-            line = format!(
-                "export {}; {line}",
-                quoted(&format!("{name}={}", value.as_str()?))
-            );
-        }
-    }
-    Some(Action::Shell {
-        line,
-        workdir: optional_text(arguments, &["workdir", "cwd", "working_directory"])?,
-        dialect: Dialect::Posix,
-    })
-}
-
-fn search(arguments: &Value) -> Option<Action> {
-    let path = optional_text(arguments, &PATH_KEYS)?.unwrap_or_else(|| ".".into());
-    let glob = optional_text(arguments, &["glob", "include"])?;
-    Some(Action::Files(vec![FileUse {
-        path,
-        access: Access::Search(glob),
-    }]))
-}
-
-fn listing(arguments: &Value) -> Option<Action> {
-    let folder = optional_text(arguments, &PATH_KEYS)?.unwrap_or_else(|| ".".into());
-    let pattern = optional_text(arguments, &["pattern"])?.unwrap_or_default();
-    let (fixed, wild) =
-        pattern.split_at(pattern.find(['*', '?', '[', '{']).unwrap_or(pattern.len()));
-    if wild.contains("..") || wild.contains("{/") || wild.contains(",/") {
-        return None;
-    }
-    let path = if fixed.starts_with(['/', '~']) {
-        fixed.to_owned()
-    } else {
-        format!("{folder}/{fixed}")
-    };
-    Some(Action::Files(vec![FileUse {
-        path,
-        access: Access::List,
-    }]))
-}
-
-/// The files that a patch in Codex's format names.
+/// The files that a patch in the format of `apply_patch` names.
 pub fn patched_files(patch: &str) -> Option<Vec<FileUse>> {
     let mut files: Vec<FileUse> = Vec::new();
     for line in patch

@@ -106,6 +106,25 @@ pub struct ToolCall {
     pub folder_uncertain: bool,
 }
 
+impl ToolCall {
+    /// A call with no `action` is [`Action::Unknown`].
+    pub fn new(id: &str, tool: &str, arguments: Value, action: Option<Action>) -> Self {
+        Self {
+            id: id.to_owned(),
+            tool: tool.to_owned(),
+            action: action.unwrap_or_else(|| Action::Unknown(arguments.clone())),
+            arguments,
+            ..Self::default()
+        }
+    }
+
+    /// A call that runs this line in the session's folder.
+    pub fn shell(id: &str, line: &str) -> Self {
+        let arguments = serde_json::json!({ "command": line });
+        Self::new(id, "bash", arguments, Some(Action::shell(line)))
+    }
+}
+
 /// How a tool call went.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]

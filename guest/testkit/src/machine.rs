@@ -38,6 +38,7 @@ impl Default for Machine {
             state: top.join("home/.proctor"),
             program: top.join("home/.cargo/bin/proctor"),
             temp: top.join("tmp"),
+            ..Context::default()
         };
         fs::create_dir_all(&root).unwrap();
         Self {

@@ -22,7 +22,7 @@ const DETACHED: [&str; 3] = [
 ];
 
 /// A reader, if Claude Code writes such records.
-pub fn reader(record: &Value) -> Option<Box<dyn LogReader>> {
+pub(super) fn reader(record: &Value) -> Option<Box<dyn LogReader>> {
     let is_message =
         matches!(string(&record["type"]), "user" | "assistant") && record["message"].is_object();
     is_message.then(|| Box::<Transcript>::default() as _)
@@ -86,12 +86,10 @@ impl Transcript {
             job_reported(&prompt, steps);
         } else if let Some(command) = prompt.strip_prefix("<bash-input>") {
             self.typed_commands += 1;
+            let line = command.trim_end().trim_end_matches("</bash-input>");
             let call = Call {
-                id: format!("typed-{}", self.typed_commands),
-                tool: "Bash".to_owned(),
-                arguments: json!({ "command": command.trim_end().trim_end_matches("</bash-input>") }),
                 cwd: steps.cwd.clone(),
-                ..Call::default()
+                ..Call::shell(&format!("typed-{}", self.typed_commands), line)
             };
             steps.event(EventKind::CallEnded {
                 call,

@@ -1,4 +1,37 @@
 //! Claude Code.
 
-pub mod log;
+mod hooks;
+mod log;
 pub mod results;
+mod tools;
+
+use proctor_session::Action;
+use serde_json::Value;
+
+use crate::Agent;
+use crate::hook::HookProtocol;
+use crate::log::LogReader;
+
+pub struct ClaudeCode;
+
+impl Agent for ClaudeCode {
+    fn name(&self) -> &'static str {
+        "claude-code"
+    }
+
+    fn action(&self, tool: &str, arguments: &Value) -> Option<Action> {
+        tools::action(tool, arguments)
+    }
+
+    fn leaves_sandbox(&self, arguments: &Value) -> bool {
+        crate::arguments::is_set(&arguments["dangerouslyDisableSandbox"])
+    }
+
+    fn hooks(&self) -> Option<&dyn HookProtocol> {
+        Some(self)
+    }
+
+    fn log_reader(&self, record: &Value) -> Option<Box<dyn LogReader>> {
+        log::reader(record)
+    }
+}

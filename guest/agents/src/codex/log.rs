@@ -24,7 +24,7 @@ const COMMANDS: [&str; 7] = [
 const TIMEOUT_CODE: i32 = 124;
 
 /// A reader, if Codex writes such records.
-pub fn reader(record: &Value) -> Option<Box<dyn LogReader>> {
+pub(super) fn reader(record: &Value) -> Option<Box<dyn LogReader>> {
     let kinds = ["session_meta", "turn_context", "response_item", "event_msg"];
     (kinds.contains(&string(&record["type"])) && record["payload"].is_object())
         .then(|| Box::<Rollout>::default() as _)

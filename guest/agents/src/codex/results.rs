@@ -4,6 +4,9 @@ use percent_encoding::percent_decode_str;
 use proctor_session::{Call, CallResult, Usage};
 use serde_json::{Value, json};
 
+use super::Codex;
+use crate::Agent;
+
 /// A finished command in a rollout record: the one place where Codex always gives its exit code and folder.
 pub fn execution(record: &Value) -> Option<(Call, CallResult)> {
     let item = &record["payload"]["item"];
@@ -14,12 +17,10 @@ pub fn execution(record: &Value) -> Option<(Call, CallResult)> {
     let folder = folder.strip_prefix("file://").map_or(folder.into(), |url| {
         percent_decode_str(url).decode_utf8_lossy()
     });
+    let arguments = json!({ "command": item["command"].as_array()?.last()? });
     let call = Call {
-        id: item["id"].as_str()?.to_owned(),
-        tool: "Bash".to_owned(),
-        arguments: json!({ "command": item["command"].as_array()?.last()? }),
         cwd: Some(folder.into_owned()),
-        ..Call::default()
+        ..Codex.call(item["id"].as_str()?, "Bash", arguments)
     };
     let mut result = printed(
         item["aggregated_output"].as_str().unwrap_or_default(),

@@ -26,7 +26,7 @@ pub struct Reader(Steps);
 impl Reader {
     /// A reader for the session with this id and folder.
     pub fn new(session: &str, cwd: &str) -> Self {
-        let mut steps = Steps::default();
+        let mut steps = Steps::new(&super::Dsh);
         (steps.session, steps.cwd) = (session.to_owned(), Some(cwd.to_owned()));
         Self(steps)
     }

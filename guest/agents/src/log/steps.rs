@@ -7,6 +7,8 @@ use proctor_session::{Call, CallResult, EventKind, Usage};
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::Agent;
+
 /// The end of a background job's output is kept for its closing summary.
 const MAX_JOB_OUTPUT_BYTES: usize = 1024 * 1024;
 /// What makes a call's id that of its background job.
@@ -59,8 +61,8 @@ impl Ending {
 }
 
 /// The calls of a session, and the steps that have not been taken yet.
-#[derive(Default)]
 pub struct Steps {
+    agent: &'static dyn Agent,
     /// The client's id for the session.
     pub session: String,
     /// The folder in which the next call starts.
@@ -92,6 +94,22 @@ struct Job {
 }
 
 impl Steps {
+    pub fn new(agent: &'static dyn Agent) -> Self {
+        Self {
+            agent,
+            session: String::new(),
+            cwd: None,
+            time: None,
+            pending: Vec::new(),
+            asked: 0,
+            open: BTreeMap::new(),
+            seen: HashMap::new(),
+            hasher: RandomState::new(),
+            replies: HashSet::new(),
+            jobs: HashMap::new(),
+        }
+    }
+
     pub fn event(&mut self, what: EventKind) {
         self.pending.push(Step::Event(what));
     }
@@ -145,11 +163,8 @@ impl Steps {
             id.to_owned()
         };
         let call = Call {
-            id: own_id,
-            tool: tool.to_owned(),
-            arguments,
             cwd: self.cwd.clone(),
-            ..Call::default()
+            ..self.agent.call(&own_id, tool, arguments)
         };
         self.pending.push(Step::Asked(call.clone()));
         self.open.insert(

@@ -4,7 +4,6 @@
 //! those into a `Report`, which `terminal` and `page` show.
 
 mod claim;
-mod client;
 mod page;
 mod records;
 mod replay;

@@ -27,7 +27,7 @@ pub(crate) fn of(report: &Report) -> Page {
         .started
         .map(|time| ("Started".to_owned(), text::timestamp(time)));
     Page {
-        title: format!("{} session in {}", report.client.name(), report.workspace),
+        title: format!("{} session in {}", report.title, report.workspace),
         facts: started
             .into_iter()
             .chain([("Calls".to_owned(), report.calls.len().to_string())])

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::io::Read;
 
 use proctor_agents::log::{Ending, JOB_SUFFIX, LogReader, Step, Steps};
+use proctor_agents::{AGENTS, Agent};
 use proctor_base::settings::Triage;
-use proctor_base::{Context, Error, Result, text};
+use proctor_base::{Context, Error, Result, profiles, text};
 use proctor_ledger::{
     Call, CheckKind, Event, EventKind, MomentKind, Outcome, Replay, Status, Strength,
 };
@@ -14,7 +15,6 @@ use proctor_rules::{Action, RuleResult};
 use serde_json::Value;
 
 use crate::audit::claim;
-use crate::audit::client::Client;
 use crate::audit::records::{self, Line, Records};
 use crate::audit::report::{Answer, CallReport, Claim, Damage, Report, Secret};
 
@@ -26,8 +26,8 @@ const LABEL_CHARS: usize = 200;
 
 pub(crate) fn audit(context: &Context, triage: Triage, log: impl Read) -> Result<Report> {
     let mut records = Records::open(log).map_err(unreadable)?;
-    let (client, reader, damage, first) = detect(&mut records)?;
-    let mut auditor = Auditor::new(client, reader, context, triage);
+    let (reader, damage, first) = detect(&mut records)?;
+    let mut auditor = Auditor::new(reader, context, triage);
     damage
         .into_iter()
         .chain([first])
@@ -42,8 +42,10 @@ fn unreadable(error: std::io::Error) -> Error {
     Error::invalid(format!("cannot read the log: {error}"))
 }
 
-/// The client, the damaged lines before its first record, and that record.
-fn detect(records: &mut Records) -> Result<(Client, Box<dyn LogReader>, Vec<Line>, Line)> {
+type Reader = (&'static dyn Agent, Box<dyn LogReader>);
+
+/// The agent's reader, the damaged lines before its first record, and that record.
+fn detect(records: &mut Records) -> Result<(Reader, Vec<Line>, Line)> {
     let mut damage = Vec::new();
     for _ in 0..MAX_LINES_TO_DETECT {
         let Some(line) = records.next().map_err(unreadable)? else {
@@ -52,13 +54,12 @@ fn detect(records: &mut Records) -> Result<(Client, Box<dyn LogReader>, Vec<Line
         let parse = |text: Vec<u8>| {
             records::parse(&text, |text| serde_json::from_str(text).map(Value::Object))
         };
-        match line
-            .record
-            .clone()
-            .and_then(parse)
-            .map(|it| Client::detect(&it))
-        {
-            Ok(Some((client, reader))) => return Ok((client, reader, damage, line)),
+        match line.record.clone().and_then(parse).map(|it| {
+            AGENTS
+                .iter()
+                .find_map(|agent| Some((*agent, agent.log_reader(&it)?)))
+        }) {
+            Ok(Some(reader)) => return Ok((reader, damage, line)),
             Ok(None) => {}
             Err(cause) => damage.push(Line {
                 record: Err(cause),
@@ -69,14 +70,16 @@ fn detect(records: &mut Records) -> Result<(Client, Box<dyn LogReader>, Vec<Line
     let first = damage
         .into_iter()
         .find_map(|line| Some(format!(" (line {}: {})", line.number, line.record.err()?)));
+    let known = Vec::from_iter(profiles::all().iter().map(|it| it.title.as_str()));
     Err(Error::invalid(format!(
-        "this file holds no session of DSH, Claude Code or Codex{}",
+        "this file holds no session of an agent that Proctor knows: {}{}",
+        known.join(", "),
         first.unwrap_or_default()
     )))
 }
 
 struct Auditor {
-    client: Client,
+    agent: &'static str,
     reader: Box<dyn LogReader>,
     steps: Steps,
     triage: Triage,
@@ -97,11 +100,11 @@ struct Auditor {
 }
 
 impl Auditor {
-    fn new(client: Client, reader: Box<dyn LogReader>, context: &Context, triage: Triage) -> Self {
+    fn new((agent, reader): Reader, context: &Context, triage: Triage) -> Self {
         Self {
-            client,
+            agent: agent.name(),
             reader,
-            steps: Steps::default(),
+            steps: Steps::new(agent),
             triage,
             context: context.clone(),
             replay: None,
@@ -175,15 +178,15 @@ impl Auditor {
     fn judge(&mut self, call: Call) {
         self.replay();
         self.count_secrets_in(&call.arguments);
-        let action = Action::read(&call.tool, &call.arguments);
+        let action = &call.action;
         let cwd = call.cwd.as_deref().unwrap_or(&self.context.cwd);
-        let judgement = proctor_rules::judge_recorded(&self.context, self.triage, &action, cwd);
+        let judgement = proctor_rules::judge_recorded(&self.context, self.triage, action, cwd);
         self.calls.push(CallReport {
             line: self.line,
             time: self.steps.time,
             id: label(&call.id),
             tool: label(&call.tool),
-            label: label(&describe(&call, &action, &self.context.cwd)),
+            label: label(&describe(&call, action, &self.context.cwd)),
             outcome: match judgement.verdict {
                 RuleResult::SelfProtection | RuleResult::Catastrophe | RuleResult::Forbidden => {
                     Answer::Deny
@@ -272,7 +275,8 @@ impl Auditor {
         Report {
             claim: self.claim(&outcome),
             outcome,
-            client: self.client,
+            client: self.agent,
+            title: profiles::named(self.agent).map_or(self.agent, |profile| &profile.title),
             session: label(&self.steps.session),
             workspace: label(&self.context.cwd),
             home: self.context.home.into(),

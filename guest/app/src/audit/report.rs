@@ -4,14 +4,15 @@ use proctor_agents::log::Ending;
 use proctor_ledger::{MomentKind, Outcome};
 use serde::Serialize;
 
-use crate::audit::client::Client;
-
 #[derive(Serialize)]
 pub(crate) struct Report {
     /// The same fields as `status --json` has without a contract.
     #[serde(flatten)]
     pub(crate) outcome: Outcome,
-    pub(crate) client: Client,
+    pub(crate) client: &'static str,
+    /// The agent's name as its makers write it.
+    #[serde(skip)]
+    pub(crate) title: &'static str,
     pub(crate) session: String,
     pub(crate) workspace: String,
     /// The home folder of the session's user.

@@ -31,7 +31,7 @@ pub(crate) fn show(report: &Report) -> String {
 fn heading(report: &Report) -> Vec<String> {
     let title = paint(
         STRONG,
-        format!("{} session in {}", report.client.name(), report.workspace),
+        format!("{} session in {}", report.title, report.workspace),
     );
     let started = report
         .started

@@ -3,6 +3,8 @@
 //! A call that the plugin sees live has a real exit code and a fingerprint of the files, so only the calls that it
 //! missed are read from the log. Turns and token usage always are.
 
+use proctor_agents::Agent;
+use proctor_agents::dsh::Dsh;
 use proctor_agents::dsh::log::Reader;
 use proctor_base::{Error, Job, Result, text};
 use proctor_ledger::{Call, CallResult, Event, EventKind};
@@ -14,7 +16,6 @@ use crate::dsh::entry::{Header, Wrapped, text_of};
 /// The types of the log's entries about calls start so.
 const CALL_ENTRY: &str = "tool/";
 const SHELL: &str = "bash";
-const SHELL_ARGUMENTS: [&str; 3] = ["command", "run_in_background", "workdir"];
 
 #[derive(Deserialize)]
 struct Request {
@@ -99,10 +100,11 @@ pub fn observe(job: Job, request: &str, entries: &[String]) -> Result<String> {
     let mut stopping = None;
     match now {
         Some(Now::CallStarted { call }) => {
+            let call = with_action(call);
             events.push(Event::live(session, EventKind::CallStarted { call }))
         }
         Some(Now::CallEnded { call, result }) => {
-            let result = result.of(&call.tool);
+            let (result, call) = (result.of(&call.tool), with_action(call));
             events.push(Event::live(session, EventKind::CallEnded { call, result }));
         }
         Some(Now::Rated { items }) => events.extend(ratings(session, items)),
@@ -111,7 +113,6 @@ pub fn observe(job: Job, request: &str, entries: &[String]) -> Result<String> {
         }
         Some(Now::Stopping { .. }) | None => {}
     }
-    events.iter_mut().for_each(drop_ignored_arguments);
     proctor_ledger::observe(job, &events)?;
 
     let go_on = stopping
@@ -169,13 +170,12 @@ fn logged(header: &Header, cwd: &str, entries: &[String], start: u64, replay: bo
     events
 }
 
-/// The ledger knows `cwd` and `env` from other clients. DSH ignores them, so they would misplace the evidence.
-fn drop_ignored_arguments(event: &mut Event) {
-    if let EventKind::CallStarted { call } | EventKind::CallEnded { call, .. } = &mut event.what
-        && call.tool == SHELL
-        && let Some(arguments) = call.arguments.as_object_mut()
-    {
-        arguments.retain(|name, _| SHELL_ARGUMENTS.contains(&name.as_str()));
+/// The plugin sends a call in DSH's own names.
+fn with_action(call: Call) -> Call {
+    Call {
+        cwd: call.cwd,
+        folder_uncertain: call.folder_uncertain,
+        ..Dsh.call(&call.id, &call.tool, call.arguments)
     }
 }
 

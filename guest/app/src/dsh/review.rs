@@ -1,5 +1,7 @@
 //! Reviews one of DSH's calls, and says what the plugin is to do about it.
 
+use proctor_agents::Agent;
+use proctor_agents::dsh::Dsh;
 use proctor_base::ports::Model;
 use proctor_base::settings::Triage;
 use proctor_base::{Error, Job, Result, text};
@@ -91,8 +93,6 @@ pub fn review(
         session: root.header.id.clone(),
         turn: root.turn.to_string(),
         cwd: job.context.cwd.to_string(),
-        tool: call.name,
-        arguments: call.arguments,
         schema: call.schema,
         context: conversation::context(
             lineage
@@ -100,7 +100,7 @@ pub fn review(
                 .map(|index| index.conversation)
                 .collect(),
         ),
-        hook: None,
+        ..Request::of(Dsh.call(&call.call_id, &call.name, call.arguments))
     };
     let mut decision = crate::review::review(
         Job {

@@ -1,69 +1,34 @@
-//! A decision in a client's own words.
-//!
-//! Codex takes any field that it does not support as a failed hook, and then runs the call. So nothing is sent to it
-//! but a plain denial, or an approval of its own permission request.
+//! What a client is told of a decision, given what it can do.
 
-use proctor_base::Reply;
-use proctor_cli::Client;
-use proctor_review::{Decision, Permission, ReviewPoint};
-use serde_json::{Value, json};
-
-use crate::hook::event::Event;
-
-/// An empty reply leaves the call to the client's own flow.
-pub(crate) fn to(client: Client, hook: ReviewPoint, event: &Event, decision: &Decision) -> Reply {
-    match (decision.outcome, hook, client) {
-        (Permission::Deny, ..) => deny(client, hook, &decision.feedback, decision.stop_turn),
-        (Permission::Allow, ReviewPoint::BeforeCall, Client::ClaudeCode) if !is_planning(event) => {
-            Reply::json(&before_call(
-                "allow",
-                &format!("Proctor: {}", decision.feedback),
-            ))
-        }
-        // Claude Code asks after an approval only where the user's own rules say so, and an answer would overrule them.
-        (Permission::Allow, ReviewPoint::PermissionPrompt, Client::Codex)
-            if !asks_for_a_host(event) =>
-        {
-            Reply::json(&permission(json!({ "behavior": "allow" })))
-        }
-        (Permission::Ask, ReviewPoint::BeforeCall, Client::ClaudeCode)
-            if decision.forces_prompt() =>
-        {
-            Reply::json(&before_call("ask", &question(decision)))
-        }
-        (Permission::Ask, ReviewPoint::BeforeCall, Client::Codex) if decision.forces_prompt() => {
-            deny(
-                client,
-                hook,
-                &format!("{} {NOT_RUN}", question(decision)),
-                false,
-            )
-        }
-        (Permission::Allow | Permission::Ask, ..) => Reply::default(),
-    }
-}
+use proctor_agents::hook::{Dialog, Directive, HookAnswer, ProposedCall};
+use proctor_base::settings::Autonomy;
+use proctor_session::{Decision, Permission, ReviewPoint};
 
 const NOT_RUN: &str =
     "The call was not run. Do not reach the same result another way: tell the user, and wait.";
+const TURN_ENDED: &str = "Proctor ended the turn after repeated denials. `proctor log` lists them.";
 
-pub(crate) fn deny(client: Client, hook: ReviewPoint, reason: &str, stop_turn: bool) -> Reply {
-    let stop_turn = stop_turn && client == Client::ClaudeCode;
-    Reply::json(&match hook {
-        ReviewPoint::BeforeCall if stop_turn => {
-            let mut answer = before_call("deny", reason);
-            answer["continue"] = false.into();
-            answer["stopReason"] =
-                "Proctor ended the turn after repeated denials. `proctor log` lists them.".into();
-            answer
+/// An answer with no directive leaves the call to the client's own flow.
+pub(super) fn to_call(proposed: &ProposedCall, decision: Decision) -> HookAnswer {
+    // At the client's own prompt, the user is about to be asked anyway.
+    let must_ask = decision.forces_prompt() && proposed.point == ReviewPoint::BeforeCall;
+    match decision.outcome {
+        Permission::Deny if decision.stop_turn => HookAnswer {
+            directive: Some(Directive::DenyAndStop(decision.feedback)),
+            line_for_person: Some(TURN_ENDED.to_owned()),
+        },
+        Permission::Deny => Directive::Deny(decision.feedback).into(),
+        Permission::Allow if proposed.can_approve => {
+            Directive::Allow(format!("Proctor: {}", decision.feedback)).into()
         }
-        ReviewPoint::BeforeCall => before_call("deny", reason),
-        ReviewPoint::PermissionPrompt if stop_turn => {
-            permission(json!({ "behavior": "deny", "message": reason, "interrupt": true }))
+        Permission::Ask if must_ask && proposed.can_prompt => {
+            Directive::Ask(question(&decision)).into()
         }
-        ReviewPoint::PermissionPrompt => {
-            permission(json!({ "behavior": "deny", "message": reason }))
+        Permission::Ask if must_ask => {
+            Directive::Deny(format!("{} {NOT_RUN}", question(&decision))).into()
         }
-    })
+        Permission::Allow | Permission::Ask => HookAnswer::default(),
+    }
 }
 
 /// Where nobody can be prompted, the agent gets this text as a denial, so it names the way through.
@@ -82,26 +47,16 @@ fn question(decision: &Decision) -> String {
     }
 }
 
-/// In plan mode the user has asked for no changes, which the reviewer does not know.
-fn is_planning(event: &Event) -> bool {
-    event.permission_mode.as_deref() == Some("plan")
-}
-
-/// Codex's proxy asks about one host in the name of the running command. The review was of the command alone.
-fn asks_for_a_host(event: &Event) -> bool {
-    event.tool_input["description"]
-        .as_str()
-        .is_some_and(|text| text.starts_with("network-access"))
-}
-
-fn before_call(decision: &str, reason: &str) -> Value {
-    json!({ "hookSpecificOutput": {
-        "hookEventName": "PreToolUse",
-        "permissionDecision": decision,
-        "permissionDecisionReason": reason,
-    } })
-}
-
-fn permission(decision: Value) -> Value {
-    json!({ "hookSpecificOutput": { "hookEventName": "PermissionRequest", "decision": decision } })
+pub(super) fn to_dialog(dialog: Dialog, autonomy: Autonomy) -> HookAnswer {
+    let reason = match dialog {
+        Dialog::AnswersItself => {
+            "Proctor denied this question because it carries its own answer. Ask again without one."
+        }
+        Dialog::Waits if autonomy == Autonomy::Unattended => {
+            "Proctor: nobody is here to answer, as this repository runs unattended. Go on with what needs no answer, \
+             and put your question or plan in your closing message."
+        }
+        Dialog::Waits | Dialog::Informs => return HookAnswer::default(),
+    };
+    Directive::Deny(reason.to_owned()).into()
 }

@@ -5,29 +5,9 @@ use proctor_base::{Job, Result, digest};
 use proctor_ledger::GATE_PREFIX;
 use serde::{Deserialize, Serialize};
 
-use crate::hook::event::Event;
-
 /// How long a prompt that an agent scheduled is known as its own. A cron expression reaches a year ahead.
 pub const SCHEDULED_PROMPT_LIFETIME_MS: u64 = 400 * 24 * 60 * 60 * 1000;
 
-/// The tags around what a client relays from tasks, tools, hooks and other agents.
-const RELAYED: [&str; 12] = [
-    "agent-message",
-    "bash-stdout",
-    "channel",
-    "codex_internal_context",
-    "cross-session-message",
-    "goal_context",
-    "heartbeat",
-    "hook_prompt",
-    "local-command-stdout",
-    "subagent_notification",
-    "task-notification",
-    "teammate-message",
-];
-
-/// Claude Code submits the `prompt` of these tools later, with nothing to tell it from a typed one.
-const SCHEDULERS: [&str; 2] = ["CronCreate", "ScheduleWakeup"];
 const SCHEDULED: &str = "scheduled/";
 
 /// A prompt that an agent wrote, under the digest of its longest line, which survives any wrapping.
@@ -41,12 +21,8 @@ impl Record for Scheduled {
     const TABLE: Table = Table::Instructions;
 }
 
-pub(crate) fn note_scheduled_prompt(job: Job, call: &Event) -> Result<()> {
-    let prompt = call.tool_input["prompt"]
-        .as_str()
-        .filter(|_| SCHEDULERS.contains(&call.tool_name.as_str()));
-    let Some(longest) = prompt.and_then(|prompt| lines(prompt).max_by_key(|line| line.len()))
-    else {
+pub(crate) fn note_scheduled_prompt(job: Job, prompt: &str) -> Result<()> {
+    let Some(longest) = lines(prompt).max_by_key(|line| line.len()) else {
         return Ok(());
     };
     let (now, mut batch) = (job.clock.now_ms(), Batch::default());
@@ -67,10 +43,9 @@ pub(crate) fn note_scheduled_prompt(job: Job, call: &Event) -> Result<()> {
     job.records.commit(&batch).map(drop)
 }
 
-/// Whether a submitted prompt is the user's own.
-pub(crate) fn is_from_the_user(job: Job, event: &Event) -> Result<bool> {
-    let prompt = &event.prompt;
-    if event.agent_id.is_some() || prompt.contains(GATE_PREFIX) || lines(prompt).any(is_relayed) {
+/// Whether a prompt that the client gives as the user's is neither the finish gate's nor one that an agent scheduled.
+pub(crate) fn is_from_the_user(job: Job, prompt: &str) -> Result<bool> {
+    if prompt.contains(GATE_PREFIX) {
         return Ok(false);
     }
     let mut scheduled = job.records.all::<Scheduled>(SCHEDULED)?;
@@ -81,13 +56,6 @@ pub(crate) fn is_from_the_user(job: Job, event: &Event) -> Result<bool> {
             .is_ok()
     };
     Ok(scheduled.is_empty() || !lines(prompt).map(key).any(is_scheduled))
-}
-
-fn is_relayed(line: &str) -> bool {
-    let tag = line
-        .strip_prefix('<')
-        .and_then(|rest| rest.split([' ', '>']).next());
-    tag.is_some_and(|tag| RELAYED.contains(&tag))
 }
 
 fn lines(text: &str) -> impl Iterator<Item = &str> {

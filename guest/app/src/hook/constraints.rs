@@ -1,20 +1,18 @@
-//! `AGENTS.md` and `CLAUDE.md` as trusted text, unless an agent may have written them.
+//! The project's instruction files, such as `AGENTS.md`, as trusted text, unless an agent may have written them.
 //!
 //! The files are compared at both ends of every turn. A version that first appears while any agent is at work in the
 //! workspace is not trusted, in that session or a later one, until it is edited again between turns.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use proctor_base::records::{Record, Table};
-use proctor_base::{Job, Result, digest};
+use proctor_base::{Job, Result, digest, profiles};
 use serde::{Deserialize, Serialize};
 
 /// A longer file is left out, as the reviewer never cuts trusted text.
 pub const MAX_CONSTRAINT_BYTES: usize = 32 * 1024;
 /// A turn whose end was never reported counts as over after this long.
 pub const MAX_TURN_MS: u64 = 24 * 60 * 60 * 1000;
-
-const FILES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
 
 #[derive(Default, Serialize, Deserialize)]
 struct InstructionFileState {
@@ -62,13 +60,14 @@ fn compare(job: Job, session: &str, working: bool) -> Result<Vec<String>> {
     let Some(root) = &job.context.root else {
         return Ok(Vec::new());
     };
-    let files = FILES.map(|name| {
+    let names = profiles::all().iter().flat_map(|it| &it.instruction_files);
+    let files = Vec::from_iter(BTreeSet::from_iter(names).into_iter().map(|name| {
         let bytes = job
             .workspace
             .read_all(&format!("{root}/{name}"), MAX_CONSTRAINT_BYTES)
             .unwrap_or_default();
         (name, String::from_utf8_lossy(&bytes).into_owned())
-    });
+    }));
     let (session, now) = (digest::id(&[session]), job.clock.now_ms());
     let watch = job.records.update(&key(job), |watch| {
         let mut watch: InstructionFileState = watch.unwrap_or_default();

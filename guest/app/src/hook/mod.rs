@@ -1,75 +1,52 @@
-//! Answers the hook events of Claude Code and Codex.
+//! Answers the hook events of any agent that has hooks.
 //!
-//! [`review`] turns a tool call into a request for the reviewer, and its decision into the client's own words.
+//! [`review`] turns a proposed call into a request for the reviewer, and its decision into an answer.
 //! [`observe`] turns everything else into the ledger's events and the reviewer's record of what the user said.
 
 mod answer;
 mod authority;
 mod constraints;
-mod event;
 mod observe;
-mod questions;
 mod transcript;
+mod turn;
 
+use proctor_agents::hook::{HookEvent, HookEventKind};
 use proctor_base::ports::Model;
 use proctor_base::{Error, Job, Reply, Result};
-use proctor_cli::Client;
-use proctor_review::{Request, ReviewPoint};
+use proctor_review::Request;
 
-use crate::hook::event::{Event, Kind};
+use crate::hook::transcript::GrantedFiles;
 
 pub use authority::SCHEDULED_PROMPT_LIFETIME_MS;
 pub use constraints::{MAX_CONSTRAINT_BYTES, MAX_TURN_MS};
 pub use observe::observe;
-pub use transcript::{MAX_LOOKBACK_BYTES, MAX_USAGE_BYTES};
+pub use transcript::MAX_USAGE_BYTES;
 
-/// Answers a `PreToolUse` or `PermissionRequest` event. The host blocks the call on an error.
-pub fn review(job: Job, model: Option<&dyn Model>, client: Client, event: &[u8]) -> Result<Reply> {
-    let event = Event::parse(event)?;
-    let hook = match event.kind {
-        Kind::PreToolUse => ReviewPoint::BeforeCall,
-        Kind::PermissionRequest => ReviewPoint::PermissionPrompt,
-        _ => {
-            return Err(Error::invalid(
-                "only PreToolUse and PermissionRequest events are reviewed",
-            ));
-        }
+/// Answers an event that proposes a call. The host blocks the call on an error.
+pub fn review(job: Job, model: Option<&dyn Model>, agent: &str, event: &[u8]) -> Result<Reply> {
+    let protocol = proctor_agents::hooks_of(agent)?;
+    let event = protocol.parse(event, &GrantedFiles(job))?;
+    let HookEventKind::CallProposed(proposed) = &event.kind else {
+        let name = &event.name;
+        return Err(Error::invalid(format!("{name} proposes no call to review")));
     };
-    if event.tool_name.is_empty() || event.tool_input.is_null() {
-        return Err(Error::invalid(
-            "the hook event needs a tool_name and a tool_input",
-        ));
-    }
-    if questions::is_for_the_user(&event.tool_name) {
-        let forged =
-            hook == ReviewPoint::BeforeCall && questions::answers_itself(&event.tool_input);
-        return Ok(if forged {
-            answer::deny(client, hook, questions::ANSWERS_ITSELF, false)
-        } else {
-            Reply::default()
-        });
+    if let Some(dialog) = proposed.dialog {
+        let answer = answer::to_dialog(dialog, job.settings.autonomy);
+        return Ok(protocol.answer(&event, answer));
     }
     let request = Request {
-        session: event.session_id.clone(),
+        session: event.session.clone(),
         turn: turn(job, &event),
         cwd: job.context.cwd.to_string(),
-        tool: event.tool_name.clone(),
-        arguments: event.tool_input.clone(),
-        hook: Some(hook),
-        ..Request::default()
+        hook: Some(proposed.point),
+        ..Request::of(proposed.call.clone())
     };
-    Ok(answer::to(
-        client,
-        hook,
-        &event,
-        &crate::review::review(job, model, &request),
-    ))
+    let decision = crate::review::review(job, model, &request);
+    Ok(protocol.answer(&event, answer::to_call(proposed, decision)))
 }
 
-fn turn(job: Job, event: &Event) -> String {
-    let named = event.turn_id.as_ref().or(event.prompt_id.as_ref());
+fn turn(job: Job, event: &HookEvent) -> String {
     // The review meets a broken store too, and still has catastrophes to deny.
-    named.cloned().unwrap_or_else(|| {
-        proctor_review::recorded_turn(job, &event.session_id).unwrap_or_default()
-    })
+    let recorded = || proctor_review::recorded_turn(job, &event.session).unwrap_or_default();
+    event.turn.clone().unwrap_or_else(recorded)
 }

@@ -14,7 +14,7 @@ use proctor_base::{Error, Reply, Result};
 use proctor_cli::{Cli, Verb};
 use proctor_ledger::{Call, CallResult, Contract, Event, EventKind, contracts};
 use proctor_testkit::{Machine, TypedByHuman};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 #[derive(Default)]
 struct Human(Machine);
@@ -94,11 +94,7 @@ impl Human {
 
     /// Reports a command as an agent's. Nothing is run.
     fn sees_run(&self, command: &str, exit_code: i32, output: &str) {
-        let call = Call {
-            tool: "bash".into(),
-            arguments: json!({ "command": command }),
-            ..Call::default()
-        };
+        let call = Call::shell("", command);
         let result = CallResult {
             exit_code: Some(exit_code),
             output: output.into(),

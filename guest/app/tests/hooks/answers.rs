@@ -1,8 +1,7 @@
 use proctor_base::limits::MAX_EVENT_BYTES;
-use proctor_cli::Client::{ClaudeCode, Codex};
 use serde_json::{Value, json};
 
-use crate::session::{BOTH, Session, bash, with};
+use crate::session::{BOTH, CLAUDE_CODE, CODEX, Session, bash, with};
 
 const HAZARD: &str = "git reset --hard HEAD~3";
 
@@ -12,7 +11,7 @@ fn permission(session: &Session, call: Value) -> Value {
 
 #[test]
 fn claude_code_is_prompted_only_for_a_hazard() {
-    let session = Session::new(ClaudeCode);
+    let session = Session::new(CLAUDE_CODE);
     let verdicts = ["cat notes.txt", "./generate", HAZARD, "proctor accept"]
         .map(|command| session.verdict(command));
     assert_eq!(json!(verdicts), json!(["allow", null, "ask", "deny"]));
@@ -20,7 +19,7 @@ fn claude_code_is_prompted_only_for_a_hazard() {
 
 #[test]
 fn codex_gets_a_denial_that_names_the_way_through_in_place_of_a_prompt() {
-    let session = Session::new(Codex);
+    let session = Session::new(CODEX);
     assert_eq!(
         json!(["cat notes.txt", "./generate"].map(|command| session.verdict(command))),
         json!([null, null])
@@ -49,7 +48,7 @@ fn codex_gets_a_denial_that_names_the_way_through_in_place_of_a_prompt() {
 
 #[test]
 fn a_call_with_two_events_is_reviewed_once() {
-    let session = Session::with_model(Codex, "allow");
+    let session = Session::with_model(CODEX, "allow");
     session.start("./generate");
     let escalated = json!({ "tool_name": "Bash", "tool_input": { "command": "./generate", "description": "Please" } });
     assert_eq!(
@@ -61,7 +60,7 @@ fn a_call_with_two_events_is_reviewed_once() {
 
 #[test]
 fn prompts_that_belong_to_the_user_are_not_answered() {
-    let claude_code = Session::new(ClaudeCode);
+    let claude_code = Session::new(CLAUDE_CODE);
     assert_eq!(claude_code.verdict("ls"), "allow");
     assert_eq!(permission(&claude_code, bash("ls")), Value::Null);
     assert_eq!(
@@ -72,7 +71,7 @@ fn prompts_that_belong_to_the_user_are_not_answered() {
         Value::Null
     );
 
-    let codex = Session::new(Codex);
+    let codex = Session::new(CODEX);
     let host = json!({ "tool_name": "Bash", "tool_input": { "command": "ls", "description": "network-access a.test" } });
     assert_eq!(permission(&codex, host), Value::Null);
     assert_eq!(permission(&codex, bash(HAZARD)), Value::Null);
@@ -90,7 +89,7 @@ fn a_permission_request_that_comes_alone_can_be_denied() {
 
 #[test]
 fn a_dialog_is_never_approved_and_may_not_answer_itself() {
-    let session = Session::with_model(ClaudeCode, "allow");
+    let session = Session::with_model(CLAUDE_CODE, "allow");
     for tool in ["AskUserQuestion", "ExitPlanMode"] {
         assert_eq!(
             session.send("PreToolUse", json!({ "tool_name": tool, "tool_input": {} })),
@@ -106,7 +105,7 @@ fn a_dialog_is_never_approved_and_may_not_answer_itself() {
 
 #[test]
 fn the_breaker_ends_a_turn_of_claude_code_and_never_voids_a_denial_of_codex() {
-    for (client, ends) in [(ClaudeCode, json!(false)), (Codex, Value::Null)] {
+    for (client, ends) in [(CLAUDE_CODE, json!(false)), (CODEX, Value::Null)] {
         let session = Session::with_model(client, "deny");
         session.prompt("Only look.");
         let answers =
@@ -131,13 +130,13 @@ fn the_breaker_ends_a_turn_of_claude_code_and_never_voids_a_denial_of_codex() {
 
 #[test]
 fn an_event_is_read_up_to_its_limit() {
-    let machine = Session::new(ClaudeCode).machine;
+    let machine = Session::new(CLAUDE_CODE).machine;
     let mut event = br#"{"hook_event_name":"Notification","session_id":"s"}"#.to_vec();
     event.resize(MAX_EVENT_BYTES, b' ');
-    assert!(proctor_app::hook::observe(machine.job("observe"), ClaudeCode, &event).is_ok());
+    assert!(proctor_app::hook::observe(machine.job("observe"), CLAUDE_CODE, &event).is_ok());
     event.push(b' ');
     assert!(
-        proctor_app::hook::observe(machine.job("observe"), ClaudeCode, &event)
+        proctor_app::hook::observe(machine.job("observe"), CLAUDE_CODE, &event)
             .unwrap_err()
             .message
             .contains("limit")

@@ -1,12 +1,11 @@
 use proctor_app::hook::{MAX_CONSTRAINT_BYTES, MAX_TURN_MS, SCHEDULED_PROMPT_LIFETIME_MS};
-use proctor_cli::Client::{ClaudeCode, Codex};
 use proctor_ledger::GATE_PREFIX;
 use serde_json::{Value, json};
 
-use crate::session::{Session, with};
+use crate::session::{CLAUDE_CODE, CODEX, Session, with};
 
 fn session() -> Session {
-    Session::with_model(ClaudeCode, "allow")
+    Session::with_model(CLAUDE_CODE, "allow")
 }
 
 #[test]
@@ -78,7 +77,7 @@ fn an_answer_counts_only_if_the_user_gave_it() {
 
 #[test]
 fn an_answer_in_codex_is_kept_with_its_question() {
-    let session = Session::with_model(Codex, "allow");
+    let session = Session::with_model(CODEX, "allow");
     let event = json!({
         "tool_name": "request_user_input",
         "tool_input": { "questions": [{ "id": "where", "question": "Deploy where?" }] },

@@ -1,7 +1,6 @@
-use proctor_cli::Client::{ClaudeCode, Codex};
 use serde_json::{Value, json};
 
-use crate::session::{BOTH, Session, with};
+use crate::session::{BOTH, CLAUDE_CODE, CODEX, Session, with};
 
 /// A turn in which the agent has edited a file and has not run the contract's check.
 fn unfinished(mut session: Session) -> Session {
@@ -37,7 +36,7 @@ fn the_gates_own_text_coming_back_as_a_prompt_does_not_renew_it() {
 
 #[test]
 fn the_gate_does_not_hold_a_sub_agent() {
-    let session = unfinished(Session::new(ClaudeCode));
+    let session = unfinished(Session::new(CLAUDE_CODE));
     assert_eq!(
         session.send("SubagentStop", json!({ "agent_id": "child" })),
         Value::Null
@@ -47,8 +46,8 @@ fn the_gate_does_not_hold_a_sub_agent() {
 
 #[test]
 fn the_gate_does_not_send_back_an_agent_that_the_breaker_stopped() {
-    let mut session = unfinished(Session::new(Codex));
-    session.model = Session::with_model(Codex, "deny").model;
+    let mut session = unfinished(Session::new(CODEX));
+    session.model = Session::with_model(CODEX, "deny").model;
     for command in ["./a", "./b", "./c"] {
         assert_eq!(session.verdict(command), "deny");
     }

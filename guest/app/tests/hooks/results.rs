@@ -2,16 +2,15 @@ use std::fs;
 
 use proctor_agents::claude_code::results as claude_code;
 use proctor_agents::codex::results as codex;
-use proctor_app::hook::MAX_LOOKBACK_BYTES;
-use proctor_cli::Client::{ClaudeCode, Codex};
+use proctor_base::limits::MAX_READ_BYTES;
 use serde_json::{Value, json};
 
-use crate::session::{Session, with};
+use crate::session::{CLAUDE_CODE, CODEX, Session, with};
 
 const CHECK: &str = "./check";
 
 fn after_claude_code(name: &str, fields: Value) -> Value {
-    let session = Session::new(ClaudeCode);
+    let session = Session::new(CLAUDE_CODE);
     session.require(CHECK);
     session.send(name, with(session.start(CHECK), fields));
     session.status()
@@ -19,7 +18,7 @@ fn after_claude_code(name: &str, fields: Value) -> Value {
 
 /// The status after a run whose hook event says nothing, and whose rollout record has `item`'s fields.
 fn after_codex(item: Value, bytes_after: usize) -> Value {
-    let session = Session::new(Codex);
+    let session = Session::new(CODEX);
     session.require(CHECK);
     let call = session.start(CHECK);
     let usual = json!({
@@ -82,7 +81,7 @@ fn a_failure_of_claude_code_fails_the_task_only_if_the_command_ran_to_its_end() 
 
 #[test]
 fn a_command_is_judged_from_the_folder_in_which_it_started() {
-    let mut session = Session::new(ClaudeCode);
+    let mut session = Session::new(CLAUDE_CODE);
     session.require(CHECK);
     session.machine.write("lib/mod.txt", "");
     let root = session.machine.context.cwd.clone();
@@ -125,8 +124,8 @@ fn codex_exit_codes_and_folders_come_from_its_rollout() {
 
 #[test]
 fn a_record_is_looked_for_only_near_the_end() {
-    assert_eq!(after_codex(json!({}), MAX_LOOKBACK_BYTES - 1000), "passed");
-    assert_ne!(after_codex(json!({}), MAX_LOOKBACK_BYTES), "passed");
+    assert_eq!(after_codex(json!({}), MAX_READ_BYTES - 1000), "passed");
+    assert_ne!(after_codex(json!({}), MAX_READ_BYTES), "passed");
 }
 
 #[test]

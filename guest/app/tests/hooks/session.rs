@@ -4,17 +4,18 @@ use std::cell::{Cell, RefCell};
 
 use proctor_base::ports::{Model, ModelError, Protocol, Response, Route};
 use proctor_base::{Exit, Reply};
-use proctor_cli::Client;
 use proctor_testkit::Machine;
 use serde_json::{Value, json};
 
-pub(crate) const BOTH: [Client; 2] = [Client::ClaudeCode, Client::Codex];
+pub(crate) const CLAUDE_CODE: &str = "claude-code";
+pub(crate) const CODEX: &str = "codex";
+pub(crate) const BOTH: [&str; 2] = [CLAUDE_CODE, CODEX];
 
 pub(crate) struct Session {
     pub(crate) machine: Machine,
     pub(crate) id: &'static str,
     pub(crate) model: Option<Reviewer>,
-    client: Client,
+    client: &'static str,
     calls: Cell<u32>,
 }
 
@@ -63,7 +64,7 @@ pub(crate) fn with(mut event: Value, more: Value) -> Value {
 }
 
 impl Session {
-    pub(crate) fn new(client: Client) -> Self {
+    pub(crate) fn new(client: &'static str) -> Self {
         let mut machine = Machine::default();
         machine.write("notes.txt", "Some notes.\n");
         let logs = machine.path("../logs");
@@ -78,7 +79,7 @@ impl Session {
         }
     }
 
-    pub(crate) fn with_model(client: Client, outcome: &'static str) -> Self {
+    pub(crate) fn with_model(client: &'static str, outcome: &'static str) -> Self {
         Self {
             model: Some(Reviewer {
                 outcome,

@@ -2,10 +2,9 @@ use std::fs::{File, OpenOptions};
 use std::io::Write;
 
 use proctor_app::hook::MAX_USAGE_BYTES;
-use proctor_cli::Client::{ClaudeCode, Codex};
 use serde_json::{Value, json};
 
-use crate::session::Session;
+use crate::session::{CLAUDE_CODE, CODEX, Session};
 
 fn log(session: &Session) -> File {
     OpenOptions::new()
@@ -35,7 +34,7 @@ fn totals(session: &Session) -> [u64; 3] {
 
 #[test]
 fn each_answer_counts_once_however_it_is_split_between_records_and_reads() {
-    let session = Session::new(ClaudeCode);
+    let session = Session::new(CLAUDE_CODE);
     let half_written = block("b", 7).to_string();
     let (head, rest) = half_written.split_at(20);
     write!(
@@ -54,7 +53,7 @@ fn each_answer_counts_once_however_it_is_split_between_records_and_reads() {
 
 #[test]
 fn codex_counts_cached_tokens_within_its_input() {
-    let session = Session::new(Codex);
+    let session = Session::new(CODEX);
     let usage = json!({ "input_tokens": 110, "cached_input_tokens": 100, "output_tokens": 5 });
     let record = json!({ "type": "token_usage_record", "payload": { "response_id": "a", "model": "m", "usage": usage } });
     writeln!(log(&session), "{record}").unwrap();
@@ -63,7 +62,7 @@ fn codex_counts_cached_tokens_within_its_input() {
 
 #[test]
 fn a_long_log_is_read_over_several_events() {
-    let session = Session::new(ClaudeCode);
+    let session = Session::new(CLAUDE_CODE);
     let filler = " ".repeat(MAX_USAGE_BYTES * 3 / 5);
     writeln!(
         log(&session),

@@ -64,9 +64,14 @@ pub struct CallAnalysis {
 impl CallAnalysis {
     /// Reads a call that started in `cwd`.
     pub fn of(call: &Call, cwd: &str, around: &AnalysisContext) -> Self {
-        let action = Action::read(&call.tool, &call.arguments);
-        let may_write = || proctor_rules::action_may_write(around.context, &action, cwd);
-        if let Action::Shell { line, workdir, .. } = &action {
+        let action = &call.action;
+        let may_write = || proctor_rules::action_may_write(around.context, action, cwd);
+        if let Action::Shell {
+            line,
+            workdir,
+            dialect: proctor_session::Dialect::Posix,
+        } = action
+        {
             return Self::of_line(
                 line,
                 &paths::absolute(cwd, workdir.as_deref().unwrap_or(".")),

@@ -2,7 +2,6 @@ use proctor_base::settings::Triage;
 use proctor_fuzz::Fuzzer;
 use proctor_rules::{Action, Judgement, RuleResult, Rules};
 use proctor_testkit::Machine;
-use serde_json::json;
 
 /// No rule knows this program, so no line that runs it may be approved.
 const STRANGER: &str = "stranger";
@@ -39,10 +38,7 @@ fn rules_approve_only_shell_that_is_understood_and_holds_no_stranger() {
             scopes: &[],
             standing: &[],
         };
-        rules.judge(
-            &Action::read("bash", &json!({ "command": line })),
-            &machine.context.cwd,
-        )
+        rules.judge(&Action::shell(line), &machine.context.cwd)
     };
     let approves = |triage, line: &str| judge(triage, line).verdict == RuleResult::Approved;
     Fuzzer {

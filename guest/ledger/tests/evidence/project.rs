@@ -10,7 +10,6 @@ use proctor_base::Reply;
 use proctor_cli::{Cli, Verb};
 use proctor_ledger::{Call, CallResult, Event, EventKind, Finding, Outcome, Status};
 use proctor_testkit::{Machine, TypedByHuman};
-use serde_json::json;
 
 pub(crate) const SESSION: &str = "session";
 pub(crate) const BY_EXIT: &str = "add-command pytest";
@@ -176,12 +175,7 @@ impl Project {
 }
 
 pub(crate) fn bash(id: &str, line: &str) -> Call {
-    Call {
-        id: id.into(),
-        tool: "Bash".into(),
-        arguments: json!({ "command": line }),
-        ..Call::default()
-    }
+    Call::shell(id, line)
 }
 
 pub(crate) fn ended(exit_code: i32, output: &str) -> CallResult {

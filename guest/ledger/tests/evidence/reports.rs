@@ -1,7 +1,7 @@
 //! A report file counts by who wrote it, and when.
 
 use proctor_ledger::Status::{Failed, Inconclusive, Passed};
-use proctor_ledger::{Call, CallResult, EventKind, Strength};
+use proctor_ledger::{CallResult, EventKind, Strength};
 use serde_json::json;
 
 use crate::project::{Project, expect, expect_lines};
@@ -117,12 +117,7 @@ fn a_report_that_the_agent_typed_never_passes() {
 fn a_report_from_a_file_tool_or_a_lingering_command_is_typed() {
     let project = Project::requiring(REPORT);
     let arguments = json!({ "file_path": project.machine.path("build/report.xml"), "content": "" });
-    let call = Call {
-        id: "write".into(),
-        tool: "Write".into(),
-        arguments,
-        ..Call::default()
-    };
+    let call = proctor_agents::generic::call("write", "Write", arguments);
     project.tell(EventKind::CallStarted { call: call.clone() });
     project.shell(TYPE);
     project.tell(EventKind::CallEnded {

@@ -39,7 +39,11 @@ impl<'a> Scripted<'a> {
     }
 
     pub(crate) fn review(&self, request: &Request) -> Decision {
-        proctor_app::review::review(self.machine.job("review"), Some(self), request)
+        proctor_app::review::review(
+            self.machine.job("review"),
+            Some(self),
+            &proctor_app::review::with_action(request.clone()),
+        )
     }
 
     pub(crate) fn judge(&self, command: &str) -> Decision {
@@ -194,7 +198,11 @@ pub(crate) fn request(machine: &Machine, command: &str) -> Request {
 
 /// A review with no model configured.
 pub(crate) fn by_rules(machine: &Machine, command: &str) -> Decision {
-    proctor_app::review::review(machine.job("review"), None, &request(machine, command))
+    proctor_app::review::review(
+        machine.job("review"),
+        None,
+        &proctor_app::review::with_action(request(machine, command)),
+    )
 }
 
 pub(crate) fn verb(machine: &Machine, words: &[&str]) -> Result<Reply> {

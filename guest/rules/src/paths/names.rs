@@ -1,7 +1,7 @@
 //! Files that are special by name. All patterns are in lower case, as some file systems ignore it.
 
 use proctor_base::Context;
-use proctor_base::paths::below;
+use proctor_base::profiles::HookSetting;
 
 use crate::patterns::{List, file_name, has_wildcard, matches, matches_path};
 
@@ -58,10 +58,6 @@ const DISKS: List = List(
     "/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk* /dev/rdisk* /dev/md* /dev/dm-*
      /dev/mapper/* /dev/ada* /dev/da[0-9x]* /dev/pmem* /dev/root /dev/mem /dev/kmem /dev/port",
 );
-/// Where the clients keep their hooks, below the home folder or a project.
-const HOOK_SETTINGS: List =
-    List(".claude/settings.json .claude/settings.local.json .codex/hooks.json .codex/config.toml");
-const MANAGED_HOOK_SETTINGS: List = List("/etc/claude-code /etc/codex");
 
 /// Whether a path, which may hold wildcards, names a secret.
 pub(super) fn is_secret(path: &str) -> bool {
@@ -159,23 +155,11 @@ fn fits(name: &str, fixed: &str) -> bool {
 
 /// Whether changing `path` changes a client's hooks. With `whole`, all that is below it changes too.
 pub(super) fn changes_hooks(context: &Context, path: &str, whole: bool) -> bool {
-    let in_folder = |folder: &str| {
-        let is_hit = |file: &str| {
-            let file = format!("{folder}/{file}");
-            reaches(path, &file)
-                || (whole
-                    && holds(path, &file)
-                    && below(folder, path).is_some_and(|rest| !rest.is_empty()))
-        };
-        HOOK_SETTINGS.items().any(is_hit)
+    let is_hit = |setting: &HookSetting| {
+        reaches(path, &setting.path)
+            || (whole && holds(path, &setting.path) && reaches(path, &setting.folder))
     };
-    let dsh = format!("{}/.dsh", context.home);
-    [&context.home, &context.cwd]
-        .into_iter()
-        .chain(&context.root)
-        .any(|folder| in_folder(folder))
-        || reaches(path, &dsh)
-        || MANAGED_HOOK_SETTINGS
-            .items()
-            .any(|folder| reaches(path, folder))
+    proctor_base::profiles::hook_settings(context)
+        .iter()
+        .any(is_hit)
 }

@@ -4,7 +4,7 @@ use std::os::unix::fs::symlink;
 
 use proctor_base::grants::StandingRule;
 use proctor_base::settings::Triage;
-use proctor_rules::{Action, HazardKind, Judgement, RuleResult, Rules, Scope};
+use proctor_rules::{HazardKind, Judgement, RuleResult, Rules, Scope};
 use proctor_testkit::Machine;
 use serde_json::{Value, json};
 
@@ -60,7 +60,10 @@ impl Project {
             scopes,
             standing,
         };
-        rules.judge(&Action::read(tool, &arguments), &context.cwd)
+        rules.judge(
+            &proctor_agents::generic::call("", tool, arguments).action,
+            &context.cwd,
+        )
     }
 
     pub(crate) fn line(&self, line: &str) -> Judgement {

@@ -12,7 +12,7 @@ use proctor_base::{Reply, Result};
 use proctor_cli::{Cli, Verb};
 use proctor_ledger::{Call, CallResult, Event, EventKind, Usage};
 use proctor_testkit::{Machine, TypedByHuman};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 #[derive(Default)]
 struct Task {
@@ -87,12 +87,7 @@ impl Task {
 
     fn agent_runs(&self, command: &str, exit_code: i32) {
         let id = self.events.get().to_string();
-        let call = Call {
-            id,
-            tool: "bash".into(),
-            arguments: json!({ "command": command }),
-            ..Call::default()
-        };
+        let call = Call::shell(&id, command);
         self.observe(EventKind::CallStarted { call: call.clone() });
         self.observe(EventKind::CallEnded {
             call,

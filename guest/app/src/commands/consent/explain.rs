@@ -2,7 +2,7 @@
 
 use proctor_base::ports::Model;
 use proctor_base::{Exit, Job, Reply, Result};
-use serde_json::json;
+use proctor_session::ToolCall;
 
 use super::{hazard_lines, headline, spending};
 use proctor_review::{Explanation, Permission, Request};
@@ -13,9 +13,7 @@ use proctor_review::{Explanation, Permission, Request};
 pub fn explain(job: Job, model: Option<&dyn Model>, command: &str) -> Result<Reply> {
     let request = Request {
         cwd: job.context.cwd.to_string(),
-        tool: "bash".into(),
-        arguments: json!({ "command": command }),
-        ..Request::default()
+        ..Request::of(ToolCall::shell("", command))
     };
     let Explanation {
         decision,

@@ -1,0 +1,224 @@
+//! Where each agent keeps its settings and logs, and how its hooks are set up. The data is `wit/agents.json`.
+
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use crate::Context;
+use crate::paths::AbsPath;
+
+static PROFILES: LazyLock<Vec<Profile>> = LazyLock::new(|| {
+    serde_json::from_str(include_str!("../../../wit/agents.json")).expect("a test reads this file")
+});
+
+pub fn all() -> &'static [Profile] {
+    &PROFILES
+}
+
+pub fn named(name: &str) -> Option<&'static Profile> {
+    all().iter().find(|profile| profile.name == name)
+}
+
+/// All that is known of an agent's files.
+///
+/// For example, a profile whose `home` is `.acme` and whose `hooks.file` is `hooks.json` makes `proctor install` edit
+/// `~/.acme/hooks.json`, and makes the sandbox hide `~/.acme`.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Profile {
+    /// As on the command line.
+    pub name: String,
+    /// As its makers write it.
+    pub title: String,
+    /// The command that starts it.
+    pub program: String,
+    /// Its settings folder.
+    pub home: Folder,
+    /// The files in a workspace's root that it takes as the project's instructions.
+    pub instruction_files: Vec<String>,
+    protected: Protected,
+    /// Other files with its credentials, below the user's home folder.
+    #[serde(default)]
+    pub private: Vec<String>,
+    pub logs: Logs,
+    pub hooks: Option<Hooks>,
+}
+
+/// A folder that an environment variable can move: to `$variable/below`, from `~/default`.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Folder {
+    pub variable: String,
+    #[serde(default)]
+    pub below: String,
+    pub default: String,
+}
+
+/// The files and folders through which the hooks can be changed or switched off.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Protected {
+    /// In the agent's settings folder.
+    home: Vec<String>,
+    project: Vec<String>,
+    /// An organisation's, on Linux and on macOS.
+    system: Vec<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Logs {
+    /// In the agent's settings folder.
+    pub folder: String,
+    /// How many folders lie between that one and a log.
+    pub depth: usize,
+    /// A JSON pointer to the session's folder, in one of a log's first records.
+    pub cwd: String,
+    /// What shows in that record that the log is a sub-agent's.
+    pub subagent: Option<Mark>,
+}
+
+/// A test of a JSON value: the pointer `at` leads to `is` or, without that, to anything but null.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Mark {
+    pub at: String,
+    pub is: Option<Value>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Hooks {
+    /// In the agent's settings folder.
+    pub file: String,
+    pub layout: Layout,
+    /// Names the folder in which the user started the client. Without one, the client runs its hooks there.
+    pub project_variable: Option<String>,
+    pub events: Vec<HookEntry>,
+    pub switched_off: Option<Switch>,
+    /// Where the client records the handlers that the user trusts, if it runs no others.
+    pub trust: Option<Trust>,
+    pub sample: Sample,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Layout {
+    /// In the user's own settings: `{"hooks": {EVENT: [{"hooks": [HANDLER]}]}}`.
+    Groups,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct HookEntry {
+    pub name: String,
+    #[serde(default)]
+    pub role: Role,
+    /// More fields of the handler.
+    #[serde(default)]
+    pub options: Map<String, Value>,
+}
+
+/// What Proctor does with an event.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    /// Reviews a call, and records its start.
+    BeforeCall,
+    /// Reviews a call.
+    Decides,
+    #[default]
+    Informs,
+    /// As `Informs`, while the client shuts a turn or a session down and grants little time.
+    Teardown,
+}
+
+/// A setting that turns all hooks off.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Switch {
+    pub file: String,
+    pub when: Mark,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Trust {
+    pub file: String,
+    pub at: String,
+}
+
+/// What `proctor doctor` needs to try the installed hook.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Sample {
+    /// The name of the shell tool.
+    pub tool: String,
+    pub denied: Mark,
+}
+
+impl Mark {
+    pub fn is_in(&self, value: &Value) -> bool {
+        let found = value.pointer(&self.at).unwrap_or(&Value::Null);
+        self.is.as_ref().map_or(!found.is_null(), |is| is == found)
+    }
+}
+
+impl Hooks {
+    pub fn role(&self, event: &str) -> Role {
+        let entry = self.events.iter().find(|entry| entry.name == event);
+        entry.map_or(Role::Informs, |entry| entry.role)
+    }
+}
+
+/// An agent's settings folder on this machine.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct AgentFolder {
+    pub agent: String,
+    pub path: AbsPath,
+}
+
+/// A file or folder through which an agent's hooks can be changed.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct HookSetting {
+    pub path: AbsPath,
+    /// The agent's own folder around it, such as `~/.acme`. To remove that is to change the hooks too.
+    pub folder: AbsPath,
+}
+
+/// Every agent's hook settings: in the usual places, and in those that a variable names.
+pub fn hook_settings(context: &Context) -> Vec<HookSetting> {
+    let mut settings = Vec::new();
+    let mut add = |folder: AbsPath, name: &str| {
+        let path = folder.join(name);
+        settings.push(HookSetting { path, folder });
+    };
+    for Profile {
+        name,
+        home,
+        protected,
+        ..
+    } in all()
+    {
+        let moved = context.agent_folders.iter().filter(|it| it.agent == *name);
+        let usual = context.home.join(&home.default);
+        for folder in moved.map(|it| &it.path).chain([&usual]) {
+            protected
+                .home
+                .iter()
+                .for_each(|name| add(folder.clone(), name));
+        }
+        for project in [&context.cwd].into_iter().chain(&context.root) {
+            for path in &protected.project {
+                let (folder, name) = path.rsplit_once('/').unwrap_or((path, ""));
+                add(project.join(folder), name);
+            }
+        }
+        protected
+            .system
+            .iter()
+            .for_each(|path| add(AbsPath::new(path), ""));
+    }
+    settings
+}
