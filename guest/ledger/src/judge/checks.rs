@@ -145,3 +145,67 @@ fn outweighs(pass: &GradedRun, other: &GradedRun) -> bool {
         _ => tests_passed || pass.run.purpose == ran.purpose,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proctor_evidence::Counts;
+    use proctor_evidence::model::run::Tests;
+    use proctor_evidence::verdict::grade::Grade;
+    use proctor_reports::Format;
+
+    use super::super::present::Staleness;
+    use super::*;
+
+    fn run(kind: CheckKind, subset: bool, tests: Option<(Format, u64, u64)>) -> Run {
+        let tests = tests.map(|(runner, passed, failed)| Tests {
+            counts: Counts { passed, failed, skipped: 0 },
+            runner: Some(runner),
+            trusted: true,
+            ..Tests::default()
+        });
+        Run { purpose: Some(kind), subset, tests, number: 2, ..Run::default() }
+    }
+
+    fn graded(run: &Run, mark: Mark, stale: bool) -> GradedRun<'_> {
+        let grade = Grade { mark, detail: String::new(), strength: Strength::Strong };
+        GradedRun { run, grade, staleness: stale.then_some(Staleness::Content) }
+    }
+
+    #[test]
+    fn which_passes_outweigh_which_runs() {
+        use CheckKind::{Build, Lint, Test};
+        let checks = |failed| {
+            [
+                ("tests", run(Test, false, Some((Format::Pytest, 3 - failed, failed)))),
+                ("more-tests", run(Test, false, Some((Format::Pytest, 9, failed)))),
+                ("other-runner", run(Test, false, Some((Format::Go, 3, failed)))),
+                ("uncounted", run(Test, false, None)),
+                ("subset", run(Test, true, Some((Format::Pytest, 1, failed)))),
+                ("uncounted-subset", run(Test, true, None)),
+                ("build", run(Build, false, None)),
+                ("lint", run(Lint, false, None)),
+            ]
+        };
+        let mut table = String::new();
+        for mark in [Mark::Green, Mark::Red, Mark::Doubtful, Mark::Void] {
+            for (name, old) in checks(u64::from(mark == Mark::Red)) {
+                for stale in [false, true] {
+                    table += &format!("{name}, {mark:?}, {}:", if stale { "stale" } else { "fresh" });
+                    for (by, pass) in checks(0) {
+                        let [earlier, later] = [1, 3].map(|number| {
+                            let pass = Run { number, ..pass.clone() };
+                            outweighs(&graded(&pass, Mark::Green, false), &graded(&old, mark, stale))
+                        });
+                        table += &match (earlier, later) {
+                            (true, _) => format!(" {by}"),
+                            (false, true) => format!(" later:{by}"),
+                            (false, false) => String::new(),
+                        };
+                    }
+                    table += "\n";
+                }
+            }
+        }
+        insta::assert_snapshot!(table);
+    }
+}

@@ -10,5 +10,6 @@ mod project;
 mod property;
 mod reports;
 mod shell;
+mod status;
 mod tampering;
 mod words;
