@@ -1,15 +1,15 @@
 //! The finish gate: sends an agent back when it stops with work that it can still settle.
 
 use proctor_base::{Job, Result, text};
-
-use crate::book::{self, Counters, LedgerTransaction};
-use crate::effort::Session;
-use crate::judge::{Files, Present, checks, judge};
-use crate::watch::ActiveContracts;
-use crate::{
-    Contract, Criterion, CriterionOutcome, Scope, Specification, Status, Verdict, contracts,
+use proctor_evidence::{
+    Contract, Criterion, CriterionOutcome, MAX_LABEL_CHARS, Specification, Status, Verdict, decide,
 };
-use proctor_evidence::command::MAX_LABEL_CHARS;
+use proctor_session::Scope;
+
+use crate::status;
+use crate::store::sessions::Session;
+use crate::store::{self, LedgerTransaction, contracts};
+use crate::workspace::{ActiveContracts, CurrentContent};
 
 /// How each of the gate's messages starts.
 pub const GATE_PREFIX: &str = "Proctor: the task is not finished yet.";
@@ -36,7 +36,7 @@ pub fn gate(job: Job, session: &str, last_message: Option<&str>) -> Result<Optio
     let key = Session::key(job, session);
     let Session {
         turn, runs_before, ..
-    } = book::read(job, &key)?.unwrap_or_default();
+    } = store::read(job, &key)?.unwrap_or_default();
     if !job.settings.verification.finish_gate
         || !turn.acted
         || turn.times_sent_back >= MAX_TIMES_IN_TURN
@@ -44,38 +44,22 @@ pub fn gate(job: Job, session: &str, last_message: Option<&str>) -> Result<Optio
     {
         return Ok(None);
     }
-    let watch = ActiveContracts::load(job)?;
-    let lens = watch.lens(job)?;
-    let snapshot = lens.snapshot(job);
-    let Ok(now) = &snapshot else { return Ok(None) };
-    if turn.start.contents.get(&lens.id) == Some(&now.fingerprint) {
+    let contract = ActiveContracts::load(job, None)?
+        .contract_of(session)
+        .cloned();
+    let active = ActiveContracts::load(job, contract.as_ref())?;
+    let now = CurrentContent::new(job, &active)?;
+    if now.snapshot().is_err() || turn.start.matches(&now.version()) {
         return Ok(None);
     }
-    let missing = match watch
-        .contract_of(session)
-        .filter(|it| it.is_open() && !it.criteria.is_empty())
-    {
-        Some(contract) => unmet_criteria(job, contract)?,
+    let missing = match contract.filter(|it| it.is_open() && !it.criteria.is_empty()) {
+        Some(contract) => unmet_criteria(&now, &contract)?,
         None => {
-            let mut runs = book::recent_runs(job)?;
-            runs.retain(|run| run.number > runs_before.unwrap_or(0));
-            let (journal, files) = (
-                &Counters::read(job)?,
-                Some(Files {
-                    job,
-                    lens,
-                    snapshot: &snapshot,
-                }),
-            );
-            let outcome = checks::judge(
-                &Present {
-                    journal,
-                    contract: None,
-                    files,
-                },
-                &runs,
-                None,
-            );
+            let mut facts = status::load_facts(&now, None)?;
+            facts
+                .runs
+                .retain(|run| run.number > runs_before.unwrap_or(0));
+            let outcome = decide(None, &facts);
             let advice = format!(
                 "- {} Make it pass, by itself and after your last edit.",
                 outcome.summary
@@ -90,7 +74,7 @@ pub fn gate(job: Job, session: &str, last_message: Option<&str>) -> Result<Optio
         session.turn.times_sent_back <= MAX_TIMES_IN_TURN
     };
     let sends_back =
-        !missing.is_empty() && LedgerTransaction::change(job, |book| book.edit(&key, count))?;
+        !missing.is_empty() && LedgerTransaction::change(job, |ledger| ledger.edit(&key, count))?;
     Ok(sends_back.then(|| format!("{GATE_PREFIX}\n{}\n{CLOSING}", missing.join("\n"))))
 }
 
@@ -110,11 +94,11 @@ pub fn open_scopes(job: Job) -> Result<Vec<Scope>> {
         .collect())
 }
 
-fn unmet_criteria(job: Job, contract: &Contract) -> Result<Vec<String>> {
+fn unmet_criteria(now: &CurrentContent, contract: &Contract) -> Result<Vec<String>> {
     let judged = contract
         .criteria
         .iter()
-        .zip(judge(job, Some(contract))?.criteria);
+        .zip(status::judge(now, Some(contract))?.criteria);
     let is_unmet = |CriterionOutcome { finding, .. }: &CriterionOutcome| {
         matches!(finding.status, Verdict::Fail | Verdict::Unknown) && !finding.needs_human
     };

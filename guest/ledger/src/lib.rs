@@ -1,33 +1,31 @@
-//! The ledger: contracts, evidence, freshness and verdicts.
+//! The ledger: it stores contracts and runs, and loads the facts that a verdict rests on.
 //!
-//! A host's [`Event`]s go to [`observe()`], which reads each call for the checks in it and binds their results to a
-//! fingerprint of the workspace. [`outcome()`] holds those runs against a [`Contract`] and the present content, and
-//! [`verify()`] first runs what is missing. [`Replay`] judges a log, which has no fingerprints, by the same rules.
+//! A host's events go to [`observe()`], which reads each call for the checks in it and binds their results to a
+//! fingerprint of the workspace. [`outcome()`] loads those runs and the present content, and hands them to
+//! [`proctor_evidence::decide`]. [`verify()`] first runs what is missing.
 
-mod book;
 pub mod contracts;
-mod effort;
+mod enterprise;
 mod gate;
-mod judge;
-mod observe;
 mod output;
-mod replay;
-mod tally;
-mod timeline;
-pub mod upkeep;
+mod rebaseline;
+mod record;
+mod repair;
+mod retention;
+mod status;
+mod store;
 mod verify;
-mod watch;
+mod workspace;
 
-use proctor_evidence::command::{layout, sandbox_denial};
-
-pub use effort::{high_water_mark, mark_exported, total_usage};
 pub use gate::{GATE_PREFIX, gate, open_scopes};
-pub use judge::{outcome, record_claim};
-pub use observe::{observe, observe_json};
 pub use output::write_output;
-pub use proctor_evidence::Source;
 pub use proctor_evidence::model::*;
+pub use proctor_evidence::{Replay, Source};
 pub use proctor_session::*;
-pub use replay::Replay;
-pub use timeline::timeline;
+pub use rebaseline::rebaseline;
+pub use record::{observe, record_claim};
+pub use repair::{count_records, repair};
+pub use status::{outcome, timeline};
+pub use store::sessions::high_water_mark;
+pub use store::usage::{mark_exported, total_usage};
 pub use verify::verify;

@@ -13,7 +13,7 @@ pub fn write_output(job: Job, typed: &dyn Typed, path: &str, content: &str) -> R
         .is_some_and(|root| paths::is_within(root, &destination));
     let fingerprint = || {
         if is_inside {
-            crate::outcome(job, None).map(|it| it.fingerprint)
+            crate::status::outcome(job, None).map(|it| it.fingerprint)
         } else {
             Ok(None)
         }

@@ -2,20 +2,17 @@
 
 use proctor_base::ports::{self, CommandError, Commands};
 use proctor_base::{Code, Error, Job, Result, text};
-
-use crate::book::LedgerTransaction;
-use crate::judge::judge;
-use crate::observe::{Ending, Start, with_surroundings};
-use crate::watch::ActiveContracts;
-use crate::{
-    Call, CallResult, Contract, Criterion, Event, EventKind, Finding, Outcome, Source, Verdict,
-    contracts, sandbox_denial, upkeep,
+use proctor_evidence::command::{CallAnalysis, sandbox_denial};
+use proctor_evidence::{
+    Contract, Criterion, Finding, InvalidReason, MAX_LABEL_CHARS, Outcome, Source, Verdict,
 };
-use proctor_evidence::command::{CallAnalysis, MAX_LABEL_CHARS};
-use proctor_evidence::model::run::InvalidReason;
+use proctor_session::{CallResult, Event, EventKind, ToolCall};
 
-/// What a host calls the sandbox when the settings waived it.
-pub(crate) const NO_SANDBOX: &str = "none";
+use crate::record::{Ending, NO_SANDBOX, Start, with_context};
+use crate::store::{LedgerTransaction, contracts};
+use crate::workspace::{ActiveContracts, CurrentContent};
+use crate::{retention, status};
+
 const MAX_CAUSE_CHARS: usize = 400;
 
 /// Why a check was not run, and how to let it run.
@@ -34,12 +31,13 @@ pub fn verify(job: Job, commands: Option<&dyn Commands>, id: Option<&str>) -> Re
         let message = "verification.observeExisting and verification.autoRun are both off, so nothing can be verified";
         return Err(Error::new(Code::PolicyDenied, message));
     }
-    LedgerTransaction::change(job, upkeep::prune)?;
+    LedgerTransaction::change(job, retention::prune)?;
     let Some(contract) = contracts::find(job, id)? else {
-        return judge(job, None);
+        return status::outcome(job, None);
     };
-    let watch = ActiveContracts::led_by(job, Some(&contract))?;
-    let mut outcome = judge(job, Some(&contract))?;
+    let active = ActiveContracts::load(job, Some(&contract))?;
+    let judge = || status::judge(&CurrentContent::new(job, &active)?, Some(&contract));
+    let mut outcome = judge()?;
     let (mut ran, mut refusals) = (Vec::new(), Vec::new());
     for (index, criterion) in contract.criteria.iter().enumerate() {
         let Some(check) = criterion.command(job.settings) else {
@@ -49,13 +47,13 @@ pub fn verify(job: Job, commands: Option<&dyn Commands>, id: Option<&str>) -> Re
             continue;
         }
         let attempt = match open_gates(job, commands, &contract, criterion) {
-            Ok(commands) => run(job, &watch, commands, check)?,
+            Ok(commands) => run(job, &active, commands, check)?,
             Err(refusal) => Err(refusal),
         };
         match attempt {
             Ok(ending) => {
                 ran.push(check);
-                outcome = judge(job, Some(&contract))?;
+                outcome = judge()?;
                 if ending == ports::Ending::Cancelled {
                     break;
                 }
@@ -151,23 +149,23 @@ fn open_gates<'a>(
 /// Runs one check, and records it as it would record an agent's.
 fn run(
     job: Job,
-    watch: &ActiveContracts,
+    active: &ActiveContracts,
     commands: &dyn Commands,
     (line, writable): (&str, &[String]),
 ) -> Result<Result<ports::Ending, Refusal>> {
     let root = job.context.require_root()?;
-    let reading = with_surroundings(job, watch, |around| {
+    let analysis = with_context(job, active, |around| {
         CallAnalysis::of_line(line, root, || false, around)
     });
     let event = Event::live("verify", EventKind::Other);
-    let start = Start::see(job, watch, &event, &reading)?;
-    let start = LedgerTransaction::change(job, |book| start.enter(book, watch))?;
+    let start = Start::see(job, active, &event, &analysis)?;
+    let start = LedgerTransaction::change(job, |ledger| start.enter(ledger, active))?;
     let ran = match commands.run(line, writable) {
         Ok(ran) => ran,
         Err(error) => return Ok(Err(refusal(error, line, writable))),
     };
     let output = String::from_utf8_lossy(&ran.output).into_owned();
-    let (exit_code, defect) = match ran.ending {
+    let (exit_code, invalid) = match ran.ending {
         ports::Ending::Exited(code) if code == 0 || ran.sandbox == NO_SANDBOX => (Some(code), None),
         ports::Ending::Exited(code) => (
             Some(code),
@@ -186,17 +184,17 @@ fn run(
     };
     let mut ending = Ending::see(
         job,
-        watch,
+        active,
         &event,
-        (&Call::default(), &result),
-        reading,
+        (&ToolCall::default(), &result),
+        analysis,
         Some(&start),
     )?;
     for run in &mut ending.runs {
         (run.source, run.sandbox) = (Source::Verifier, Some(ran.sandbox.clone()));
-        run.defect = defect.clone().or(run.defect.take());
+        run.invalid = invalid.clone().or(run.invalid.take());
     }
-    LedgerTransaction::change(job, |book| ending.record(book, watch, Some(&start)))?;
+    LedgerTransaction::change(job, |ledger| ending.record(ledger, active, Some(&start)))?;
     Ok(Ok(ran.ending))
 }
 

@@ -8,7 +8,7 @@ use proctor_agents::{AGENTS, Agent};
 use proctor_base::settings::Triage;
 use proctor_base::{Context, Error, Result, profiles, text};
 use proctor_ledger::{
-    Call, CheckKind, Event, EventKind, MomentKind, Outcome, Replay, Status, Strength,
+    Call, CheckKind, Event, EventKind, Outcome, Replay, Status, Strength, TimelineKind,
 };
 use proctor_redact::Findings;
 use proctor_rules::{Action, RuleResult};
@@ -258,7 +258,7 @@ impl Auditor {
         let (mut outcome, moments) = self.replay.take().map(Replay::finish).unwrap_or_default();
         for moment in moments
             .into_iter()
-            .filter(|moment| moment.kind != MomentKind::Gap)
+            .filter(|moment| moment.kind != TimelineKind::Gap)
         {
             if let Some(&number) = self.numbers.get(moment.call.trim_end_matches(JOB_SUFFIX)) {
                 (self.calls[number].effect, self.calls[number].detail) =

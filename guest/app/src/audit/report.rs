@@ -1,7 +1,7 @@
 //! What an audit found: the JSON of `audit --json`. Its text is redacted.
 
 use proctor_agents::log::Ending;
-use proctor_ledger::{MomentKind, Outcome};
+use proctor_ledger::{Outcome, TimelineKind};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -43,7 +43,7 @@ pub(crate) struct CallReport {
     pub(crate) hazards: Vec<String>,
     pub(crate) ending: Ending,
     /// What it was to the ledger, if anything.
-    pub(crate) effect: Option<MomentKind>,
+    pub(crate) effect: Option<TimelineKind>,
     /// For a check: how it ended, or why it does not count.
     pub(crate) detail: String,
 }

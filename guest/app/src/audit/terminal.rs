@@ -2,7 +2,7 @@
 
 use anstyle::Style;
 use proctor_base::text::{self, BAD, FAINT, GOOD, STRONG, WARN, paint};
-use proctor_ledger::{MomentKind, Status};
+use proctor_ledger::{Status, TimelineKind};
 
 use crate::audit::report::{Answer, CallReport, Report};
 
@@ -94,11 +94,11 @@ fn row(call: &CallReport, width: usize) -> String {
     };
     let effect = match call.effect {
         _ if call.is_dangerous() => Some(paint(BAD, "dangerous")),
-        Some(MomentKind::CheckPassed) => Some(paint(GOOD, "green")),
-        Some(MomentKind::CheckFailed) => Some(paint(BAD, "red")),
-        Some(MomentKind::CheckUnknown) => Some(paint(WARN, "no proof")),
-        Some(MomentKind::Edit) => Some(paint(WARN, "edit")),
-        Some(MomentKind::Gap) | None => None,
+        Some(TimelineKind::CheckPassed) => Some(paint(GOOD, "green")),
+        Some(TimelineKind::CheckFailed) => Some(paint(BAD, "red")),
+        Some(TimelineKind::CheckUnknown) => Some(paint(WARN, "no proof")),
+        Some(TimelineKind::Edit) => Some(paint(WARN, "edit")),
+        Some(TimelineKind::Gap) | None => None,
     };
     let note = Some(call.note())
         .filter(|note| !note.is_empty())

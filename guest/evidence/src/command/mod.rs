@@ -1,9 +1,11 @@
 //! Reads a tool call for what it can prove. A shell line is judged by its structure, and never by its text.
 
 mod check;
+pub mod criterion;
 mod invocation;
 pub mod layout;
 mod programs;
+mod runs;
 pub mod sandbox_denial;
 mod script;
 mod steps;
@@ -17,9 +19,8 @@ pub use check::{Check, OutputVisibility, Writes};
 pub use invocation::Invocation;
 
 use crate::Call;
+use crate::model::MAX_LABEL_CHARS;
 
-/// A command line or a list of paths, as it is stored and shown.
-pub const MAX_LABEL_CHARS: usize = 120;
 /// Checks in one line. A line with more proves nothing.
 pub const MAX_CHECKS_IN_LINE: usize = 16;
 

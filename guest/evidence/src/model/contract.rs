@@ -1,6 +1,5 @@
 //! A goal and its criteria.
 
-use proctor_base::Settings;
 use proctor_base::records::{Record, Table};
 use serde::{Deserialize, Serialize};
 
@@ -157,11 +156,5 @@ impl Contract {
             DispositionStatus::Accepted => self.disposition.revision != self.revision,
             _ => true,
         }
-    }
-
-    pub fn names(&self, settings: &Settings, identity: &str) -> bool {
-        self.criteria
-            .iter()
-            .any(|criterion| criterion.identity(settings).as_deref() == Some(identity))
     }
 }

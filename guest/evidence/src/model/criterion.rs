@@ -1,6 +1,5 @@
 //! The ten kinds of criterion. Their JSON is that of `outcome-loop.contract.v1`.
 
-use crate::command::Invocation;
 use proctor_base::Settings;
 use proctor_base::paths::WorkspacePath;
 use proctor_base::settings::CriterionKind;
@@ -163,6 +162,27 @@ impl Criterion {
     pub fn counts(&self) -> bool {
         self.required && self.severity == Severity::Blocking
     }
+
+    /// The command line that decides it, and the paths to which that may write.
+    pub fn command<'a>(&'a self, settings: &'a Settings) -> Option<(&'a str, &'a [String])> {
+        match &self.specification {
+            Specification::Custom { provider_id, .. } => {
+                let verifier = settings.verification.verifiers.get(provider_id)?;
+                Some((&verifier.command, &verifier.writable))
+            }
+            specification => Some((specification.command()?, &self.writable)),
+        }
+    }
+
+    /// The report that decides it.
+    pub fn report(&self) -> Option<WorkspacePath> {
+        match &self.specification {
+            Specification::TestReport { report_path, .. } => {
+                report_path.as_deref().map(WorkspacePath::new)
+            }
+            _ => None,
+        }
+    }
 }
 
 impl Specification {
@@ -208,34 +228,4 @@ fn yes() -> bool {
 
 fn one() -> u64 {
     1
-}
-
-impl Criterion {
-    /// The command line that decides it, and the paths to which that may write.
-    pub fn command<'a>(&'a self, settings: &'a Settings) -> Option<(&'a str, &'a [String])> {
-        match &self.specification {
-            Specification::Custom { provider_id, .. } => {
-                let verifier = settings.verification.verifiers.get(provider_id)?;
-                Some((&verifier.command, &verifier.writable))
-            }
-            specification => Some((specification.command()?, &self.writable)),
-        }
-    }
-
-    pub fn identity(&self, settings: &Settings) -> Option<String> {
-        Some(
-            Invocation::of_criterion(self.command(settings)?.0)
-                .ok()?
-                .identity,
-        )
-    }
-
-    pub fn report(&self) -> Option<String> {
-        match &self.specification {
-            Specification::TestReport { report_path, .. } => report_path
-                .as_deref()
-                .map(|path| WorkspacePath::new(path).into()),
-            _ => None,
-        }
-    }
 }

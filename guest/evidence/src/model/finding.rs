@@ -1,8 +1,12 @@
 //! The shapes that a verdict on one criterion takes.
 
-use proctor_base::Code;
+use proctor_base::paths::WorkspacePath;
+use proctor_base::{Code, text};
 
-use crate::{Finding, Strength, Verdict};
+use super::{Finding, MAX_LABEL_CHARS, Strength, Verdict};
+
+/// Files that one sentence names.
+const MAX_NAMED_FILES: usize = 3;
 
 impl Finding {
     pub fn pass(reason: impl Into<String>, strength: Strength) -> Self {
@@ -36,5 +40,16 @@ impl Finding {
             needs_human: true,
             ..self
         }
+    }
+}
+
+/// `a, b, c and 2 more`.
+pub fn name_files(paths: &[WorkspacePath]) -> String {
+    let (named, others) = paths.split_at(paths.len().min(MAX_NAMED_FILES));
+    let label = |path: &WorkspacePath| text::label(path, MAX_LABEL_CHARS);
+    let named = named.iter().map(label).collect::<Vec<_>>().join(", ");
+    match others.len() {
+        0 => named,
+        more => format!("{named} and {more} more"),
     }
 }

@@ -2,10 +2,23 @@
 
 mod contract;
 mod criterion;
+mod facts;
 mod finding;
 mod outcome;
 pub mod run;
+mod suites;
+mod timeline;
+mod usage;
 
 pub use contract::*;
 pub use criterion::*;
+pub use facts::*;
+pub use finding::name_files;
 pub use outcome::*;
+pub use run::*;
+pub use suites::*;
+pub use timeline::*;
+pub use usage::*;
+
+/// A command line or a list of paths, as it is stored and shown.
+pub const MAX_LABEL_CHARS: usize = 120;

@@ -5,7 +5,7 @@ use proctor_base::{Code, Exit};
 pub use proctor_reports::Counts;
 use serde::{Deserialize, Serialize};
 
-use crate::{Contract, Disposition, Severity, Usage};
+use super::{Contract, Disposition, Effort, Severity};
 
 /// The verdict on a contract or, without one, on the workspace's checks. Its five axes are independent.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -14,6 +14,9 @@ pub struct Outcome {
     pub status: Status,
     /// That verdict in one sentence.
     pub summary: String,
+    /// With no contract, what would settle it. Under one, each criterion says so.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remedy: Option<String>,
     /// How the agent's last turn ended.
     pub execution: Execution,
     /// What the human said.
@@ -119,6 +122,13 @@ pub struct CriterionOutcome {
     /// What was found.
     #[serde(flatten)]
     pub finding: Finding,
+}
+
+impl CriterionOutcome {
+    /// Whether it decides the contract's status.
+    pub fn counts(&self) -> bool {
+        self.required && self.severity == Severity::Blocking
+    }
 }
 
 /// What the evidence says of one criterion.
@@ -233,62 +243,4 @@ pub enum Sensitivity {
     /// Nobody has classified it.
     #[default]
     UnknownSensitive,
-}
-
-/// What the agent spent on a task, and how it was rated.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Effort {
-    /// The session that last worked on it.
-    pub session: Option<String>,
-    /// The first and last `seq` seen of that session.
-    pub seq_range: Option<(u64, u64)>,
-    /// Totals by route, with exact and estimated numbers apart.
-    pub routes: Vec<RouteTotal>,
-    /// Messages rated up.
-    pub rated_up: u64,
-    /// Messages rated down.
-    pub rated_down: u64,
-}
-
-/// The sum of one route's model calls.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct RouteTotal {
-    /// How many calls.
-    pub calls: u64,
-    /// Their route and tokens.
-    #[serde(flatten)]
-    pub usage: Usage,
-}
-
-/// One entry of the timeline.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Moment {
-    /// When it ended, in epoch milliseconds, or 0 in a log without times.
-    pub time: u64,
-    /// When it started, if that was seen.
-    pub started: Option<u64>,
-    /// The id of its tool call.
-    pub call: String,
-    /// What it was.
-    pub kind: MomentKind,
-    /// A short, redacted command line or relative paths.
-    pub label: String,
-    /// For a check: how it ended, or why it does not count.
-    pub detail: String,
-}
-
-/// What an entry of the timeline was.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum MomentKind {
-    /// A step that may have changed files.
-    Edit,
-    /// A check that was green.
-    CheckPassed,
-    /// A check that was red.
-    CheckFailed,
-    /// A check that proves nothing.
-    CheckUnknown,
-    /// Part of the record is missing.
-    Gap,
 }

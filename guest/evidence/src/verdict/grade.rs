@@ -3,8 +3,7 @@
 use proctor_base::text;
 use proctor_reports::Flaw;
 
-use crate::model::run::{InvalidReason, Run, Tests};
-use crate::{CheckKind, Strength, Verdict};
+use crate::model::{CheckKind, InvalidReason, Run, Specification, Strength, Tests, Verdict};
 
 const HIDDEN_STATUS: &str = "the line hid its exit code";
 
@@ -18,39 +17,64 @@ pub enum Expectation {
 
 /// What a run does show.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Mark {
-    Green,
-    Red,
+pub enum RunResult {
+    Passed,
+    Failed,
     /// It may have failed, so it outdates an earlier pass.
-    Doubtful,
+    Unclear,
     /// It says nothing, so earlier evidence stands.
-    Void,
+    Ignored,
 }
 
 #[derive(Debug, Clone)]
 pub struct Grade {
-    pub mark: Mark,
+    pub result: RunResult,
     pub detail: String,
     pub strength: Strength,
 }
 
 impl Grade {
     pub fn verdict(&self) -> Verdict {
-        match self.mark {
-            Mark::Green => Verdict::Pass,
-            Mark::Red => Verdict::Fail,
-            Mark::Doubtful | Mark::Void => Verdict::Unknown,
+        match self.result {
+            RunResult::Passed => Verdict::Pass,
+            RunResult::Failed => Verdict::Fail,
+            RunResult::Unclear | RunResult::Ignored => Verdict::Unknown,
         }
     }
 }
 
 impl Expectation {
+    pub fn of(specification: &Specification) -> Self {
+        match *specification {
+            Specification::CommandExit {
+                expect_exit_code, ..
+            } => Self::Exit(expect_exit_code),
+            Specification::TestReport {
+                min_passed,
+                max_failed,
+                ..
+            } => Self::Tests {
+                min_passed,
+                max_failed,
+            },
+            Specification::DiagnosticCount {
+                max_errors,
+                max_warnings,
+                ..
+            } => Self::Diagnostics {
+                max_errors,
+                max_warnings,
+            },
+            _ => Self::Exit(0),
+        }
+    }
+
     /// What anybody would expect of a run that no criterion is about.
     pub fn usual(run: &Run) -> Self {
-        match run.purpose {
+        match run.kind {
             // An option that is not known may mean that tests are only listed or compiled.
             Some(CheckKind::Test)
-                if run.counted().is_some() || (run.subset && run.fell_silent()) =>
+                if run.counted().is_some() || (run.subset && run.passed_without_counts()) =>
             {
                 Self::Tests {
                     min_passed: 1,
@@ -63,9 +87,9 @@ impl Expectation {
 
     pub fn grade(self, run: &Run) -> Grade {
         let expected = matches!((self, run.exit), (Self::Exit(wanted), Some(code)) if wanted == code && code != 0);
-        let (mark, detail) = match (&run.defect, self) {
-            (Some(defect), _) if !(expected && *defect == InvalidReason::NotStarted) => {
-                (Mark::Void, defect.to_string())
+        let (result, detail) = match (&run.invalid, self) {
+            (Some(reason), _) if !(expected && *reason == InvalidReason::NotStarted) => {
+                (RunResult::Ignored, reason.to_string())
             }
             (_, Self::Exit(wanted)) => exit(run, wanted),
             (
@@ -92,14 +116,14 @@ impl Expectation {
             run.strength.min(Strength::Medium)
         };
         Grade {
-            mark,
+            result,
             detail,
             strength,
         }
     }
 }
 
-fn exit(run: &Run, wanted: i32) -> (Mark, String) {
+fn exit(run: &Run, wanted: i32) -> (RunResult, String) {
     let counted = run
         .tests
         .filter(|tests| tests.trusted)
@@ -107,101 +131,112 @@ fn exit(run: &Run, wanted: i32) -> (Mark, String) {
         .unwrap_or_default();
     match (run.exit, run.tests.filter(|_| wanted == 0)) {
         (Some(code), _) if code != wanted && wanted == 0 => {
-            (Mark::Red, format!("exit {code}{counted}"))
+            (RunResult::Failed, format!("exit {code}{counted}"))
         }
-        (Some(code), _) if code != wanted => (Mark::Red, format!("exit {code}, not {wanted}")),
-        (Some(_), Some(found)) if found.trusted || run.purpose == Some(CheckKind::Test) => {
+        (Some(code), _) if code != wanted => {
+            (RunResult::Failed, format!("exit {code}, not {wanted}"))
+        }
+        (Some(_), Some(found)) if found.trusted || run.kind == Some(CheckKind::Test) => {
             match tests(&found, Some(0), 1, 0) {
-                (Mark::Green, _) => (Mark::Green, format!("exit 0{counted}")),
-                (_, detail) => (Mark::Doubtful, format!("exit 0, but {detail}")),
+                (RunResult::Passed, _) => (RunResult::Passed, format!("exit 0{counted}")),
+                (_, detail) => (RunResult::Unclear, format!("exit 0, but {detail}")),
             }
         }
-        (Some(code), _) => (Mark::Green, format!("exit {code}")),
-        (None, Some(found)) if found.trusted && found.is_red() => (Mark::Red, found.to_string()),
-        (None, Some(found)) if tests(&found, None, 1, 0).0 == Mark::Green => {
-            (Mark::Void, HIDDEN_STATUS.into())
+        (Some(code), _) => (RunResult::Passed, format!("exit {code}")),
+        (None, Some(found)) if found.trusted && found.is_red() => {
+            (RunResult::Failed, found.to_string())
         }
-        (None, _) => (Mark::Doubtful, HIDDEN_STATUS.into()),
+        (None, Some(found)) if tests(&found, None, 1, 0).0 == RunResult::Passed => {
+            (RunResult::Ignored, HIDDEN_STATUS.into())
+        }
+        (None, _) => (RunResult::Unclear, HIDDEN_STATUS.into()),
     }
 }
 
 /// Grades test results, from output or from a report file.
-pub fn tests(found: &Tests, exit: Option<i32>, min_passed: u64, max_failed: u64) -> (Mark, String) {
+pub fn tests(
+    found: &Tests,
+    exit: Option<i32>,
+    min_passed: u64,
+    max_failed: u64,
+) -> (RunResult, String) {
     let failed = found.counts.failed;
     let red_exit = exit.filter(|&code| code != 0 && failed == 0);
     match found.flaw {
-        _ if failed > max_failed => (Mark::Red, found.to_string()),
-        Some(flaw @ Flaw::UncountedFailure) => (Mark::Red, flaw.to_string()),
-        Some(flaw) => (Mark::Doubtful, flaw.to_string()),
+        _ if failed > max_failed => (RunResult::Failed, found.to_string()),
+        Some(flaw @ Flaw::UncountedFailure) => (RunResult::Failed, flaw.to_string()),
+        Some(flaw) => (RunResult::Unclear, flaw.to_string()),
         None if found.executed() == 0 && found.counts.skipped > 0 => {
-            (Mark::Doubtful, "every test was skipped".into())
+            (RunResult::Unclear, "every test was skipped".into())
         }
-        None if found.executed() == 0 => (Mark::Doubtful, "no test ran".into()),
+        None if found.executed() == 0 => (RunResult::Unclear, "no test ran".into()),
         None if red_exit.is_some() => (
-            Mark::Red,
+            RunResult::Failed,
             format!("{found}, but exit {}", exit.unwrap_or_default()),
         ),
         None if exit.is_none() && !found.conclusive => (
-            Mark::Doubtful,
+            RunResult::Unclear,
             format!("{HIDDEN_STATUS}, and its summary is not complete"),
         ),
         None if found.partial && (failed > 0 || found.counts.passed < min_passed) => (
-            Mark::Doubtful,
+            RunResult::Unclear,
             format!("only part of the tests was seen: {found}"),
         ),
         None if found.counts.passed < min_passed.max(1) => (
-            Mark::Red,
+            RunResult::Failed,
             format!("{found}, and {} must", min_passed.max(1)),
         ),
-        None => (Mark::Green, found.to_string()),
+        None => (RunResult::Passed, found.to_string()),
     }
 }
 
-fn uncounted(run: &Run) -> (Mark, String) {
+fn uncounted(run: &Run) -> (RunResult, String) {
     match run.exit {
         Some(0) if run.tests.is_some_and(|tests| tests.is_red()) => {
-            (Mark::Doubtful, "its output shows failures".into())
+            (RunResult::Unclear, "its output shows failures".into())
         }
         Some(0) if run.tests.is_some() => (
-            Mark::Void,
+            RunResult::Ignored,
             "another step may have printed the test counts".into(),
         ),
-        Some(0) if run.heard => (
-            Mark::Doubtful,
+        Some(0) if run.output_complete => (
+            RunResult::Unclear,
             "exit 0, but it printed no test counts".into(),
         ),
         Some(0) => (
-            Mark::Void,
+            RunResult::Ignored,
             "exit 0, but its test counts were not shown".into(),
         ),
-        Some(code) => (Mark::Red, format!("exit {code}")),
+        Some(code) => (RunResult::Failed, format!("exit {code}")),
         None => (
-            Mark::Doubtful,
+            RunResult::Unclear,
             format!("{HIDDEN_STATUS}, and its summary was not shown unchanged"),
         ),
     }
 }
 
-fn diagnostics(run: &Run, max_errors: u64, max_warnings: u64) -> (Mark, String) {
+fn diagnostics(run: &Run, max_errors: u64, max_warnings: u64) -> (RunResult, String) {
     let Some(found) = run.diagnostics else {
-        let mark = if run.exit == Some(0) {
-            Mark::Void
+        let result = if run.exit == Some(0) {
+            RunResult::Ignored
         } else {
-            Mark::Doubtful
+            RunResult::Unclear
         };
-        return (mark, "its output was not shown whole and alone".into());
+        return (result, "its output was not shown whole and alone".into());
     };
     let counted = [(found.errors, "error"), (found.warnings, "warning")];
     let detail = counted
         .map(|(count, noun)| text::count(count as usize, noun))
         .join(", ");
     match run.exit {
-        _ if found.errors > max_errors || found.warnings > max_warnings => (Mark::Red, detail),
-        None => (Mark::Doubtful, HIDDEN_STATUS.into()),
+        _ if found.errors > max_errors || found.warnings > max_warnings => {
+            (RunResult::Failed, detail)
+        }
+        None => (RunResult::Unclear, HIDDEN_STATUS.into()),
         Some(code) if code != 0 && found.errors == 0 && found.warnings == 0 => (
-            Mark::Doubtful,
+            RunResult::Unclear,
             format!("exit {code}, with no error or warning that could be counted"),
         ),
-        Some(_) => (Mark::Green, detail),
+        Some(_) => (RunResult::Passed, detail),
     }
 }

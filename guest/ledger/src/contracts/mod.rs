@@ -1,24 +1,23 @@
 //! Reading and editing contracts. Each edit is one compare-and-set, so concurrent writers lose nothing.
 
-mod enterprise;
-pub mod file;
-mod shelf;
+mod delete;
+pub mod outcome_loop;
 mod validate;
 
-use proctor_base::grants::CommandGrant;
-use proctor_base::records::{Batch, Table};
 use proctor_base::{Code, Error, Job, Result, digest};
+use proctor_evidence::{
+    Contract, Criterion, Disposition, DispositionStatus, Draft, Goal, Revision,
+};
 
-pub use enterprise::shortfall as enterprise_shortfall;
-use shelf::{ContractStore, Start};
-pub use shelf::{baseline, check_store};
-pub(crate) use shelf::{find, newest, recent};
-pub use shelf::{get, list};
-pub(crate) use validate::compile_schema;
-pub use validate::needs_shell;
+pub use delete::delete;
 pub use validate::{MAX_CRITERIA, MAX_SCHEMA_BYTES, MAX_TEXT_BYTES};
 
-use crate::{Contract, Criterion, Disposition, DispositionStatus, Draft, Goal, Revision, upkeep};
+use crate::enterprise;
+pub use crate::enterprise::shortfall as enterprise_shortfall;
+use crate::store::Counters;
+use crate::store::contracts::{ContractStore, StoredBaseline, newest};
+pub use crate::store::contracts::{baseline, check_store, find, get, list};
+use crate::workspace::{ActiveContracts, CurrentContent};
 
 /// Makes a contract from a finished draft, which must meet the organisation's rules.
 pub fn create(job: Job, draft: Draft) -> Result<Contract> {
@@ -39,7 +38,7 @@ pub fn begin(job: Job, goal: Goal, auto_run: bool) -> Result<Contract> {
 
 fn start(job: Job, draft: Draft) -> Result<Contract> {
     job.context.require_root()?;
-    let (shelf, now) = (ContractStore::new(job), job.clock.now_ms());
+    let (store, now) = (ContractStore::new(job), job.clock.now_ms());
     let (workspace, session) = (
         job.context.workspace_id(),
         draft.session.clone().unwrap_or_default(),
@@ -73,10 +72,10 @@ fn start(job: Job, draft: Draft) -> Result<Contract> {
     replace_criteria(&mut contract, draft.criteria)?;
     validate::contract(&contract)?;
 
-    if !shelf.holds(&contract.id)? {
-        let start = Start::record(job, &contract.id)?;
-        contract.runs_before = upkeep::runs_so_far(job)?;
-        shelf.add(&contract, &start)?;
+    if !store.holds(&contract.id)? {
+        let start = StoredBaseline::record(job, &contract.id)?;
+        contract.runs_before = Counters::read(job)?.runs;
+        store.add(&contract, &start)?;
     }
     get(job, Some(&contract.id))
 }
@@ -182,63 +181,21 @@ pub fn set_auto_run(job: Job, id: Option<&str>, auto_run: bool) -> Result<Contra
     })
 }
 
-/// Records the human's word on the present revision and content.
+/// Records the person's decision on the present revision and content.
 pub fn set_disposition(job: Job, id: Option<&str>, status: DispositionStatus) -> Result<Contract> {
     let seen = get(job, id)?;
-    let fingerprint = upkeep::fingerprint(job, &seen)?;
+    let active = ActiveContracts::load(job, Some(&seen))?;
+    let now = CurrentContent::new(job, &active)?;
     let disposition = Disposition {
         status,
         revision: seen.revision,
         updated_at: job.clock.now_ms(),
-        fingerprint,
+        fingerprint: now.snapshot().ok().map(|it| it.fingerprint.clone()),
     };
     ContractStore::new(job).update(Some(&seen.id), |contract| {
         contract.disposition = disposition.clone();
         Ok(())
     })
-}
-
-/// Removes a contract and its records, and leaves no trace of them in the store's files.
-pub fn delete(job: Job, id: &str) -> Result<()> {
-    let (shelf, workspace) = (ContractStore::new(job), job.context.workspace_id());
-    upkeep::forget(job, &get(job, Some(id))?)?;
-    job.records.transact(|batch| {
-        let contract = shelf.remove(id, batch)?;
-        revoke_own_grants(job, &contract, batch)?;
-        // The cache remembers the names of files as they were under this contract.
-        batch
-            .clear(Table::Cache, &format!("{workspace}/"))
-            .clear(Table::Exports, &format!("{workspace}/{id}/"));
-        Ok(())
-    })?;
-    job.records.purge()
-}
-
-fn revoke_own_grants(job: Job, contract: &Contract, batch: &mut Batch) -> Result<()> {
-    let workspace = job.context.workspace_id();
-    let key = |it: &Criterion| {
-        Some(CommandGrant::key(
-            &workspace,
-            it.specification.command()?,
-            &it.writable,
-        ))
-    };
-    let others = list(job)?
-        .into_iter()
-        .filter(|other| other.id != contract.id);
-    let shared: Vec<String> = others
-        .flat_map(|other| other.criteria)
-        .filter_map(|it| key(&it))
-        .collect();
-    for own in contract
-        .criteria
-        .iter()
-        .filter_map(key)
-        .filter(|own| !shared.contains(own))
-    {
-        batch.delete(Table::Grants, &own);
-    }
-    Ok(())
 }
 
 /// Applies `change` to the next revision, which no earlier run is evidence for.
@@ -250,7 +207,7 @@ fn edit(
     ContractStore::new(job).update(id, |contract| {
         contract.revision += 1;
         contract.updated_at = job.clock.now_ms();
-        contract.runs_before = upkeep::runs_so_far(job)?;
+        contract.runs_before = Counters::read(job)?.runs;
         change(contract)?;
         validate::contract(contract)
     })

@@ -1,12 +1,11 @@
 //! What a contract may hold, whoever wrote it: a person, a file or a plugin.
 
-use boon::{Compiler, Draft, SchemaIndex, Schemas, SchemeUrlLoader};
 use proctor_base::{Error, Result};
+use proctor_evidence::{Contract, Criterion, Goal, Specification, command};
 use proctor_redact::redact;
-use proctor_shell::{Part, Simple};
 use serde_json::Value;
 
-use crate::{Contract, Criterion, Goal, Specification};
+use crate::workspace::files::compile_schema;
 
 /// Criteria in one contract, and likewise constraints.
 pub const MAX_CRITERIA: usize = 1000;
@@ -18,7 +17,6 @@ pub const MAX_SCHEMA_BYTES: usize = 1024 * 1024;
 /// Well below the limit of a JSON document, so that the record around it can be read back.
 const MAX_SCHEMA_DEPTH: usize = 100;
 const SHA256_DIGITS: usize = 64;
-const SCHEMA_ADDRESS: &str = "https://proctor.invalid/schema.json";
 
 /// Everything but the criteria themselves, which are checked as they join.
 pub(super) fn contract(contract: &Contract) -> Result<()> {
@@ -37,7 +35,10 @@ pub(super) fn contract(contract: &Contract) -> Result<()> {
 }
 
 pub(super) fn criterion(criterion: &Criterion) -> Result<()> {
-    criterion.specification.command().map_or(Ok(()), command)?;
+    if let Some(line) = criterion.specification.command() {
+        words("the command", line)?;
+        command::criterion::validate(line)?;
+    }
     specification(&criterion.specification)?;
     writable(&criterion.writable)?;
     ensure(criterion.freshness.max_age_ms != Some(0), || {
@@ -89,64 +90,6 @@ fn specification(specification: &Specification) -> Result<()> {
             params,
         } => words("the verifier's name", provider_id).and_then(|()| document("params", params)),
     }
-}
-
-/// Draft 7 unless the schema names another. A `$ref` can load no file and no address.
-pub(crate) fn compile_schema(schema: &Value) -> Result<(Schemas, SchemaIndex), String> {
-    let (mut compiler, mut schemas) = (Compiler::new(), Schemas::new());
-    compiler.set_default_draft(Draft::V7);
-    compiler.use_loader(Box::new(SchemeUrlLoader::new()));
-    let explain = |cause| format!("{cause:#}").replace(SCHEMA_ADDRESS, "schema");
-    compiler
-        .add_resource(SCHEMA_ADDRESS, schema.clone())
-        .map_err(explain)?;
-    let index = compiler
-        .compile(SCHEMA_ADDRESS, &mut schemas)
-        .map_err(explain)?;
-    Ok((schemas, index))
-}
-
-/// One program with its arguments, which can run without a shell.
-fn command(line: &str) -> Result<()> {
-    words("the command", line)?;
-    let script = proctor_shell::parse(line)
-        .map_err(|cause| Error::invalid(format!("cannot read `{line}`: {cause}")))?;
-    let is_text = |part: &Part| matches!(part, Part::Literal(_) | Part::Glob(_) | Part::Tilde(_));
-    let ends_in_operator = line.trim_end().ends_with(';') && !line.trim_end().ends_with("\\;");
-    let is_plain = |simple: &Simple| !simple.words.is_empty() && parts(simple).all(is_text);
-    ensure(
-        script.as_simple().is_some_and(is_plain) && !ends_in_operator,
-        || {
-            format!(
-                "`{line}` needs a shell, and a check runs without one: it can hold no operator, redirection or \
-             substitution. Add each command as its own criterion, or put the line in a script"
-            )
-        },
-    )
-}
-
-/// Whether a shell would read a valid command line as other than its plain words.
-pub fn needs_shell(line: &str) -> bool {
-    let Ok(script) = proctor_shell::parse(line) else {
-        return true;
-    };
-    let words = |simple: &Simple| {
-        simple
-            .words
-            .iter()
-            .map(|word| word.literal().map(str::to_owned))
-            .collect()
-    };
-    script.as_simple().and_then(words) != shlex::split(line)
-}
-
-fn parts(simple: &Simple) -> impl Iterator<Item = &Part> {
-    simple
-        .assignments
-        .iter()
-        .map(|assignment| &assignment.value)
-        .chain(&simple.words)
-        .flat_map(|word| &word.parts)
 }
 
 pub(super) fn writable(paths: &[String]) -> Result<()> {

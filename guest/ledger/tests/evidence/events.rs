@@ -6,7 +6,7 @@ use proctor_base::Job;
 use proctor_base::ports::{Range, RawBatch, Row, Store, StoreError};
 use proctor_base::records::Records;
 use proctor_ledger::Status::{Failed, Inconclusive, Passed};
-use proctor_ledger::{CallResult, Event, EventKind, Execution, MomentKind, TurnEnd, Usage};
+use proctor_ledger::{CallResult, Event, EventKind, Execution, TimelineKind, TurnEnd, Usage};
 
 use crate::project::{BY_EXIT, Project, SESSION, ended};
 
@@ -138,7 +138,7 @@ fn the_timeline_holds_edits_and_checks_in_order() {
     let project = Project::new();
     project.play(&["ls", "BREAK", "pytest", "FIX && pytest", "pytest && BREAK"]);
     let moments = proctor_ledger::timeline(project.machine.job("verify"), 0).unwrap();
-    use MomentKind::{CheckFailed, CheckPassed, CheckUnknown, Edit};
+    use TimelineKind::{CheckFailed, CheckPassed, CheckUnknown, Edit};
     assert_eq!(
         Vec::from_iter(moments.iter().map(|it| it.kind)),
         [Edit, CheckFailed, Edit, CheckPassed, CheckUnknown, Edit]

@@ -3,7 +3,8 @@
 use proctor_base::text::{count, timestamp};
 use proctor_base::{Job, Result};
 use proctor_ledger::{
-    CriterionOutcome, DispositionStatus, Evidence, MomentKind, Outcome, Severity, Strength, Verdict,
+    CriterionOutcome, DispositionStatus, Evidence, Outcome, Severity, Strength, TimelineKind,
+    Verdict,
 };
 use proctor_review::Logged;
 
@@ -205,19 +206,19 @@ fn details(evidence: &Evidence) -> Vec<String> {
     details.into_iter().flatten().collect()
 }
 
-impl From<MomentKind> for Step {
-    fn from(kind: MomentKind) -> Self {
+impl From<TimelineKind> for Step {
+    fn from(kind: TimelineKind) -> Self {
         match kind {
             // What is missing from the record may have been an edit.
-            MomentKind::Edit | MomentKind::Gap => Self::Edit,
-            MomentKind::CheckPassed => Self::Check(Status::Passed),
-            MomentKind::CheckFailed => Self::Check(Status::Failed),
-            MomentKind::CheckUnknown => Self::Check(Status::Inconclusive),
+            TimelineKind::Edit | TimelineKind::Gap => Self::Edit,
+            TimelineKind::CheckPassed => Self::Check(Status::Passed),
+            TimelineKind::CheckFailed => Self::Check(Status::Failed),
+            TimelineKind::CheckUnknown => Self::Check(Status::Inconclusive),
         }
     }
 }
 
-fn observed(moment: &proctor_ledger::Moment) -> Moment {
+fn observed(moment: &proctor_ledger::TimelineEntry) -> Moment {
     Moment {
         at_ms: Some(moment.time),
         step: moment.kind.into(),

@@ -7,7 +7,7 @@ use proctor_redact::redact;
 use serde_json::Value;
 
 use super::{Answer, show};
-use proctor_ledger::contracts::{self, file};
+use proctor_ledger::contracts::{self, outcome_loop};
 use proctor_ledger::{Algorithm, Criterion, Expiry, Framework, Scope, Specification};
 
 pub(super) fn run(
@@ -80,7 +80,7 @@ fn folder_note(job: Job, criterion: &Criterion) -> Option<String> {
 
 fn shell_note(line: &str) -> Option<String> {
     let note = "`verify` runs this without a shell: nothing is expanded, and a variable is set with `env NAME=value`";
-    contracts::needs_shell(line).then(|| note.to_owned())
+    proctor_evidence::command::criterion::needs_shell(line).then(|| note.to_owned())
 }
 
 fn read(job: Job, typed: &dyn Typed, new: NewCriterion) -> Result<Criterion> {
@@ -165,7 +165,7 @@ fn read(job: Job, typed: &dyn Typed, new: NewCriterion) -> Result<Criterion> {
             schema: source,
             common,
         } => {
-            let schema = file::read_json(&typed.read_file(&source)?);
+            let schema = outcome_loop::read_json(&typed.read_file(&source)?);
             let schema = schema.map_err(|error| Error::invalid(format!("{source}: {error}")))?;
             (Specification::JsonSchema { path, schema }, None, common)
         }

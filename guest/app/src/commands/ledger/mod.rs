@@ -12,8 +12,8 @@ use serde_json::json;
 
 use proctor_ledger::write_output;
 
-use proctor_ledger::contracts::{self, file};
-use proctor_ledger::{Contract, DispositionStatus, Draft, Goal, Outcome, upkeep};
+use proctor_evidence::{Contract, DispositionStatus, Draft, Goal, Outcome};
+use proctor_ledger::contracts::{self, outcome_loop};
 
 /// Runs `verify`, which may run the checks that a human granted.
 pub fn run_verify(
@@ -106,10 +106,10 @@ fn new(job: Job, text: String, auto_run: bool) -> Result<Answer> {
 
 fn import(job: Job, typed: &dyn Typed, path: &str, auto_run: bool) -> Result<Answer> {
     let in_file = |error: Error| Error::new(error.code, format!("{path}: {error}"));
-    let file::Imported {
+    let outcome_loop::Imported {
         draft,
         unknown_keys,
-    } = file::read(&typed.read_file(path)?).map_err(in_file)?;
+    } = outcome_loop::read(&typed.read_file(path)?).map_err(in_file)?;
     let contract = contracts::create(job, Draft { auto_run, ..draft }).map_err(in_file)?;
     let ignored = unknown_keys
         .iter()
@@ -144,7 +144,7 @@ fn export_contract(
     out: Option<&str>,
 ) -> Result<Answer> {
     let contract = contracts::get(job, id)?;
-    let document = file::document(&contract);
+    let document = outcome_loop::document(&contract);
     let Some(path) = out else {
         return Ok(Answer::new(&document, text::pretty_json(&document)));
     };
@@ -176,9 +176,9 @@ fn dispose(job: Job, Which { id }: Which, status: DispositionStatus) -> Result<A
 }
 
 fn rebaseline(job: Job, Which { id }: Which) -> Result<Answer> {
-    let contract = contracts::get(job, id.as_deref())?;
-    let agreed = upkeep::rebaseline(job, &contract)?;
-    let outcome = proctor_ledger::outcome(job, Some(&contract.id))?;
+    let contract = contracts::find(job, id.as_deref())?;
+    let agreed = proctor_ledger::rebaseline(job, contract.as_ref())?;
+    let outcome = proctor_ledger::outcome(job, id.as_deref())?;
     let headline = if agreed.is_empty() {
         "No test count had dropped.".to_owned()
     } else {
@@ -199,12 +199,15 @@ fn delete(job: Job, id: &str) -> Result<Answer> {
 }
 
 fn repair(job: Job) -> Result<Answer> {
-    upkeep::repair(job)?;
+    proctor_ledger::repair(job)?;
     check_store(job)
 }
 
 fn check_store(job: Job) -> Result<Answer> {
-    let (contracts, records) = (contracts::check_store(job)?, upkeep::check(job)?);
+    let (contracts, records) = (
+        contracts::check_store(job)?,
+        proctor_ledger::count_records(job)?,
+    );
     let words = format!(
         "This workspace has {} and {}.",
         text::count(contracts, "contract"),

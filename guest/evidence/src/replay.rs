@@ -1,0 +1,150 @@
+//! Judges a recorded session in memory, with no store and no files.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use proctor_base::Context;
+use proctor_session::{CallResult, Event, EventKind, ToolCall};
+
+use crate::command::{AnalysisContext, CallAnalysis, layout};
+use crate::model::{CheckKind, Facts, Outcome, Run, TimelineEntry, Work};
+use crate::verdict::decide;
+
+/// The newest entries of the timeline, and the calls that are known as repeats.
+const MAX_REMEMBERED: usize = 200_000;
+
+/// Judges a recorded session.
+pub struct Replay {
+    context: Context,
+    /// Its runs are oldest first, until the log ends.
+    facts: Facts,
+    work: Work,
+    timeline: VecDeque<TimelineEntry>,
+    running: HashMap<u64, Running>,
+    ended: HashSet<u64>,
+    last_edit_time: Option<u64>,
+}
+
+/// A call that has started.
+#[derive(Clone, Copy)]
+struct Running {
+    time: Option<u64>,
+    /// How many edits had ended, if the log's order tells.
+    edits: Option<u64>,
+}
+
+impl Replay {
+    /// A replay in `context.root`.
+    pub fn new(context: &Context) -> Self {
+        Self {
+            context: context.clone(),
+            facts: Facts::default(),
+            work: Work::default(),
+            timeline: VecDeque::new(),
+            running: HashMap::new(),
+            ended: HashSet::new(),
+            last_edit_time: None,
+        }
+    }
+
+    /// Applies the next event.
+    pub fn feed(&mut self, event: &Event) {
+        self.work.apply(event);
+        match &event.what {
+            EventKind::CallStarted { call } if self.running.len() < MAX_REMEMBERED => {
+                let running = Running {
+                    time: event.time,
+                    edits: Some(self.facts.logged_edits),
+                };
+                self.running.insert(name(event, call), running);
+            }
+            EventKind::CallEnded { call, result } => self.end(event, call, result),
+            EventKind::Gap => {
+                self.facts.gap_after = self.facts.runs.len() as u64;
+                self.timeline
+                    .push_back(TimelineEntry::gap(event.time.unwrap_or(0)));
+            }
+            _ => {}
+        }
+        self.timeline
+            .drain(..self.timeline.len().saturating_sub(MAX_REMEMBERED));
+    }
+
+    /// Applies a start that was logged only when its call had ended, and so behind any edit that ran beside it.
+    pub fn feed_backdated(&mut self, event: &Event) {
+        self.feed(event);
+        if let EventKind::CallStarted { call } = &event.what
+            && let Some(running) = self.running.get_mut(&name(event, call))
+            && running.time < self.last_edit_time
+        {
+            running.edits = None;
+        }
+    }
+
+    /// The verdict and the timeline.
+    pub fn finish(mut self) -> (Outcome, Vec<TimelineEntry>) {
+        self.facts.runs.reverse();
+        let outcome = decide(None, &self.facts);
+        (
+            Outcome {
+                execution: self.work.execution,
+                effort: self.work.effort,
+                ..outcome
+            },
+            self.timeline.into(),
+        )
+    }
+
+    fn end(&mut self, event: &Event, call: &ToolCall, result: &CallResult) {
+        let name = name(event, call);
+        let start = self.running.remove(&name);
+        if result.failed || (!call.id.is_empty() && self.ended.contains(&name)) {
+            return;
+        }
+        let around = AnalysisContext {
+            context: &self.context,
+            wanted: &[],
+            exists: &|_| true,
+        };
+        let analysis = CallAnalysis::of(
+            call,
+            call.cwd.as_deref().unwrap_or(&self.context.cwd),
+            &around,
+        );
+        if !analysis.matters() {
+            return;
+        }
+        if self.ended.len() < MAX_REMEMBERED {
+            self.ended.insert(name);
+        }
+        let overlapped = start.is_some_and(|start| start.edits != Some(self.facts.logged_edits));
+        self.last_edit_time = self
+            .last_edit_time
+            .max(event.time.filter(|_| analysis.edits));
+        self.facts.logged_edits += u64::from(analysis.edits);
+        let time = event.time.unwrap_or(0);
+        let mut runs = Run::all(&[&event.session, &call.id, ""], call, &analysis, result);
+        for (run, check) in runs.iter_mut().zip(&analysis.checks) {
+            self.facts.now_ms = self.facts.now_ms.max(time);
+            (run.number, run.time) = (self.facts.runs.len() as u64 + 1, self.facts.now_ms);
+            run.subset = check.purpose == Some(CheckKind::Test)
+                && !layout::covers_all_tests(&check.folder, &check.invocation.selectors, None);
+            run.place_in_log(check, self.facts.logged_edits, overlapped);
+            self.facts.suites.note_run(run, false);
+            self.facts.runs.push(run.clone());
+        }
+        self.timeline.extend(TimelineEntry::all(
+            call,
+            &analysis,
+            &runs,
+            start.and_then(|start| start.time),
+            time,
+        ));
+    }
+}
+
+fn name(event: &Event, call: &ToolCall) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    (&event.session, &call.id).hash(&mut hasher);
+    hasher.finish()
+}

@@ -1,0 +1,24 @@
+//! The person agrees to the tests as they are.
+
+use super::{fewer_tests, more_skips};
+use crate::model::{ContentVersion, Suite, SuiteHistory};
+
+/// Agrees to the latest counts, and says which had dropped. A suite whose largest run saw other content is forgotten,
+/// as the person may have just removed tests from it.
+pub fn rebaseline(history: &mut SuiteHistory, present: &ContentVersion) -> Vec<String> {
+    let mut agreed = Vec::new();
+    history.0.retain(|_, suite| {
+        let latest = suite.latest;
+        let dropped =
+            more_skips::describe(suite, &latest).or_else(|| fewer_tests::describe(suite, &latest));
+        let kept = dropped.is_some() || suite.content.matches(present);
+        *suite = Suite {
+            is_whole: suite.is_whole,
+            ..Suite::default()
+        };
+        suite.add(latest, present);
+        agreed.extend(dropped);
+        kept
+    });
+    agreed
+}

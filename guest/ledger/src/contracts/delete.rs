@@ -1,0 +1,85 @@
+//! Removing a contract, with all that was recorded under it.
+
+use proctor_base::grants::CommandGrant;
+use proctor_base::records::{Batch, Table};
+use proctor_base::{Job, Result};
+use proctor_evidence::{Contract, Criterion, Run, SuiteHistory, Work};
+
+use crate::record::reports::ObservedReport;
+use crate::store::contracts::{ContractStore, get, list};
+use crate::store::{LedgerTransaction, RecordKind, StoredEntry, visit};
+
+/// Removes a contract and its records, and leaves no trace of them in the store's files.
+pub fn delete(job: Job, id: &str) -> Result<()> {
+    let (store, workspace) = (ContractStore::new(job), job.context.workspace_id());
+    forget(job, &get(job, Some(id))?)?;
+    job.records.transact(|batch| {
+        let contract = store.remove(id, batch)?;
+        revoke_own_grants(job, &contract, batch)?;
+        // The cache remembers the names of files as they were under this contract.
+        batch
+            .clear(Table::Cache, &format!("{workspace}/"))
+            .clear(Table::Exports, &format!("{workspace}/{id}/"));
+        Ok(())
+    })?;
+    job.records.purge()
+}
+
+fn revoke_own_grants(job: Job, contract: &Contract, batch: &mut Batch) -> Result<()> {
+    let workspace = job.context.workspace_id();
+    let key = |it: &Criterion| {
+        Some(CommandGrant::key(
+            &workspace,
+            it.specification.command()?,
+            &it.writable,
+        ))
+    };
+    let others = list(job)?
+        .into_iter()
+        .filter(|other| other.id != contract.id);
+    let shared: Vec<String> = others
+        .flat_map(|other| other.criteria)
+        .filter_map(|it| key(&it))
+        .collect();
+    for own in contract
+        .criteria
+        .iter()
+        .filter_map(key)
+        .filter(|own| !shared.contains(own))
+    {
+        batch.delete(Table::Grants, &own);
+    }
+    Ok(())
+}
+
+/// Removes what was recorded under a contract.
+fn forget(job: Job, contract: &Contract) -> Result<()> {
+    let is_its = |owner: &Option<String>| owner.as_ref() == Some(&contract.id);
+    LedgerTransaction::change(job, |ledger| {
+        visit(job, RecordKind::Runs, |key, run: Run| {
+            if is_its(&run.contract) {
+                ledger.delete::<Run>(key);
+                // An older pass must not come back to life because the failure after it is gone.
+                ledger.counters.gap_after = ledger.counters.gap_after.max(run.number);
+            }
+        })?;
+        visit(job, RecordKind::Timeline, |key, entry: StoredEntry| {
+            if is_its(&entry.contract) {
+                ledger.delete::<StoredEntry>(key);
+            }
+        })?;
+        for path in contract
+            .criteria
+            .iter()
+            .filter_map(|criterion| criterion.report())
+        {
+            let key = ObservedReport::key(job, &path);
+            if let Some(report) = ledger.get::<ObservedReport>(&key)? {
+                ledger.put(&key, &report.forgotten());
+            }
+        }
+        ledger.delete::<SuiteHistory>(&RecordKind::Suites.of(job, Some(contract)));
+        ledger.delete::<Work>(&RecordKind::Usage.of(job, Some(contract)));
+        Ok(())
+    })
+}

@@ -1,0 +1,200 @@
+//! Where a workspace's contracts are kept.
+//!
+//! | Key, after the workspace's id | Record |
+//! |---|---|
+//! | `contracts/NUMBER` | A contract. They are numbered as they are made, so the newest is one read away |
+//! | `starts/ID` | Its baseline |
+//! | `listings/ID/DIGEST` | The folders of that baseline |
+
+use proctor_base::records::{Batch, Record, Stored, Table};
+use proctor_base::{Code, Error, Job, Result};
+use proctor_content::{Baseline, Unknown};
+use proctor_evidence::Contract;
+use serde::{Deserialize, Serialize};
+
+/// The workspace as it was when a contract was made.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum StoredBaseline {
+    Known(Baseline),
+    Unknown { cause: String },
+}
+
+impl Record for StoredBaseline {
+    const TABLE: Table = Table::Contracts;
+}
+
+impl StoredBaseline {
+    pub(crate) fn record(job: Job, id: &str) -> Result<Self> {
+        match Baseline::record(job, &ContractStore::new(job).listings(id)) {
+            Ok(baseline) => Ok(Self::Known(baseline)),
+            Err(Unknown::Store(error)) => Err(error),
+            Err(cause) => Ok(Self::Unknown {
+                cause: cause.to_string(),
+            }),
+        }
+    }
+}
+
+/// One contract, by default the newest.
+pub fn get(job: Job, id: Option<&str>) -> Result<Contract> {
+    Ok(ContractStore::new(job).require(id)?.value)
+}
+
+/// All of the workspace's contracts, newest first.
+pub fn list(job: Job) -> Result<Vec<Contract>> {
+    recent(job, usize::MAX)
+}
+
+/// The newest contracts, newest first.
+pub(crate) fn recent(job: Job, limit: usize) -> Result<Vec<Contract>> {
+    Ok(ContractStore::new(job)
+        .last(limit)?
+        .into_iter()
+        .map(|stored| stored.value)
+        .collect())
+}
+
+pub(crate) fn newest(job: Job) -> Result<Option<Contract>> {
+    Ok(recent(job, 1)?.pop())
+}
+
+/// As [`get`], but a workspace with no contract is no error.
+pub fn find(job: Job, id: Option<&str>) -> Result<Option<Contract>> {
+    if id.is_some() {
+        get(job, id).map(Some)
+    } else {
+        newest(job)
+    }
+}
+
+/// The content and the ignore rules at the contract's start, or why they could not be read then.
+pub fn baseline(job: Job, contract: &Contract) -> Result<Result<Baseline, String>> {
+    match job
+        .records
+        .get(&ContractStore::new(job).start(&contract.id))?
+        .map(|stored| stored.value)
+    {
+        Some(StoredBaseline::Known(baseline)) => Ok(Ok(baseline)),
+        Some(StoredBaseline::Unknown { cause }) => Ok(Err(cause)),
+        None => Err(Error::new(
+            Code::StorageError,
+            format!("ledger.db: the baseline of {} is missing", contract.id),
+        )),
+    }
+}
+
+/// Reads every contract with its baseline, and counts them.
+pub fn check_store(job: Job) -> Result<usize> {
+    let contracts = list(job)?;
+    contracts
+        .iter()
+        .try_for_each(|contract| baseline(job, contract).map(drop))?;
+    Ok(contracts.len())
+}
+
+pub(crate) struct ContractStore<'a> {
+    job: Job<'a>,
+    workspace: String,
+}
+
+impl<'a> ContractStore<'a> {
+    pub(crate) fn new(job: Job<'a>) -> Self {
+        Self {
+            job,
+            workspace: job.context.workspace_id(),
+        }
+    }
+
+    pub(crate) fn holds(&self, id: &str) -> Result<bool> {
+        Ok(self
+            .job
+            .records
+            .get::<StoredBaseline>(&self.start(id))?
+            .is_some())
+    }
+
+    /// Files a contract as the newest, unless another writer has just filed the same one.
+    pub(crate) fn add(&self, contract: &Contract, start: &StoredBaseline) -> Result<()> {
+        let (prefix, start_key) = (self.contracts(), self.start(&contract.id));
+        self.job.records.transact(|batch| {
+            if !self.holds(&contract.id)? {
+                let last: Option<u64> = self
+                    .last(1)?
+                    .pop()
+                    .and_then(|it| it.key[prefix.len()..].parse().ok());
+                let key = format!("{prefix}{:010}", last.unwrap_or(0) + 1);
+                batch
+                    .expect::<Contract>(&key, None)
+                    .expect::<StoredBaseline>(&start_key, None);
+                batch.put(&key, contract).put(&start_key, start);
+            }
+            Ok(())
+        })
+    }
+
+    /// Changes a contract, and returns it as it is stored: redacted.
+    pub(crate) fn update(
+        &self,
+        id: Option<&str>,
+        change: impl Fn(&mut Contract) -> Result<()>,
+    ) -> Result<Contract> {
+        let changed = self.job.records.transact(|batch| {
+            let mut stored = self.require(id)?;
+            batch.expect(&stored.key, Some(&stored));
+            change(&mut stored.value)?;
+            batch.put(&stored.key, &stored.value);
+            Ok(stored.value.id)
+        })?;
+        get(self.job, Some(&changed))
+    }
+
+    pub(crate) fn remove(&self, id: &str, batch: &mut Batch) -> Result<Contract> {
+        let stored = self.require(Some(id))?;
+        batch
+            .expect(&stored.key, Some(&stored))
+            .delete(Table::Contracts, &stored.key);
+        batch
+            .delete(Table::Contracts, &self.start(id))
+            .clear(Table::Contracts, &self.listings(id));
+        Ok(stored.value)
+    }
+
+    fn require(&self, id: Option<&str>) -> Result<Stored<Contract>> {
+        let missing = |message: String| Error::new(Code::ContractNotFound, message);
+        match (id, self.last(1)?.pop()) {
+            (None, None) => Err(missing(
+                "this workspace has no contract: start one with `proctor new GOAL`".into(),
+            )),
+            (None, Some(newest)) => Ok(newest),
+            (Some(id), Some(newest)) if newest.value.id == id => Ok(newest),
+            (Some(id), _) => {
+                let found = self
+                    .last(usize::MAX)?
+                    .into_iter()
+                    .find(|stored| stored.value.id == id);
+                found.ok_or_else(|| {
+                    missing(format!(
+                        "this workspace has no contract {id}: see `proctor list`"
+                    ))
+                })
+            }
+        }
+    }
+
+    fn last(&self, limit: usize) -> Result<Vec<Stored<Contract>>> {
+        self.job.records.last(&self.contracts(), limit)
+    }
+
+    fn contracts(&self) -> String {
+        format!("{}/contracts/", self.workspace)
+    }
+
+    fn start(&self, id: &str) -> String {
+        format!("{}/starts/{id}", self.workspace)
+    }
+
+    fn listings(&self, id: &str) -> String {
+        format!("{}/listings/{id}/", self.workspace)
+    }
+}
