@@ -1,16 +1,17 @@
-//! Reads test results: JUnit XML, TAP and the closing summaries of test runners.
+//! Reads test results: report files, and the closing summaries of test runners.
 //!
 //! The readers count and name flaws; the ledger judges. What they do not understand is never green.
 
 mod diagnostics;
-mod junit;
 mod output;
 mod parser;
 mod report;
 mod runners;
 mod tap;
 mod task_runners;
+mod tasks;
 mod text;
+mod xml;
 
 use proctor_base::limits::{MAX_DOCUMENT_DEPTH, MAX_REPORT_BYTES};
 
@@ -21,8 +22,8 @@ pub use report::{Counts, Flaw, Format, Report};
 /// Why a file is no report. The result is then unknown, not failed.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Unreadable {
-    /// It is neither format.
-    #[error("it is neither JUnit XML nor TAP")]
+    /// It is in no format that is known.
+    #[error("it is not JUnit XML, NUnit XML, TRX or TAP")]
     UnknownFormat,
     /// It is over [`MAX_REPORT_BYTES`].
     #[error("it is larger than {}", proctor_base::text::size(MAX_REPORT_BYTES))]
@@ -41,15 +42,15 @@ pub enum Unreadable {
     },
 }
 
-/// Reads a report file as JUnit XML or TAP, whichever it is.
+/// Reads a report file as JUnit XML, NUnit XML, TRX or TAP, whichever it is.
 pub fn read_file(bytes: &[u8]) -> Result<Report, Unreadable> {
     if bytes.len() > MAX_REPORT_BYTES {
         return Err(Unreadable::TooLarge);
     }
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     if text.trim_start().starts_with('<') {
-        junit::read(&text)
+        xml::read(&text)
     } else {
-        Ok(tap::read(&text::plain(&text))?.report)
+        Ok(tap::read(text::plain(&text).lines())?.report)
     }
 }

@@ -8,6 +8,8 @@ pub(crate) struct SummaryParser {
     pub report: Report,
     /// The number of the last line that belongs to the runner.
     pub last_line: usize,
+    /// The output may lack its first lines.
+    pub start_is_cut: bool,
     /// The runner was recognized.
     pub is_found: bool,
     /// Tests have begun, and their summary has not come.
@@ -16,6 +18,7 @@ pub(crate) struct SummaryParser {
     pub says_failed: bool,
     /// The runner says that it did not run all that it meant to.
     pub says_stopped: bool,
+    counts_per_binary: bool,
 }
 
 impl SummaryParser {
@@ -29,10 +32,12 @@ impl SummaryParser {
         let mut parser = Self {
             report,
             last_line: 0,
+            start_is_cut: seen == Seen::End,
             is_found: false,
             is_running: false,
             says_failed: false,
             says_stopped: false,
+            counts_per_binary: reader.counts_per_binary,
         };
         (reader.read)(&mut lines.iter().copied().enumerate(), &mut parser);
         parser.is_found.then(|| parser.conclude())
@@ -52,8 +57,18 @@ impl SummaryParser {
     }
 
     pub(crate) fn summarize(&mut self, line: usize, counts: Counts) {
+        // Some runners spread a summary over adjacent lines.
+        let continues = self.follows(line) && !self.is_running && !self.counts_per_binary;
+        self.report.summaries += usize::from(!continues);
         (self.is_found, self.is_running, self.last_line) = (true, false, line);
         self.report.counts += counts;
+    }
+
+    /// Packages or tasks passed without naming their tests. Each stands for one.
+    pub(crate) fn summarize_unlisted(&mut self, line: usize, passed: u64) {
+        self.report.unlisted += passed;
+        self.report.partial |= passed > 0;
+        self.summarize(line, Counts::passed(passed));
     }
 
     /// A summary that also states how many tests there were.
@@ -64,9 +79,14 @@ impl SummaryParser {
 
     /// Takes `line` as the runner's own, provided that nothing else stands between it and the summary.
     pub(crate) fn trail(&mut self, line: usize) {
-        if self.is_found && self.last_line + 1 == line {
+        if self.follows(line) {
             self.last_line = line;
         }
+    }
+
+    /// Whether `line` comes right after the runner's last.
+    pub(crate) fn follows(&self, line: usize) -> bool {
+        self.is_found && self.last_line + 1 == line
     }
 
     fn conclude(mut self) -> Self {

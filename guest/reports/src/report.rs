@@ -63,6 +63,10 @@ pub struct Report {
     /// The counts are only a lower bound: earlier binaries were cut away, a failure ended the run early, or `go test`
     /// named packages and not tests. Such counts say nothing about whether tests were removed.
     pub partial: bool,
+    /// How many of the passed tests only stand for a package or task that succeeded and named no test.
+    pub unlisted: u64,
+    /// How many summaries or files were added up.
+    pub summaries: usize,
     /// The red tests that were named, as the runner wrote them and not redacted: `tests/test_cart.py::test_total[2]`,
     /// `cart::totals`, `cart > adds tax`. There may be fewer than `counts.failed`.
     pub failed_tests: Vec<String>,
@@ -149,6 +153,8 @@ impl Report {
             closing: true,
             closes_with_summary: true,
             partial: false,
+            unlisted: 0,
+            summaries: 0,
             failed_tests: Vec::new(),
         }
     }
@@ -176,12 +182,24 @@ impl Report {
         self.closing &= other.closing;
         self.closes_with_summary &= other.closes_with_summary;
         self.partial |= other.partial;
+        self.unlisted += other.unlisted;
+        self.summaries += other.summaries;
         if let Some(flaw) = other.flaw {
             self.note(flaw);
         }
         for name in &other.failed_tests {
             self.name_failed_test(name);
         }
+    }
+
+    /// Gives way to another summary of the same tests, and keeps only a failure that this other one does not show.
+    pub(crate) fn withdraw(&mut self, other_is_red: bool) {
+        let flaw = (self.is_red() && !other_is_red).then_some(Flaw::UncountedFailure);
+        *self = Self {
+            flaw,
+            failed_tests: std::mem::take(&mut self.failed_tests),
+            ..Self::empty(self.format)
+        };
     }
 
     /// Some test passed, none failed, and there is no flaw.

@@ -49,15 +49,15 @@ struct Reader {
     report: Report,
 }
 
-/// Reads text that has no blank lines.
-pub(crate) fn read(text: &str) -> Result<Tap, Unreadable> {
+/// Reads lines of which none is blank.
+pub(crate) fn read<'a>(lines: impl Iterator<Item = &'a str>) -> Result<Tap, Unreadable> {
     let mut reader = Reader {
         levels: Vec::new(),
         report: Report::empty(Format::TAP),
     };
     let (mut is_declared, mut last_line) = (false, None);
     let (mut follows_point, mut yaml_indent) = (false, None);
-    for (number, written) in text.lines().enumerate() {
+    for (number, written) in lines.enumerate() {
         let content = written.trim();
         let indent = indent_of(written);
         if yaml_indent.is_some_and(|yaml| indent >= yaml) {
@@ -192,6 +192,7 @@ impl Reader {
     fn end_document(&mut self) {
         if let Some(counts) = self.close_levels(0) {
             self.report.counts += counts;
+            self.report.summaries += 1;
         }
     }
 }

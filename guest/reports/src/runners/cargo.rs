@@ -15,6 +15,7 @@ pub(super) const READER: Reader = Reader {
     ],
     counts_per_binary: true,
     closes_with_summary: true,
+    quotes: None,
 };
 
 /// Cargo's own progress. It goes to standard error, which some clients put after the test results.

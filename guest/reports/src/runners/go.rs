@@ -16,6 +16,7 @@ pub(super) const READER: Reader = Reader {
     red_lines: &["FAIL\texample.com/cart\t0.008s", "FAIL"],
     counts_per_binary: true,
     closes_with_summary: false,
+    quotes: None,
 };
 
 /// The tests of one package. Go prints a test's result before those of its subtests, which are what is counted.
@@ -36,6 +37,9 @@ struct Event {
 fn read(lines: Lines, parser: &mut SummaryParser) {
     let mut package = Package::default();
     for (number, line) in lines {
+        if !line.starts_with(['=', '-', 'o', 'F', '?', '{']) && !line.ends_with(" of statements") {
+            continue;
+        }
         let line = printed(line);
         let mut words = line.split_whitespace();
         match (words.next(), words.next(), words.next()) {
@@ -52,12 +56,12 @@ fn read(lines: Lines, parser: &mut SummaryParser) {
             (Some("ok"), Some(name), Some(time))
                 if whole_number(name).is_none() && (is_seconds(time) || time == "(cached)") =>
             {
-                let mut counts = package.finish();
-                let ran_nothing = line.ends_with("[no tests to run]");
-                if counts.total() == 0 && !ran_nothing {
-                    (counts, parser.report.partial) = (Counts::passed(1), true);
+                let counts = package.finish();
+                if counts.total() == 0 && !line.ends_with("[no tests to run]") {
+                    parser.summarize_unlisted(number, 1);
+                } else {
+                    parser.summarize(number, counts);
                 }
-                parser.summarize(number, counts);
             }
             (Some("FAIL"), Some(_), Some(time))
                 if is_seconds(time) || matches!(time, "[build" | "[setup") =>

@@ -12,6 +12,7 @@ pub(super) const READER: Reader = Reader {
     red_lines: &["Test Suites: 1 failed, 1 passed, 2 total"],
     counts_per_binary: false,
     closes_with_summary: true,
+    quotes: None,
 };
 
 const TRAILERS: &[&str] = &[

@@ -3,27 +3,37 @@
 
 use crate::parser::SummaryParser;
 
+mod ava;
+mod bun;
 mod cargo;
+mod ctest;
+mod dart;
+mod deno;
+mod dotnet;
+mod exunit;
 mod go;
+mod gotestsum;
+mod gradle;
+mod jasmine;
 mod jest;
+mod maven;
+mod minitest;
 mod mocha;
 mod nextest;
+mod no_tasks;
 mod node;
+mod pest;
+mod phpunit;
+mod playwright;
+mod prove;
 mod pytest;
+mod rspec;
+mod rtk;
+mod swift;
 mod unittest;
 mod vitest;
 
-pub(crate) const READERS: &[Reader] = &[
-    cargo::READER,
-    go::READER,
-    jest::READER,
-    mocha::READER,
-    nextest::READER,
-    node::READER,
-    pytest::READER,
-    unittest::READER,
-    vitest::READER,
-];
+pub(crate) const READERS: &[Reader] = &[ava::READER, bun::READER, cargo::READER, ctest::READER, dart::READER, deno::READER, dotnet::READER, exunit::READER, go::READER, gotestsum::READER, gradle::READER, jasmine::READER, jest::READER, maven::READER, minitest::READER, mocha::READER, nextest::READER, no_tasks::READER, node::READER, pest::READER, phpunit::READER, playwright::READER, prove::READER, pytest::READER, rspec::READER, rtk::READER, swift::READER, unittest::READER, vitest::READER];
 
 /// All that is known of one test runner's output.
 pub(crate) struct Reader {
@@ -40,6 +50,8 @@ pub(crate) struct Reader {
     pub counts_per_binary: bool,
     /// Its output shows where a run ends. Without that, a run that was killed looks complete.
     pub closes_with_summary: bool,
+    /// The id of a format that it may print above its summary, and whose tests must not be counted twice.
+    pub quotes: Option<&'static str>,
 }
 
 /// Trimmed lines with their numbers. None is blank.

@@ -15,6 +15,7 @@ pub(super) const READER: Reader = Reader {
     ],
     counts_per_binary: false,
     closes_with_summary: true,
+    quotes: None,
 };
 
 pub(super) const SUMMARY: &str = "Summary [";

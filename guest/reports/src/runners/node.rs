@@ -12,6 +12,7 @@ pub(super) const READER: Reader = Reader {
     red_lines: &["ℹ fail 1"],
     counts_per_binary: false,
     closes_with_summary: true,
+    quotes: Some("tap"),
 };
 
 fn read(lines: Lines, parser: &mut SummaryParser) {

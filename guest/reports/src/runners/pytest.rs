@@ -12,6 +12,7 @@ pub(super) const READER: Reader = Reader {
     red_lines: &["1 failed, 3 passed in 0.10s"],
     counts_per_binary: false,
     closes_with_summary: true,
+    quotes: None,
 };
 
 fn read(lines: Lines, parser: &mut SummaryParser) {

@@ -12,6 +12,7 @@ pub(super) const READER: Reader = Reader {
     red_lines: &["Test Files  1 failed | 1 passed (2)"],
     counts_per_binary: false,
     closes_with_summary: true,
+    quotes: None,
 };
 
 fn read(lines: Lines, parser: &mut SummaryParser) {

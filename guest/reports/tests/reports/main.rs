@@ -1,9 +1,9 @@
 //! The files in `tests/output` are what the real runners printed for a tiny project.
 
 mod diagnostics;
-mod junit;
 mod output;
 mod tap;
+mod xml;
 
 use proctor_reports::{Counts, Flaw, Report};
 

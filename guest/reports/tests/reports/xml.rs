@@ -98,3 +98,31 @@ fn a_file_is_read_up_to_the_size_limit() {
         Err(Unreadable::UnknownFormat)
     );
 }
+
+#[test]
+fn trx_counts_inner_results_and_heeds_its_summary() {
+    let trx = |outcome: &str| {
+        format!(
+            r#"<TestRun xmlns="http://microsoft.com/schemas/VisualStudio/TeamTest/2010"><Results>
+            <UnitTestResult outcome="Passed"><InnerResults>
+                <UnitTestResult outcome="Passed"/><UnitTestResult outcome="Passed"/>
+            </InnerResults></UnitTestResult>
+            <UnitTestResult outcome="NotExecuted"/>
+            </Results><ResultSummary outcome="{outcome}"/></TestRun>"#
+        )
+    };
+    assert_eq!(read(&trx("Completed")), Ok(([2, 0, 1], None)));
+    assert_eq!(read(&trx("Aborted")), Ok(([2, 0, 1], Some(Flaw::UncountedFailure))));
+}
+
+#[test]
+fn nunit_counts_cases_and_a_failed_tear_down() {
+    let red = r#"<test-run result="Failed"><test-suite result="Failed"><test-case name="Totals(&quot;a&quot;)" result="Failed"/>
+        <test-case result="Passed"/><test-case result="Inconclusive"/></test-suite></test-run>"#;
+    assert_eq!(read(red), Ok(([1, 1, 1], None)));
+    assert_eq!(read_file(red.as_bytes()).unwrap().failed_tests, [r#"Totals("a")"#]);
+    assert_eq!(
+        read(r#"<test-results><test-suite result="Failure"><test-case result="Success"/></test-suite></test-results>"#),
+        Ok(([1, 0, 0], Some(Flaw::UncountedFailure)))
+    );
+}
