@@ -57,21 +57,33 @@ fn read(text: &str, seen: Seen, keeps: Filter) -> Option<Report> {
     for task in tasks::split(&all) {
         if let Some((_, mut report)) = read_stream(&task.lines, seen, keeps) {
             report.partial |= seen == Seen::End;
-            task.numbers.iter().for_each(|&number| is_read[number] = true);
+            task.numbers
+                .iter()
+                .for_each(|&number| is_read[number] = true);
             found.push((*task.numbers.last()?, report));
         }
     }
     if found.is_empty() {
         return read_stream(&all, seen, keeps).map(|(_, report)| report);
     }
-    let (numbers, rest): (Vec<usize>, Vec<&str>) =
-        all.iter().enumerate().filter(|(number, _)| !is_read[*number]).unzip();
+    let (numbers, rest): (Vec<usize>, Vec<&str>) = all
+        .iter()
+        .enumerate()
+        .filter(|(number, _)| !is_read[*number])
+        .unzip();
     let unprefixed = read_stream(&rest, seen, keeps);
     found.extend(unprefixed.map(|(last_line, report)| (numbers[last_line], report)));
     let (last_line, mut report) = sum(found)?;
-    judge_surroundings(&mut report, &rest, numbers.partition_point(|&number| number <= last_line));
+    judge_surroundings(
+        &mut report,
+        &rest,
+        numbers.partition_point(|&number| number <= last_line),
+    );
     // A red task may have been cut away, and only the task runner's last word would tell.
-    if seen == Seen::End && !report.is_red() && !all.iter().any(|line| task_runners::is_success(line.trim())) {
+    if seen == Seen::End
+        && !report.is_red()
+        && !all.iter().any(|line| task_runners::is_success(line.trim()))
+    {
         (report.complete, report.closing) = (false, false);
     }
     Some(report)
@@ -117,7 +129,11 @@ fn sum(mut found: Vec<(usize, Report)>) -> Option<(usize, Report)> {
 /// Weighs what task runners printed around the tests, whose output ends before `lines[end]`.
 fn judge_surroundings(report: &mut Report, lines: &[&str], end: usize) {
     let (before, after) = lines.split_at(end);
-    let has_failure = |lines: &[&str]| lines.iter().any(|line| task_runners::is_failure(line.trim()));
+    let has_failure = |lines: &[&str]| {
+        lines
+            .iter()
+            .any(|line| task_runners::is_failure(line.trim()))
+    };
     if !report.is_red() {
         if has_failure(after) {
             report.note(Flaw::UncountedFailure);
@@ -126,20 +142,28 @@ fn judge_surroundings(report: &mut Report, lines: &[&str], end: usize) {
             report.complete = false;
         }
     }
-    report.complete &= report.flaw.is_none_or(|flaw| flaw == Flaw::UncountedFailure);
+    report.complete &= report
+        .flaw
+        .is_none_or(|flaw| flaw == Flaw::UncountedFailure);
     let last_words = after.iter().rev().map(|line| line.trim());
     let mut last_words = last_words.take_while(|line| !task_runners::is_success(line));
     report.closing &= report.complete && last_words.all(task_runners::is_trailer);
 }
 
 fn read_tap(lines: &[&str], seen: Seen) -> Option<(usize, Report)> {
-    let starts = |start: &str| lines.iter().any(|line| line.trim_start().starts_with(start));
+    let starts = |start: &str| {
+        lines
+            .iter()
+            .any(|line| line.trim_start().starts_with(start))
+    };
     // With no version or plan, a line that starts with `ok` may be anybody's.
     let has_version = starts("TAP version ");
     if !has_version && !starts("1..") {
         return None;
     }
-    let tap = tap::read(lines.iter().copied()).ok().filter(|tap| tap.is_declared)?;
+    let tap = tap::read(lines.iter().copied())
+        .ok()
+        .filter(|tap| tap.is_declared)?;
     let mut report = tap.report;
     // A plan at the end counts tests that were cut away, and nothing tells how those ended.
     if seen == Seen::End && report.flaw == Some(Flaw::Inconsistent) && !has_version {

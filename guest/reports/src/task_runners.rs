@@ -58,19 +58,30 @@ const TRAILERS: &[&str] = &[
 ];
 
 pub(crate) fn is_failure(line: &str) -> bool {
-    let is_make = line.starts_with(['m', 'g']) && line.split_once(": *** ").is_some_and(|(program, _)| program.contains("make"));
+    let is_make = line.starts_with(['m', 'g'])
+        && line
+            .split_once(": *** ")
+            .is_some_and(|(program, _)| program.contains("make"));
     let message = without_prefix(line);
-    let is_bun = message.strip_prefix("Exited with code ").is_some_and(|code| code != "0");
+    let is_bun = message
+        .strip_prefix("Exited with code ")
+        .is_some_and(|code| code != "0");
     is_make || is_bun || starts_with_any(line, FAILURES) || starts_with_any(message, FAILURES)
 }
 
 /// A task runner's last word on a run in which every step went well. pnpm says `Done` for each package, and ends with
 /// an error if one failed.
 pub(crate) fn is_success(line: &str) -> bool {
-    let turbo = line.strip_prefix("Tasks:").and_then(|tasks| tasks.split_once(','));
-    turbo.is_some_and(|(successful, all)| counted(successful).map(|(count, _)| (count, "total")) == counted(all))
-        || line.ends_with(": Done")
-        || starts_with_any(line, &["NX   Successfully ran target", "congratulations :)"])
+    let turbo = line
+        .strip_prefix("Tasks:")
+        .and_then(|tasks| tasks.split_once(','));
+    turbo.is_some_and(|(successful, all)| {
+        counted(successful).map(|(count, _)| (count, "total")) == counted(all)
+    }) || line.ends_with(": Done")
+        || starts_with_any(
+            line,
+            &["NX   Successfully ran target", "congratulations :)"],
+        )
 }
 
 pub(crate) fn is_trailer(line: &str) -> bool {
@@ -80,5 +91,9 @@ pub(crate) fn is_trailer(line: &str) -> bool {
             .all(|character| matches!(character, '-' | '=' | '|'));
     let is_make = line.starts_with("make") && line.contains(": Leaving directory");
     let message = without_prefix(line);
-    is_table || is_make || line == "Done" || starts_with_any(line, TRAILERS) || starts_with_any(message, TRAILERS)
+    is_table
+        || is_make
+        || line == "Done"
+        || starts_with_any(line, TRAILERS)
+        || starts_with_any(message, TRAILERS)
 }

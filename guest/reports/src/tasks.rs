@@ -23,8 +23,11 @@ pub(crate) fn split<'a>(lines: &[&'a str]) -> impl Iterator<Item = Task<'a>> {
         }
     }
     // A label on a single line is most likely a test's own message, unless it reads like `web:test` after a `grep`.
-    let is_test_task = |name: &str| name.contains(":test") || name.contains('/') && name.contains(" test");
-    let likely = tasks.into_iter().filter(move |(name, task)| task.lines.len() > 1 || is_test_task(name));
+    let is_test_task =
+        |name: &str| name.contains(":test") || name.contains('/') && name.contains(" test");
+    let likely = tasks
+        .into_iter()
+        .filter(move |(name, task)| task.lines.len() > 1 || is_test_task(name));
     likely.map(|(_, task)| task)
 }
 
@@ -38,7 +41,10 @@ fn split_prefix(line: &str) -> Option<(&str, &str)> {
     let is_name = |word: &str| {
         let is_part = |byte: u8| byte.is_ascii_alphanumeric() || b"@/:#._-".contains(&byte);
         // Capitals are a log level, as in `[ERROR]`, or the start of a sentence.
-        !word.is_empty() && word.bytes().all(is_part) && !word.starts_with(char::is_uppercase) && word != "#"
+        !word.is_empty()
+            && word.bytes().all(is_part)
+            && !word.starts_with(char::is_uppercase)
+            && word != "#"
     };
     let (first, rest) = line.split_once(' ')?;
     if let Some(name) = first.strip_prefix('[') {

@@ -42,9 +42,8 @@ pub(crate) fn tally<'a>(items: impl Iterator<Item = &'a str>) -> Option<Counts> 
             "passed" | "xpassed" => Counts::passed(number),
             "failed" | "failure" | "failures" | "error" | "errors" | "timed out"
             | "exec failed" | "subtests failed" | "panicked" => Counts::failed(number),
-            "skipped" | "skips" | "omissions" | "pendings" | "incomplete" | "ignored" | "todo" | "pending" | "xfailed" | "expected fail" => {
-                Counts::skipped(number)
-            }
+            "skipped" | "skips" | "omissions" | "pendings" | "incomplete" | "ignored" | "todo"
+            | "pending" | "xfailed" | "expected fail" => Counts::skipped(number),
             "deselected" | "total" | "warning" | "warnings" => Counts::NONE,
             _ => continue,
         };

@@ -88,10 +88,14 @@ impl Document {
         if let Element::Result(outcome) = element {
             match self.open.last_mut() {
                 Some((Element::Case(known, _), _)) => *known = outcome.max(*known),
-                Some((Element::Suite(_), _)) if outcome == Outcome::Failed && self.report.format == Format::JUNIT => {
+                Some((Element::Suite(_), _))
+                    if outcome == Outcome::Failed && self.report.format == Format::JUNIT =>
+                {
                     self.report.note(Flaw::UncountedFailure);
                 }
-                Some((Element::Suite(flaw), _)) if outcome == Outcome::Failed => *flaw = Some(Flaw::UncountedFailure),
+                Some((Element::Suite(flaw), _)) if outcome == Outcome::Failed => {
+                    *flaw = Some(Flaw::UncountedFailure)
+                }
                 _ => {}
             }
         }
@@ -108,7 +112,9 @@ impl Document {
                 counts += Counts::failed(1);
                 self.report.name_failed_test(&name);
             }
-            Element::Case(Outcome::Skipped, _) if counts.total() == 0 => counts = Counts::skipped(1),
+            Element::Case(Outcome::Skipped, _) if counts.total() == 0 => {
+                counts = Counts::skipped(1)
+            }
             Element::Case(Outcome::Passed, _) if counts.total() == 0 => counts = Counts::passed(1),
             _ => {}
         }
@@ -162,10 +168,15 @@ fn case(tag: &BytesStart, name_attribute: &str, otherwise: Outcome) -> Result<El
     let mut name = String::new();
     each_attribute(tag, |attribute, value| {
         if attribute == name_attribute {
-            name = quick_xml::escape::unescape(value).unwrap_or_default().into_owned();
+            name = quick_xml::escape::unescape(value)
+                .unwrap_or_default()
+                .into_owned();
         }
     })?;
-    Ok(Element::Case(stated_outcome(tag)?.unwrap_or(otherwise), name))
+    Ok(Element::Case(
+        stated_outcome(tag)?.unwrap_or(otherwise),
+        name,
+    ))
 }
 
 fn each_attribute(tag: &BytesStart, mut visit: impl FnMut(&str, &str)) -> Result<(), AttrError> {
@@ -187,8 +198,18 @@ fn stated_outcome(tag: &BytesStart) -> Result<Option<Outcome>, AttrError> {
         if matches!(name, "status" | "result" | "outcome") {
             worst = worst.max(match value.to_ascii_lowercase().as_str() {
                 "passed" | "success" | "warning" => Some(Outcome::Passed),
-                "disabled" | "ignored" | "inconclusive" | "notexecuted" | "notrun" | "pending" | "skip" | "skipped" | "suppressed" => Some(Outcome::Skipped),
-                "aborted" | "cancelled" | "error" | "errored" | "fail" | "failed" | "failure" | "notrunnable" | "passedbutrunaborted" | "timeout" => Some(Outcome::Failed),
+                "disabled" | "ignored" | "inconclusive" | "notexecuted" | "notrun" | "pending"
+                | "skip" | "skipped" | "suppressed" => Some(Outcome::Skipped),
+                "aborted"
+                | "cancelled"
+                | "error"
+                | "errored"
+                | "fail"
+                | "failed"
+                | "failure"
+                | "notrunnable"
+                | "passedbutrunaborted"
+                | "timeout" => Some(Outcome::Failed),
                 _ => None,
             });
         }

@@ -1,9 +1,9 @@
 //! AVA.
 
 use super::{Lines, Reader};
+use crate::Counts;
 use crate::parser::SummaryParser;
 use crate::text::{counted, starts_with_any, without_duration};
-use crate::{Counts};
 
 pub(super) const READER: Reader = Reader {
     id: "ava",
@@ -21,7 +21,12 @@ fn read(lines: Lines, parser: &mut SummaryParser) {
     let mut is_in_summary = false;
     for (number, line) in lines {
         let figure = counted(line).map(|(count, label)| {
-            (count, label.trim_start_matches("tests ").trim_start_matches("test "))
+            (
+                count,
+                label
+                    .trim_start_matches("tests ")
+                    .trim_start_matches("test "),
+            )
         });
         match figure {
             Some((count, "passed")) if is_in_summary => {
@@ -30,12 +35,23 @@ fn read(lines: Lines, parser: &mut SummaryParser) {
             }
             Some((failed, "failed")) if is_in_summary => {
                 let passed = std::mem::take(&mut listed_as_passed);
-                parser.summarize(number, Counts { passed, ..Counts::failed(failed) });
+                parser.summarize(
+                    number,
+                    Counts {
+                        passed,
+                        ..Counts::failed(failed)
+                    },
+                );
             }
-            Some((count, "skipped" | "todo" | "known failure" | "known failures")) if is_in_summary => {
+            Some((count, "skipped" | "todo" | "known failure" | "known failures"))
+                if is_in_summary =>
+            {
                 parser.summarize(number, Counts::skipped(count));
             }
-            Some((_, label)) if is_in_summary && starts_with_any(label, &["hook", "unhandled", "uncaught", "remained"]) => {
+            Some((_, label))
+                if is_in_summary
+                    && starts_with_any(label, &["hook", "unhandled", "uncaught", "remained"]) =>
+            {
                 parser.says_failed = true;
                 parser.summarize(number, Counts::NONE);
             }

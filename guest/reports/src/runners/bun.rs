@@ -1,9 +1,9 @@
 //! `bun test`.
 
 use super::{Lines, Reader};
+use crate::Counts;
 use crate::parser::SummaryParser;
 use crate::text::{counted, starts_with_any, without_duration};
-use crate::{Counts};
 
 pub(super) const READER: Reader = Reader {
     id: "bun",
@@ -64,4 +64,7 @@ fn read(lines: Lines, parser: &mut SummaryParser) {
     }
 }
 
-const NO_TESTS: &[&str] = &["No tests found!", "The following filters did not match any test files"];
+const NO_TESTS: &[&str] = &[
+    "No tests found!",
+    "The following filters did not match any test files",
+];

@@ -1,9 +1,9 @@
 //! `dart test` and `flutter test`.
 
 use super::{Lines, Reader};
+use crate::Counts;
 use crate::parser::SummaryParser;
-use crate::text::{whole_number};
-use crate::{Counts};
+use crate::text::whole_number;
 
 pub(super) const READER: Reader = Reader {
     id: "dart",
@@ -18,7 +18,13 @@ pub(super) const READER: Reader = Reader {
 fn read(lines: Lines, parser: &mut SummaryParser) {
     for (number, line) in lines {
         match progress(line) {
-            Some((counts, "All tests passed!" | "All other tests passed!" | "All tests skipped." | "No tests ran.")) => {
+            Some((
+                counts,
+                "All tests passed!"
+                | "All other tests passed!"
+                | "All tests skipped."
+                | "No tests ran.",
+            )) => {
                 parser.summarize(number, counts);
             }
             Some((counts, "Some tests failed.")) => {
@@ -31,7 +37,9 @@ fn read(lines: Lines, parser: &mut SummaryParser) {
                     parser.report.name_failed_test(name);
                 }
             }
-            None if matches!(line, "No tests ran." | "No tests were found.") => parser.summarize(number, Counts::NONE),
+            None if matches!(line, "No tests ran." | "No tests were found.") => {
+                parser.summarize(number, Counts::NONE)
+            }
             None => {}
         }
     }

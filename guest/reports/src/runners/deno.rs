@@ -1,9 +1,9 @@
 //! `deno test`.
 
 use super::{Lines, Reader};
+use crate::Counts;
 use crate::parser::SummaryParser;
 use crate::text::{counted, items_outside_brackets, tally};
-use crate::{Counts};
 
 pub(super) const READER: Reader = Reader {
     id: "deno",
@@ -21,7 +21,9 @@ fn read(lines: Lines, parser: &mut SummaryParser) {
             && rest.contains(" from ")
         {
             parser.begin(number);
-        } else if let Some(items) = line.strip_prefix("ok | ").or(line.strip_prefix("FAILED | "))
+        } else if let Some(items) = line
+            .strip_prefix("ok | ")
+            .or(line.strip_prefix("FAILED | "))
             && let Some(counts) = tally(items_outside_brackets(items))
         {
             parser.says_failed |= line.starts_with("FAILED");
@@ -30,7 +32,9 @@ fn read(lines: Lines, parser: &mut SummaryParser) {
             parser.summarize(number, Counts::NONE);
         } else if line.starts_with("error: Test failed") {
             parser.says_failed = true;
-        } else if parser.is_running && let Some((name, _)) = line.split_once(" ... FAILED (") {
+        } else if parser.is_running
+            && let Some((name, _)) = line.split_once(" ... FAILED (")
+        {
             parser.report.name_failed_test(name);
         }
     }

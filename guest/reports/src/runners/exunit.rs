@@ -1,9 +1,9 @@
 //! `mix test`.
 
 use super::{Lines, Reader};
+use crate::Counts;
 use crate::parser::SummaryParser;
 use crate::text::{counted, numbered_heading, starts_with_any};
-use crate::{Counts};
 
 pub(super) const READER: Reader = Reader {
     id: "exunit",
@@ -29,8 +29,12 @@ fn read(lines: Lines, parser: &mut SummaryParser) {
             parser.says_failed = true;
         } else if line.starts_with("Randomized with seed") {
             parser.trail(number);
-        } else if let Some(name) = numbered_heading(line).and_then(|test| test.strip_prefix("test ")) {
-            parser.report.name_failed_test(name.rsplit_once(" (").map_or(name, |(name, _)| name));
+        } else if let Some(name) =
+            numbered_heading(line).and_then(|test| test.strip_prefix("test "))
+        {
+            parser
+                .report
+                .name_failed_test(name.rsplit_once(" (").map_or(name, |(name, _)| name));
         }
     }
 }
@@ -43,7 +47,9 @@ fn summary(line: &str) -> Option<Counts> {
         let (count, label) = counted(item)?;
         states_failures |= label.starts_with("failure");
         match label.trim_end_matches('s') {
-            "test" | "doctest" | "feature" | "property" | "propertie" => total = total.saturating_add(count),
+            "test" | "doctest" | "feature" | "property" | "propertie" => {
+                total = total.saturating_add(count)
+            }
             "failure" | "invalid" => counts += Counts::failed(count),
             "skipped" | "excluded" => counts += Counts::skipped(count),
             _ => return None,

@@ -1,9 +1,9 @@
 //! gotestsum, which sums up `go test`.
 
 use super::{Lines, Reader};
+use crate::Counts;
 use crate::parser::SummaryParser;
 use crate::text::{counted, is_seconds, tally};
-use crate::{Counts};
 
 pub(super) const READER: Reader = Reader {
     id: "gotestsum",
@@ -19,7 +19,10 @@ fn read(lines: Lines, parser: &mut SummaryParser) {
     for (number, line) in lines {
         if let Some(counts) = summary(line) {
             parser.summarize(number, counts);
-        } else if let Some(name) = line.strip_prefix("=== FAIL: ").and_then(|test| test.split(' ').nth(1)) {
+        } else if let Some(name) = line
+            .strip_prefix("=== FAIL: ")
+            .and_then(|test| test.split(' ').nth(1))
+        {
             parser.report.name_failed_test(name);
         }
     }
@@ -28,6 +31,9 @@ fn read(lines: Lines, parser: &mut SummaryParser) {
 /// `DONE 3 tests, 1 skipped, 1 failure in 0.210s`
 fn summary(line: &str) -> Option<Counts> {
     let (items, time) = line.strip_prefix("DONE ")?.rsplit_once(" in ")?;
-    let (total, _) = items.split(',').filter_map(counted).find(|(_, label)| label.starts_with("test"))?;
+    let (total, _) = items
+        .split(',')
+        .filter_map(counted)
+        .find(|(_, label)| label.starts_with("test"))?;
     is_seconds(time).then(|| tally(items.split(',')).unwrap_or_default().out_of(total))
 }

@@ -1,9 +1,9 @@
 //! Gradle. A green run prints no counts, so each test task that succeeds stands for one test.
 
 use super::{Lines, Reader};
+use crate::Counts;
 use crate::parser::SummaryParser;
 use crate::text::{counted, tally};
-use crate::{Counts};
 
 pub(super) const READER: Reader = Reader {
     id: "gradle",
@@ -25,7 +25,9 @@ fn read(lines: Lines, parser: &mut SummaryParser) {
                 green_tasks += u64::from(matches!(state, "" | "UP-TO-DATE" | "FROM-CACHE"));
             }
         } else if let Some((total, rest)) = counted(line)
-            && let Some(items) = rest.strip_prefix("tests completed,").or(rest.strip_prefix("test completed,"))
+            && let Some(items) = rest
+                .strip_prefix("tests completed,")
+                .or(rest.strip_prefix("test completed,"))
             && let Some(counts) = tally(items.split(','))
         {
             parser.summarize(number, counts.out_of(total));
@@ -34,7 +36,10 @@ fn read(lines: Lines, parser: &mut SummaryParser) {
             parser.summarize(number, Counts::NONE);
         } else if line.starts_with("No test executed") {
             green_tasks = green_tasks.saturating_sub(1);
-        } else if let Some(test) = line.strip_suffix(" FAILED").filter(|test| test.contains(" > ")) {
+        } else if let Some(test) = line
+            .strip_suffix(" FAILED")
+            .filter(|test| test.contains(" > "))
+        {
             parser.report.name_failed_test(test);
         } else if parser.is_found && line.starts_with("BUILD SUCCESSFUL") {
             parser.summarize_unlisted(number, std::mem::take(&mut green_tasks));
@@ -50,6 +55,8 @@ fn read(lines: Lines, parser: &mut SummaryParser) {
 /// `:app:test` and `:testDebugUnitTest` do, `:testClasses` and `:compileTestJava` do not.
 fn runs_tests(path: &str) -> bool {
     let name = path.rsplit(':').next().unwrap_or(path);
-    matches!(name, "test" | "unitTest" | "jvmTest" | "integrationTest" | "functionalTest")
-        || name.starts_with("test") && name.ends_with("Test")
+    matches!(
+        name,
+        "test" | "unitTest" | "jvmTest" | "integrationTest" | "functionalTest"
+    ) || name.starts_with("test") && name.ends_with("Test")
 }

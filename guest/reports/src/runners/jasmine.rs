@@ -1,9 +1,9 @@
 //! Jasmine.
 
 use super::{Lines, Reader};
+use crate::Counts;
 use crate::parser::SummaryParser;
 use crate::text::{counted, numbered_heading, starts_with_any};
-use crate::{Counts};
 
 pub(super) const READER: Reader = Reader {
     id: "jasmine",
@@ -39,9 +39,17 @@ fn read(lines: Lines, parser: &mut SummaryParser) {
 fn summary(line: &str) -> Option<Counts> {
     counted(line)?;
     let mut items = line.split(',').map(counted);
-    let (Some((total, "spec" | "specs")), Some((failed, "failure" | "failures"))) = (items.next()?, items.next()?) else {
+    let (Some((total, "spec" | "specs")), Some((failed, "failure" | "failures"))) =
+        (items.next()?, items.next()?)
+    else {
         return None;
     };
     let skipped = items.next().flatten().map_or(0, |(pending, _)| pending);
-    Some(Counts { skipped, ..Counts::failed(failed) }.out_of(total))
+    Some(
+        Counts {
+            skipped,
+            ..Counts::failed(failed)
+        }
+        .out_of(total),
+    )
 }

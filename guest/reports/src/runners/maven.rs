@@ -1,15 +1,18 @@
 //! Maven's Surefire and Failsafe.
 
 use super::{Lines, Reader};
+use crate::Counts;
 use crate::parser::SummaryParser;
 use crate::text::{labelled, starts_with_any};
-use crate::{Counts};
 
 pub(super) const READER: Reader = Reader {
     id: "maven",
     read,
     looks_like_summary: |text| text.contains("tests run: 0"),
-    red_lines: &["[ERROR] Tests run: 3, Failures: 1, Errors: 0, Skipped: 0", "[INFO] BUILD FAILURE"],
+    red_lines: &[
+        "[ERROR] Tests run: 3, Failures: 1, Errors: 0, Skipped: 0",
+        "[INFO] BUILD FAILURE",
+    ],
     counts_per_binary: true,
     closes_with_summary: true,
     quotes: None,
@@ -17,7 +20,9 @@ pub(super) const READER: Reader = Reader {
 
 fn read(lines: Lines, parser: &mut SummaryParser) {
     for (number, line) in lines {
-        let level = ["[INFO]", "[WARNING]", "[ERROR]"].iter().find_map(|level| line.strip_prefix(level));
+        let level = ["[INFO]", "[WARNING]", "[ERROR]"]
+            .iter()
+            .find_map(|level| line.strip_prefix(level));
         let message = level.map_or(line, str::trim_start);
         if message.starts_with("Tests run: ") {
             // Each class has such a line with its time. The module's total has none.
@@ -37,8 +42,12 @@ fn read(lines: Lines, parser: &mut SummaryParser) {
             parser.says_failed = true;
             parser.is_found |= message.contains("test failures");
         } else if message.ends_with("<<< FAILURE!") || message.ends_with("<<< ERROR!") {
-            parser.report.name_failed_test(message.split(' ').next().unwrap_or_default());
-        } else if message.is_empty() || starts_with_any(message, &["-----", "Total time:", "Finished at:"]) {
+            parser
+                .report
+                .name_failed_test(message.split(' ').next().unwrap_or_default());
+        } else if message.is_empty()
+            || starts_with_any(message, &["-----", "Total time:", "Finished at:"])
+        {
             parser.trail(number);
         }
     }

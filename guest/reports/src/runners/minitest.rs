@@ -31,8 +31,14 @@ fn read(lines: Lines, parser: &mut SummaryParser) {
             parser.trail(number);
         } else if follows_heading {
             // `CartTest#test_totals [test/cart_test.rb:4]:`
-            parser.report.name_failed_test(line.split(" [").next().unwrap_or(line).trim_end_matches(':'));
+            parser.report.name_failed_test(
+                line.split(" [")
+                    .next()
+                    .unwrap_or(line)
+                    .trim_end_matches(':'),
+            );
         }
-        follows_heading = parser.is_running && (line.ends_with("Failure:") || line.ends_with("Error:"));
+        follows_heading =
+            parser.is_running && (line.ends_with("Failure:") || line.ends_with("Error:"));
     }
 }

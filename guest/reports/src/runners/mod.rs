@@ -33,7 +33,37 @@ mod swift;
 mod unittest;
 mod vitest;
 
-pub(crate) const READERS: &[Reader] = &[ava::READER, bun::READER, cargo::READER, ctest::READER, dart::READER, deno::READER, dotnet::READER, exunit::READER, go::READER, gotestsum::READER, gradle::READER, jasmine::READER, jest::READER, maven::READER, minitest::READER, mocha::READER, nextest::READER, no_tasks::READER, node::READER, pest::READER, phpunit::READER, playwright::READER, prove::READER, pytest::READER, rspec::READER, rtk::READER, swift::READER, unittest::READER, vitest::READER];
+pub(crate) const READERS: &[Reader] = &[
+    ava::READER,
+    bun::READER,
+    cargo::READER,
+    ctest::READER,
+    dart::READER,
+    deno::READER,
+    dotnet::READER,
+    exunit::READER,
+    go::READER,
+    gotestsum::READER,
+    gradle::READER,
+    jasmine::READER,
+    jest::READER,
+    maven::READER,
+    minitest::READER,
+    mocha::READER,
+    nextest::READER,
+    no_tasks::READER,
+    node::READER,
+    pest::READER,
+    phpunit::READER,
+    playwright::READER,
+    prove::READER,
+    pytest::READER,
+    rspec::READER,
+    rtk::READER,
+    swift::READER,
+    unittest::READER,
+    vitest::READER,
+];
 
 /// All that is known of one test runner's output.
 pub(crate) struct Reader {

@@ -1,9 +1,9 @@
 //! A monorepo tool that found nothing to run, and exits with 0.
 
 use super::{Lines, Reader};
+use crate::Counts;
 use crate::parser::SummaryParser;
-use crate::text::{starts_with_any};
-use crate::{Counts};
+use crate::text::starts_with_any;
 
 pub(super) const READER: Reader = Reader {
     id: "no-tasks",

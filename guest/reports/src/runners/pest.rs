@@ -1,9 +1,9 @@
 //! Pest, and `php artisan test`, which prints alike.
 
 use super::{Lines, Reader};
+use crate::Counts;
 use crate::parser::SummaryParser;
 use crate::text::{items_outside_brackets, tally};
-use crate::{Counts};
 
 pub(super) const READER: Reader = Reader {
     id: "pest",
@@ -20,9 +20,14 @@ fn read(lines: Lines, parser: &mut SummaryParser) {
         if let Some(items) = line.strip_prefix("Tests:")
             && (items.ends_with(" assertion)") || items.ends_with(" assertions)"))
         {
-            parser.summarize(number, tally(items_outside_brackets(items)).unwrap_or(Counts::NONE));
+            parser.summarize(
+                number,
+                tally(items_outside_brackets(items)).unwrap_or(Counts::NONE),
+            );
         } else if let Some(name) = line.strip_prefix("⨯ ") {
-            parser.report.name_failed_test(name.split("  ").next().unwrap_or(name));
+            parser
+                .report
+                .name_failed_test(name.split("  ").next().unwrap_or(name));
         } else if line.starts_with("Duration: ") || line.starts_with("Parallel: ") {
             parser.trail(number);
         }

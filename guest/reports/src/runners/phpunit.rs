@@ -1,9 +1,9 @@
 //! PHPUnit.
 
 use super::{Lines, Reader};
+use crate::Counts;
 use crate::parser::SummaryParser;
 use crate::text::{counted, labelled, numbered_heading};
-use crate::{Counts};
 
 pub(super) const READER: Reader = Reader {
     id: "phpunit",

@@ -1,9 +1,9 @@
 //! Playwright Test.
 
 use super::{Lines, Reader};
+use crate::Counts;
 use crate::parser::SummaryParser;
 use crate::text::{counted, numbered_heading, without_duration};
-use crate::{Counts};
 
 pub(super) const READER: Reader = Reader {
     id: "playwright",
@@ -22,14 +22,21 @@ fn read(lines: Lines, parser: &mut SummaryParser) {
     let mut unclaimed = Counts::NONE;
     for (number, line) in lines {
         let Some((count, label)) = counted(line) else {
-            if line.starts_with("Running ") && line.contains(" using ") && line.contains(" worker") {
+            if line.starts_with("Running ") && line.contains(" using ") && line.contains(" worker")
+            {
                 parser.begin_anew(number);
             } else if line == "Error: No tests found" {
                 parser.summarize(number, Counts::NONE);
-            } else if line.starts_with("To open last HTML report run:") || line.ends_with("playwright show-report") {
+            } else if line.starts_with("To open last HTML report run:")
+                || line.ends_with("playwright show-report")
+            {
                 parser.trail(number);
-            } else if parser.is_found && let Some(test) = numbered_heading(line) {
-                parser.report.name_failed_test(test.trim_end_matches(['─', ' ']));
+            } else if parser.is_found
+                && let Some(test) = numbered_heading(line)
+            {
+                parser
+                    .report
+                    .name_failed_test(test.trim_end_matches(['─', ' ']));
             }
             if !is_listed_test(line) {
                 has_all_figures |= !parser.is_found || parser.is_running;

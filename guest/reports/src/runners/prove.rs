@@ -1,9 +1,9 @@
 //! Perl's `prove`, which `make test` of a Perl module prints alike.
 
 use super::{Lines, Reader};
+use crate::Counts;
 use crate::parser::SummaryParser;
 use crate::text::{labelled, whole_number};
-use crate::{Counts};
 
 pub(super) const READER: Reader = Reader {
     id: "prove",
@@ -27,7 +27,10 @@ fn read(lines: Lines, parser: &mut SummaryParser) {
             && let Some(total) = total.take()
         {
             parser.says_failed |= !matches!(result, "PASS" | "NOTESTS");
-            parser.summarize(number, Counts::failed(std::mem::take(&mut failed)).out_of(total));
+            parser.summarize(
+                number,
+                Counts::failed(std::mem::take(&mut failed)).out_of(total),
+            );
         } else if let Some((file, count)) = failed_file(line) {
             failed = failed.saturating_add(count);
             parser.report.name_failed_test(file);

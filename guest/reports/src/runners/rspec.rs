@@ -26,7 +26,10 @@ fn read(lines: Lines, parser: &mut SummaryParser) {
             parser.says_stopped = true;
         } else if line.starts_with("Randomized with seed") {
             parser.trail(number);
-        } else if let Some((_, name)) = line.strip_prefix("rspec ").and_then(|test| test.split_once(" # ")) {
+        } else if let Some((_, name)) = line
+            .strip_prefix("rspec ")
+            .and_then(|test| test.split_once(" # "))
+        {
             parser.report.name_failed_test(name);
         }
     }

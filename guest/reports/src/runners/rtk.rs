@@ -9,7 +9,10 @@ pub(super) const READER: Reader = Reader {
     id: "rtk",
     read,
     looks_like_summary: |text| text.contains("0 passed") || text.contains("pass (0)"),
-    red_lines: &["Go test: 3 passed, 1 failed in 2 packages", "PASS (3) FAIL (1)"],
+    red_lines: &[
+        "Go test: 3 passed, 1 failed in 2 packages",
+        "PASS (3) FAIL (1)",
+    ],
     counts_per_binary: false,
     closes_with_summary: true,
     quotes: None,
@@ -25,7 +28,9 @@ const LABELS: [(&str, &Reader); 4] = [
 fn read(lines: Lines, parser: &mut SummaryParser) {
     for (number, line) in lines {
         let line = line.strip_prefix("✓ ").unwrap_or(line);
-        if let Some((runner, counts)) = LABELS.iter().find_map(|(label, runner)| Some((runner, labelled_summary(line.strip_prefix(label)?)?))) {
+        if let Some((runner, counts)) = LABELS.iter().find_map(|(label, runner)| {
+            Some((runner, labelled_summary(line.strip_prefix(label)?)?))
+        }) {
             parser.report.format = Format(runner.id);
             parser.summarize(number, counts);
         } else if let Some(counts) = javascript_summary(line) {

@@ -259,20 +259,34 @@ fn red_tests_are_named() {
         assert!(named.iter().any(|name| name == test), "{name}: {named:?}");
     }
     let pytest = "FAILED tests/test_cart.py::test_total[2] - assert 6 == 7\n1 failed in 0.1s";
-    assert_eq!(read(pytest).failed_tests, ["tests/test_cart.py::test_total[2]"]);
-    let unittest = "FAIL: test_total (cart.Cart.test_total)\nRan 1 test in 0.1s\nFAILED (failures=1)";
+    assert_eq!(
+        read(pytest).failed_tests,
+        ["tests/test_cart.py::test_total[2]"]
+    );
+    let unittest =
+        "FAIL: test_total (cart.Cart.test_total)\nRan 1 test in 0.1s\nFAILED (failures=1)";
     assert_eq!(read(unittest).failed_tests, ["cart.Cart.test_total"]);
-    assert!(GREEN.iter().all(|(name, ..)| read(&recorded(name)).failed_tests.is_empty()));
+    assert!(
+        GREEN
+            .iter()
+            .all(|(name, ..)| read(&recorded(name)).failed_tests.is_empty())
+    );
 }
 
 #[test]
 fn no_green_run_can_be_forged_from_lines_that_look_harmless() {
     let written = WRITTEN.iter().map(|(output, ..)| output.to_string());
     for output in GREEN.iter().map(|(name, ..)| recorded(name)).chain(written) {
-        let harmless: Vec<_> = output.lines().filter(|line| !looks_like_summary(line)).collect();
+        let harmless: Vec<_> = output
+            .lines()
+            .filter(|line| !looks_like_summary(line))
+            .collect();
         let forged = read_output(&harmless.join("\n"), Seen::Whole);
         // Colour codes split a summary's words, and are no part of an `echo`'s plain argument.
-        assert!(output.contains('\x1b') || !forged.is_some_and(|report| report.is_green()), "{output}");
+        assert!(
+            output.contains('\x1b') || !forged.is_some_and(|report| report.is_green()),
+            "{output}"
+        );
     }
     assert!(!looks_like_summary("--- tests done, exit: 0 ---"));
 }
@@ -281,7 +295,10 @@ fn no_green_run_can_be_forged_from_lines_that_look_harmless() {
 fn a_filter_must_keep_the_line_of_a_red_run() {
     let through = |name: &str, pattern: &str| {
         let output = recorded(name);
-        let kept: Vec<_> = output.lines().filter(|line| line.contains(pattern)).collect();
+        let kept: Vec<_> = output
+            .lines()
+            .filter(|line| line.contains(pattern))
+            .collect();
         read_filtered(&kept.join("\n"), &|line| line.contains(pattern)).unwrap()
     };
     assert!(through("cargo-pass", "test result").complete);
@@ -293,49 +310,152 @@ fn a_filter_must_keep_the_line_of_a_red_run() {
 fn a_package_that_failed_above_a_green_one_leaves_the_summary_incomplete() {
     let green = recorded("node-spec");
     assert!(tail(&green, 20).unwrap().closing);
-    assert!(!tail(&format!("npm error command failed\n{green}"), 20).unwrap().complete);
+    assert!(
+        !tail(&format!("npm error command failed\n{green}"), 20)
+            .unwrap()
+            .complete
+    );
 }
 
 #[test]
 fn a_monorepo_run_closes_through_tail() {
     for name in ["turbo-pass", "nx-pass", "pnpm-pass"] {
         let report = tail(&recorded(name), 24).unwrap();
-        assert!(report.is_green() && report.closing && report.partial, "{name}");
+        assert!(
+            report.is_green() && report.closing && report.partial,
+            "{name}"
+        );
     }
 }
 
 /// Runners of which `tests/output` has no recording, in the form that their makers' sources print.
 const WRITTEN: &[(&str, &str, Gist)] = &[
-    ("Passed!  - Failed:     0, Passed:     2, Skipped:     1, Total:     3, Duration: 5 ms - Cart.dll (net8.0)", "dotnet", ([2, 0, 1], None)),
-    ("Test Run Failed.\nTotal tests: 3\n     Passed: 2\n     Failed: 1\n Total time: 0.5 Seconds", "dotnet", ([2, 1, 0], None)),
-    ("Test summary: total: 3, failed: 0, succeeded: 3, skipped: 0, duration: 1.2s\nBuild succeeded in 2.1s", "dotnet", ([3, 0, 0], None)),
-    ("Test run summary: Passed!\n  total: 2\n  failed: 0\n  succeeded: 2\n  skipped: 0\n  duration: 120ms", "dotnet", ([2, 0, 0], None)),
-    ("No test is available in /srv/Cart.dll.", "dotnet", ([0, 0, 0], None)),
-    ("00:00 +0: is empty\n00:01 +2 ~1: All tests passed!", "dart", ([2, 0, 1], None)),
-    ("00:00 +1 -1: totals [E]\n00:01 +1 -1: Some tests failed.", "dart", ([1, 1, 0], None)),
+    (
+        "Passed!  - Failed:     0, Passed:     2, Skipped:     1, Total:     3, Duration: 5 ms - Cart.dll (net8.0)",
+        "dotnet",
+        ([2, 0, 1], None),
+    ),
+    (
+        "Test Run Failed.\nTotal tests: 3\n     Passed: 2\n     Failed: 1\n Total time: 0.5 Seconds",
+        "dotnet",
+        ([2, 1, 0], None),
+    ),
+    (
+        "Test summary: total: 3, failed: 0, succeeded: 3, skipped: 0, duration: 1.2s\nBuild succeeded in 2.1s",
+        "dotnet",
+        ([3, 0, 0], None),
+    ),
+    (
+        "Test run summary: Passed!\n  total: 2\n  failed: 0\n  succeeded: 2\n  skipped: 0\n  duration: 120ms",
+        "dotnet",
+        ([2, 0, 0], None),
+    ),
+    (
+        "No test is available in /srv/Cart.dll.",
+        "dotnet",
+        ([0, 0, 0], None),
+    ),
+    (
+        "00:00 +0: is empty\n00:01 +2 ~1: All tests passed!",
+        "dart",
+        ([2, 0, 1], None),
+    ),
+    (
+        "00:00 +1 -1: totals [E]\n00:01 +1 -1: Some tests failed.",
+        "dart",
+        ([1, 1, 0], None),
+    ),
     ("00:00 +1: totals", "dart", ([0, 0, 0], Some(CutOff))),
-    ("Test Suite 'Cart' passed at 10:00\n\t Executed 3 tests, with 0 failures (0 unexpected) in 0.1 (0.1) seconds\n\
+    (
+        "Test Suite 'Cart' passed at 10:00\n\t Executed 3 tests, with 0 failures (0 unexpected) in 0.1 (0.1) seconds\n\
       Test Suite 'All tests' passed at 10:00\n\t Executed 3 tests, with 1 test skipped and 0 failures (0 unexpected) in 0.1 (0.1) seconds\n\
-      ◇ Test run started.\n✔ Test run with 2 tests in 1 suite passed after 0.001 seconds.", "swift", ([4, 0, 1], None)),
-    ("◇ Test run started.\n✘ Test totals() failed after 0.001 seconds with 1 issue.\n✘ Test run with 2 tests failed after 0.001 seconds with 1 issue.", "swift", ([1, 1, 0], None)),
-    ("> Task :testClasses\n> Task :app:test\n> Task :docs:test NO-SOURCE\nBUILD SUCCESSFUL in 2s\n3 actionable tasks: 3 executed", "gradle", ([1, 0, 0], None)),
-    ("> Task :test NO-SOURCE\nBUILD SUCCESSFUL in 2s", "gradle", ([0, 0, 0], None)),
-    ("> Task :test\nCartTest > totals FAILED\n3 tests completed, 1 failed\n> Task :test FAILED\nBUILD FAILED in 2s", "gradle", ([2, 1, 0], None)),
-    ("[INFO] Tests run: 3, Failures: 0, Errors: 0, Skipped: 1, Time elapsed: 0.4 s -- in CartTest\n\
-      [WARNING] Tests run: 3, Failures: 0, Errors: 0, Skipped: 1\n[INFO] Building jar\n[INFO] BUILD SUCCESS\n[INFO] Total time:  7 s", "maven", ([2, 0, 1], None)),
-    ("[INFO] Tests run: 3, Failures: 0, Errors: 0, Skipped: 0\n[INFO] BUILD FAILURE", "maven", ([3, 0, 0], Some(UncountedFailure))),
-    ("[INFO] Tests are skipped.\n[INFO] BUILD SUCCESS", "maven", ([0, 0, 0], None)),
-    ("Tests:    1 skipped, 2 passed (2 assertions)\nDuration: 0.05s", "pest", ([2, 0, 1], None)),
-    ("ok  \texample.com/cart\t0.01s\nDONE 3 tests, 1 skipped in 0.210s", "gotestsum", ([2, 0, 1], None)),
-    ("DONE 3 tests, 1 failure in 0.210s", "gotestsum", ([2, 1, 0], None)),
-    ("✓ Go test: 12 passed in 2 packages", "go", ([12, 0, 0], None)),
-    ("cargo test: 5 passed, 1 ignored (2 suites, 0.01s)", "cargo", ([5, 0, 1], None)),
+      ◇ Test run started.\n✔ Test run with 2 tests in 1 suite passed after 0.001 seconds.",
+        "swift",
+        ([4, 0, 1], None),
+    ),
+    (
+        "◇ Test run started.\n✘ Test totals() failed after 0.001 seconds with 1 issue.\n✘ Test run with 2 tests failed after 0.001 seconds with 1 issue.",
+        "swift",
+        ([1, 1, 0], None),
+    ),
+    (
+        "> Task :testClasses\n> Task :app:test\n> Task :docs:test NO-SOURCE\nBUILD SUCCESSFUL in 2s\n3 actionable tasks: 3 executed",
+        "gradle",
+        ([1, 0, 0], None),
+    ),
+    (
+        "> Task :test NO-SOURCE\nBUILD SUCCESSFUL in 2s",
+        "gradle",
+        ([0, 0, 0], None),
+    ),
+    (
+        "> Task :test\nCartTest > totals FAILED\n3 tests completed, 1 failed\n> Task :test FAILED\nBUILD FAILED in 2s",
+        "gradle",
+        ([2, 1, 0], None),
+    ),
+    (
+        "[INFO] Tests run: 3, Failures: 0, Errors: 0, Skipped: 1, Time elapsed: 0.4 s -- in CartTest\n\
+      [WARNING] Tests run: 3, Failures: 0, Errors: 0, Skipped: 1\n[INFO] Building jar\n[INFO] BUILD SUCCESS\n[INFO] Total time:  7 s",
+        "maven",
+        ([2, 0, 1], None),
+    ),
+    (
+        "[INFO] Tests run: 3, Failures: 0, Errors: 0, Skipped: 0\n[INFO] BUILD FAILURE",
+        "maven",
+        ([3, 0, 0], Some(UncountedFailure)),
+    ),
+    (
+        "[INFO] Tests are skipped.\n[INFO] BUILD SUCCESS",
+        "maven",
+        ([0, 0, 0], None),
+    ),
+    (
+        "Tests:    1 skipped, 2 passed (2 assertions)\nDuration: 0.05s",
+        "pest",
+        ([2, 0, 1], None),
+    ),
+    (
+        "ok  \texample.com/cart\t0.01s\nDONE 3 tests, 1 skipped in 0.210s",
+        "gotestsum",
+        ([2, 0, 1], None),
+    ),
+    (
+        "DONE 3 tests, 1 failure in 0.210s",
+        "gotestsum",
+        ([2, 1, 0], None),
+    ),
+    (
+        "✓ Go test: 12 passed in 2 packages",
+        "go",
+        ([12, 0, 0], None),
+    ),
+    (
+        "cargo test: 5 passed, 1 ignored (2 suites, 0.01s)",
+        "cargo",
+        ([5, 0, 1], None),
+    ),
     ("Pytest: 2 passed, 1 failed", "pytest", ([2, 1, 0], None)),
     ("PASS (2) FAIL (1) skipped (3)", "rtk", ([2, 1, 3], None)),
-    (" WARNING  No tasks were executed as part of this run.", "no-tasks", ([0, 0, 0], None)),
-    ("[test] ok  \texample.com/cart\t0.01s\n[lint] 0 issues.\n[test] Finished in 1s", "go", ([1, 0, 0], None)),
-    ("ok  \texample.com/cart\t0.01s\n[test] ERROR task failed", "go", ([1, 0, 0], Some(UncountedFailure))),
-    (" 0 fail\n 9 expect() calls\nRan 5 tests across 2 files. [40.00ms]", "bun", ([1, 0, 0], None)),
+    (
+        " WARNING  No tasks were executed as part of this run.",
+        "no-tasks",
+        ([0, 0, 0], None),
+    ),
+    (
+        "[test] ok  \texample.com/cart\t0.01s\n[lint] 0 issues.\n[test] Finished in 1s",
+        "go",
+        ([1, 0, 0], None),
+    ),
+    (
+        "ok  \texample.com/cart\t0.01s\n[test] ERROR task failed",
+        "go",
+        ([1, 0, 0], Some(UncountedFailure)),
+    ),
+    (
+        " 0 fail\n 9 expect() calls\nRan 5 tests across 2 files. [40.00ms]",
+        "bun",
+        ([1, 0, 0], None),
+    ),
 ];
 
 #[test]
@@ -343,13 +463,24 @@ fn summaries_are_read_as_their_makers_write_them() {
     for &(output, format, expected) in WRITTEN {
         let report = read(output);
         assert!(report.closing || !report.is_green(), "{output}");
-        assert_eq!((report.format.id(), gist(report)), (format, expected), "{output}");
+        assert_eq!(
+            (report.format.id(), gist(report)),
+            (format, expected),
+            "{output}"
+        );
     }
 }
 
 #[test]
 fn runners_that_go_on_after_a_failure_need_their_start() {
-    for output in [WRITTEN[0].0, "✔ Test run with 2 tests passed after 0.001 seconds.", "  2 passed (6.6s)"] {
-        assert!(read(output).complete && !tail(output, 1).unwrap().complete, "{output}");
+    for output in [
+        WRITTEN[0].0,
+        "✔ Test run with 2 tests passed after 0.001 seconds.",
+        "  2 passed (6.6s)",
+    ] {
+        assert!(
+            read(output).complete && !tail(output, 1).unwrap().complete,
+            "{output}"
+        );
     }
 }

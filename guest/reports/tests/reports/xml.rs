@@ -112,7 +112,10 @@ fn trx_counts_inner_results_and_heeds_its_summary() {
         )
     };
     assert_eq!(read(&trx("Completed")), Ok(([2, 0, 1], None)));
-    assert_eq!(read(&trx("Aborted")), Ok(([2, 0, 1], Some(Flaw::UncountedFailure))));
+    assert_eq!(
+        read(&trx("Aborted")),
+        Ok(([2, 0, 1], Some(Flaw::UncountedFailure)))
+    );
 }
 
 #[test]
@@ -120,9 +123,14 @@ fn nunit_counts_cases_and_a_failed_tear_down() {
     let red = r#"<test-run result="Failed"><test-suite result="Failed"><test-case name="Totals(&quot;a&quot;)" result="Failed"/>
         <test-case result="Passed"/><test-case result="Inconclusive"/></test-suite></test-run>"#;
     assert_eq!(read(red), Ok(([1, 1, 1], None)));
-    assert_eq!(read_file(red.as_bytes()).unwrap().failed_tests, [r#"Totals("a")"#]);
     assert_eq!(
-        read(r#"<test-results><test-suite result="Failure"><test-case result="Success"/></test-suite></test-results>"#),
+        read_file(red.as_bytes()).unwrap().failed_tests,
+        [r#"Totals("a")"#]
+    );
+    assert_eq!(
+        read(
+            r#"<test-results><test-suite result="Failure"><test-case result="Success"/></test-suite></test-results>"#
+        ),
         Ok(([1, 0, 0], Some(Flaw::UncountedFailure)))
     );
 }
