@@ -15,7 +15,11 @@ fn described(line: &str) -> String {
         exists: &|_| true,
     };
     let analysis = CallAnalysis::of_line(line, "/project", || false, &around);
-    let Some((check, kind)) = analysis.checks.iter().find_map(|it| Some((it, it.purpose?))) else {
+    let Some((check, kind)) = analysis
+        .checks
+        .iter()
+        .find_map(|it| Some((it, it.purpose?)))
+    else {
         return format!("{:23}{line}", "-");
     };
     let extent = match layout::covers_all_tests("", &check.invocation.selectors, None) {
@@ -28,6 +32,8 @@ fn described(line: &str) -> String {
 
 #[test]
 fn kind_extent_and_identity() {
-    let lines = include_str!("commands.txt").lines().filter(|line| !line.is_empty());
+    let lines = include_str!("commands.txt")
+        .lines()
+        .filter(|line| !line.is_empty());
     insta::assert_snapshot!(lines.map(described).collect::<Vec<_>>().join("\n"));
 }

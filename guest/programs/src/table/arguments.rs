@@ -2,7 +2,7 @@
 
 use proctor_shell::{Part, Word};
 
-use super::{Class, Entry, Role};
+use super::{CheckKeys, Class, Entry, Role};
 use crate::patterns::{List, matches};
 
 /// One argument with its role.
@@ -17,6 +17,16 @@ pub struct Argument {
     pub follows_operand: bool,
 }
 
+/// An operand, or one word of options with their value.
+#[derive(Clone)]
+pub(crate) struct Written {
+    pub words: Vec<Word>,
+    /// `-x` and `-k` for `-xk add`. Empty for an operand.
+    pub options: Vec<String>,
+    pub value: Option<Word>,
+    pub role: Option<Role>,
+}
+
 /// The words after a command's verbs.
 pub struct Arguments {
     pub entry: &'static Entry,
@@ -28,6 +38,12 @@ pub struct Arguments {
     pub(super) options: Vec<String>,
     /// Every word as written.
     pub(super) texts: Vec<String>,
+    /// The verbs that the entry names, as written.
+    pub(crate) verbs: Vec<String>,
+    /// The options and operands, in order.
+    pub(super) written: Vec<Written>,
+    /// Options that are known besides the entry's own. A final `=` marks one that takes a value.
+    pub(super) also_known: Vec<List>,
 }
 
 /// The words that are left when `verbs` have been taken out, and whether the verbs came first.
@@ -83,9 +99,34 @@ impl Arguments {
         if !came_first {
             arguments.unknown = rest.first().map(Word::to_string);
         }
-        let applies =
-            entry.when.groups().all(|group| arguments.has(group)) && !arguments.has(entry.unless);
+        let mut others = rest.iter().peekable();
+        let verbs = words
+            .iter()
+            .filter(|word| others.next_if_eq(word).is_none());
+        arguments.verbs = verbs.map(Word::to_string).collect();
+        let launches = |subcommands: List| {
+            let program = arguments
+                .with_role(Role::Command)
+                .next()
+                .map(Word::to_string);
+            program.is_some_and(|program| super::knows(&program) && !subcommands.has(&program))
+        };
+        let applies = entry.when.groups().all(|group| arguments.has(group))
+            && !arguments.has(entry.unless)
+            && entry.subcommands.is_none_or(launches);
         applies.then_some(arguments)
+    }
+
+    /// The arguments as a check reads them: with the options that `keys` name, and also after a `--`.
+    pub(crate) fn reread(&self, keys: &[&CheckKeys]) -> Vec<Written> {
+        let words = self.written.iter().flat_map(|it| it.words.iter().cloned());
+        let words: Vec<Word> = words.filter(|word| word.literal() != Some("--")).collect();
+        let also_known = keys.iter().flat_map(|keys| keys.options()).collect();
+        let arguments = Self {
+            also_known,
+            ..Self::empty(self.entry)
+        };
+        arguments.read(&words).written
     }
 
     /// Whether any of these options, or an abbreviation of one, was given, or any other item matches an argument.
@@ -163,6 +204,12 @@ impl Arguments {
         let has_file = self.with_role(role).any(|word| !is_input(word))
             && !self.options.iter().any(|name| name == "-s");
         (!has_file && !self.has(self.entry.instead)).then_some(role)
+    }
+
+    /// The name of the program that it starts, if that is given with a version, and so may be fetched.
+    pub(super) fn versioned_program(&self) -> Option<&str> {
+        let program = self.with_role(Role::Command).next()?.literal()?;
+        Some(program.split_once('@')?.0).filter(|name| !name.is_empty())
     }
 
     pub fn with_role(&self, role: Role) -> impl Iterator<Item = &Word> {

@@ -1,12 +1,16 @@
 //! What is known about programs. The data is in `table/*.toml`, and `docs/rules.md` explains its keys.
 
 mod arguments;
+mod check_keys;
 mod parsing;
-mod tasks;
+pub(crate) mod tasks;
 
 use proctor_shell::Word;
 
+pub(crate) use arguments::Written;
 pub use arguments::{Argument, Arguments, after_verbs};
+pub(crate) use check_keys::any_fits;
+pub use check_keys::{CheckKeys, Operands, is_failure_line, is_trailer_line};
 
 use crate::HazardKind;
 use crate::patterns::List;
@@ -24,7 +28,7 @@ pub struct Entry {
     unless: List,
     /// The entry applies only if one of these phrases is in the arguments or the input. `+` stands for a space.
     containing: List,
-    class: Option<Class>,
+    pub class: Option<Class>,
     pub hazard: Option<HazardKind>,
     /// Options without a value.
     flags: List,
@@ -50,6 +54,35 @@ pub struct Entry {
     pub local: bool,
     /// May run a command that stands among its arguments, here or elsewhere.
     pub runs_arguments: bool,
+    /// A launcher that runs its command on this workspace as it is written, and passes its exit code on.
+    pub transparent: bool,
+    /// A launcher that is approved for whatever its command is, and not only for a check.
+    pub forwards: bool,
+    /// For a launcher with no verb, as in `pnpm vitest`: it starts only the table's programs, and none of these.
+    subcommands: Option<List>,
+    /// A launcher whose command is a module, as in `python -m`.
+    pub runs_module: bool,
+    pub check: CheckKeys,
+    prints: Option<Prints>,
+    /// It ends with 0 unless it is given a file to read.
+    pub never_fails: bool,
+    /// It changes files of the project that its arguments need not name.
+    pub edits: bool,
+    /// Lines that it prints when it had nothing to change.
+    unchanged_lines: &'static [&'static str],
+}
+
+/// What a program adds to a line's output.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Prints {
+    /// Nothing that could be taken for a check's results.
+    Nothing,
+    /// Messages of its own.
+    Messages,
+    /// Differences between files, in git's format.
+    Diff,
+    /// The text of files.
+    Files,
 }
 
 /// What a command does besides what the roles of its arguments say.
@@ -148,6 +181,15 @@ impl Entry {
         network: false,
         local: false,
         runs_arguments: false,
+        transparent: false,
+        forwards: false,
+        subcommands: None,
+        runs_module: false,
+        check: CheckKeys::EMPTY,
+        prints: None,
+        never_fails: false,
+        edits: false,
+        unchanged_lines: &[],
     };
 
     fn describes_arguments(&self) -> bool {
@@ -171,6 +213,16 @@ pub struct Invocation {
     pub arguments: Arguments,
     /// How many words the global options take up.
     pub verbs_start: usize,
+    program: String,
+    /// The words after the global options.
+    words: Vec<Word>,
+}
+
+/// The name by which the table knows the program in a word, whatever its folder and letter case.
+pub fn program_key(word: &Word) -> String {
+    let text = word.to_string().to_lowercase();
+    let file = text.rsplit(['/', '\\']).next().unwrap_or_default();
+    file.trim_end_matches(".exe").to_owned()
 }
 
 /// The entries for a program, in order. `program` is in lower case.
@@ -205,7 +257,31 @@ impl Invocation {
             globals,
             arguments: arguments.unwrap_or_else(|| Arguments::parse(&UNKNOWN, words)),
             verbs_start,
+            program: program.to_owned(),
+            words: words.to_vec(),
         }
+    }
+
+    /// Every entry that fits the command, apart from those for hazards.
+    pub fn fitting(&self) -> impl Iterator<Item = &'static Entry> {
+        entries(&self.program)
+            .filter(|entry| entry.hazard.is_none() && !entry.global)
+            .filter(|entry| Arguments::matching(entry, &self.words).is_some())
+    }
+
+    /// What it prints. `None` for a program that the table does not know.
+    pub fn prints(&self) -> Option<Prints> {
+        let by_class = || match self.class()? {
+            Class::Read => Some(Prints::Files),
+            _ => Some(Prints::Messages),
+        };
+        let listed = self.fitting().find_map(|entry| entry.prints);
+        listed.or_else(by_class)
+    }
+
+    /// Whether a trimmed line of its output says that it changed nothing, such as `Already up to date.`
+    pub fn is_unchanged_line(&self, line: &str) -> bool {
+        entries(&self.program).any(|entry| any_fits(entry.unchanged_lines, line))
     }
 
     pub fn is_described(&self) -> bool {
@@ -225,9 +301,13 @@ impl Invocation {
         })
     }
 
-    /// The command that this one starts.
+    /// The command that this one starts, without the version in `npx vitest@3`.
     pub fn inner_command(&self) -> Vec<Word> {
-        self.arguments.with_role(Role::Command).cloned().collect()
+        let mut words: Vec<Word> = self.arguments.with_role(Role::Command).cloned().collect();
+        if let Some(name) = self.arguments.versioned_program() {
+            words[0] = name.into();
+        }
+        words
     }
 }
 

@@ -2,8 +2,19 @@
 
 use proctor_shell::Word;
 
-use super::{Argument, Arguments, Entry, Role};
+use super::{Argument, Arguments, Entry, Role, Written};
 use crate::patterns::List;
+
+impl Written {
+    fn operand(word: &Word) -> Self {
+        Self {
+            words: vec![word.clone()],
+            options: Vec::new(),
+            value: None,
+            role: None,
+        }
+    }
+}
 
 impl Arguments {
     /// The options in front of the first operand, and how many words they take.
@@ -21,7 +32,11 @@ impl Arguments {
     }
 
     pub(super) fn parse(entry: &'static Entry, words: &[Word]) -> Self {
-        let mut arguments = Self::empty(entry);
+        Self::empty(entry).read(words)
+    }
+
+    pub(super) fn read(self, words: &[Word]) -> Self {
+        let (entry, mut arguments) = (self.entry, self);
         let mut operands: Vec<&Word> = Vec::new();
         let mut rest = words;
         // What follows a program or a script is that program's to read.
@@ -41,23 +56,28 @@ impl Arguments {
                     .for_each(|value| value.follows_operand = !operands.is_empty());
             } else {
                 operands.push(word);
+                arguments.written.push(Written::operand(word));
                 if handover.is_some_and(|index| operands.len() > index) {
                     break;
                 }
             }
         }
         operands.extend(rest);
+        arguments.written.extend(rest.iter().map(Written::operand));
         arguments.assign_roles(&operands);
         arguments.finished(words).0
     }
 
-    fn empty(entry: &'static Entry) -> Self {
+    pub(super) fn empty(entry: &'static Entry) -> Self {
         Self {
             entry,
             values: Vec::new(),
             unknown: None,
             options: Vec::new(),
             texts: Vec::new(),
+            verbs: Vec::new(),
+            written: Vec::new(),
+            also_known: Vec::new(),
         }
     }
 
@@ -71,12 +91,16 @@ impl Arguments {
         {
             self.unknown.get_or_insert_with(|| refused.to_owned());
         }
+        if let Some(name) = self.versioned_program() {
+            self.unknown = Some(format!("{name}@…"));
+        }
         (self, words.len())
     }
 
     fn is_option(&self, word: &Word) -> bool {
         let text = word.literal_start();
         (text.starts_with('-') && word.literal() != Some("-"))
+            || (text.starts_with('+') && self.entry.global)
             || text
                 .split_once('=')
                 .is_some_and(|(key, _)| self.role_of(&text[..=key.len()]).is_some())
@@ -88,6 +112,11 @@ impl Arguments {
             .iter()
             .find(|(_, names)| names.items().any(|name| name == option))
             .map(|(role, _)| *role)
+            .or_else(|| {
+                let mut names = self.also_known.iter().flat_map(|list| list.items());
+                let name = names.find(|name| name.trim_end_matches('=') == option)?;
+                name.ends_with('=').then_some(Role::Text)
+            })
     }
 
     fn is_flag(&self, option: &str) -> bool {
@@ -108,6 +137,7 @@ impl Arguments {
         self.role_of(option).is_some()
             || lists
                 .iter()
+                .chain(&self.also_known)
                 .flat_map(|list| list.items())
                 .any(|name| name == option)
     }
@@ -115,7 +145,11 @@ impl Arguments {
     fn option(&mut self, word: &Word, rest: &mut &[Word]) {
         let text = word.literal_start();
         let name = text.split('=').next().unwrap_or(text);
-        if !text.starts_with('-') {
+        let (following, options, values) = (*rest, self.options.len(), self.values.len());
+        if text.starts_with('+') {
+            // A toolchain, as in `cargo +nightly test`.
+            self.take("+", None, rest);
+        } else if !text.starts_with('-') {
             let key = &text[..=name.len()];
             self.take(key, Some(word.skip(key.len())), rest);
         } else if text.starts_with("--") || text == "-" || (name.len() > 2 && self.is_named(name)) {
@@ -127,6 +161,14 @@ impl Arguments {
         } else {
             self.cluster(word, rest);
         }
+        let taken = &following[..following.len() - rest.len()];
+        let value = self.values.get(values);
+        self.written.push(Written {
+            words: [std::slice::from_ref(word), taken].concat(),
+            options: self.options[options..].to_vec(),
+            value: value.map(|value| value.word.clone()),
+            role: value.map(|value| value.role),
+        });
     }
 
     fn cluster(&mut self, word: &Word, rest: &mut &[Word]) {
@@ -212,6 +254,7 @@ impl Arguments {
             roles = roles.get(1..).unwrap_or_default();
         }
         let repeating = roles.iter().position(|(_, repeats)| *repeats);
+        let mut assigned = Vec::new();
         for (index, word) in operands.iter().enumerate() {
             let from_end = operands.len() - index;
             let position = match repeating {
@@ -228,6 +271,7 @@ impl Arguments {
             ) {
                 self.doubt_if_option(word);
             }
+            assigned.push(role);
             self.values.push(Argument {
                 role,
                 word: (*word).clone(),
@@ -236,6 +280,10 @@ impl Arguments {
                 follows_operand: false,
             });
         }
+        let written = self.written.iter_mut().filter(|it| it.options.is_empty());
+        written
+            .zip(assigned)
+            .for_each(|(operand, role)| operand.role = Some(role));
         // With no path, a program that searches starts where it runs.
         if let Some((role @ (Role::Read | Role::Search), true)) = roles.last()
             && operands.len() < roles.len()

@@ -8,6 +8,7 @@ use super::walk::Evaluation;
 use super::world::{ShellState, Taint, Value};
 use crate::judge::Judge;
 use crate::patterns::List;
+pub(crate) use crate::table::program_key;
 use crate::table::{Invocation, Role};
 use crate::{HazardKind, standing};
 
@@ -56,16 +57,6 @@ impl<'a> Call<'a> {
         }
         shown.trim_end().to_owned()
     }
-}
-
-/// The name by which the table knows the program in a word, whatever its folder and letter case.
-pub(crate) fn program_key(word: &Word) -> String {
-    let text = word.to_string().to_lowercase();
-    text.rsplit(['/', '\\'])
-        .next()
-        .unwrap_or_default()
-        .trim_end_matches(".exe")
-        .to_owned()
 }
 
 impl Judge<'_> {

@@ -115,12 +115,10 @@ impl Judge<'_> {
     fn launch(&mut self, launcher: &Invocation, call: Call) -> Value {
         let inner = Invocation::new(&program_key(&call.words[0]), call.arguments());
         let is_check = inner.class().is_some_and(Class::is_check);
-        if !is_check
-            || !launcher
-                .arguments
-                .entry
-                .launches
-                .has(&call.words[0].to_string())
+        let is_launcher = !inner.inner_command().is_empty() && !inner.arguments.entry.forwards;
+        let entry = launcher.arguments.entry;
+        if !(is_check || is_launcher || entry.forwards)
+            || !entry.launches.has(&call.words[0].to_string())
         {
             self.found
                 .withhold(format_args!("`{}` is no well-known check", call.words[0]));

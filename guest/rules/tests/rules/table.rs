@@ -17,6 +17,8 @@ struct Entry {
     hazard: Option<Value>,
     #[serde(default)]
     global: bool,
+    prints: Option<String>,
+    #[serde(default)]
     examples: Vec<String>,
     #[serde(default)]
     counterexamples: Vec<String>,
@@ -53,7 +55,7 @@ fn every_entry_does_what_its_examples_say() {
     let mut wrong = Vec::new();
     for entry in entries() {
         assert!(
-            !entry.examples.is_empty(),
+            !entry.examples.is_empty() || entry.prints.is_some(),
             "`{}` has no example",
             entry.command
         );
