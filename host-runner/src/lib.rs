@@ -5,9 +5,9 @@
 mod atomic_file;
 pub mod capabilities;
 pub mod engine;
-mod interrupt;
 mod machine;
 mod output;
+mod platform;
 mod runner;
 mod sandbox;
 mod sessions;

@@ -2,15 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
 use proctor_base::Settings;
-
-const OWNER_ONLY: u32 = 0o700;
 
 /// This user's account, as the runner found it.
 #[derive(Debug, Clone)]
@@ -84,20 +81,6 @@ impl Machine {
             &self.settings_text()?,
             serde_json::Value::Null,
         )?)
-    }
-
-    /// Makes the state folder, for its owner only.
-    pub fn create_state_folder(&self) -> io::Result<()> {
-        fs::DirBuilder::new()
-            .recursive(true)
-            .mode(OWNER_ONLY)
-            .create(&self.state)?;
-        let mode = fs::metadata(&self.state)?.permissions().mode();
-        // A sticky folder such as /tmp is everyone's, and not ours to close.
-        if mode & 0o077 != 0 && mode & 0o1000 == 0 {
-            fs::set_permissions(&self.state, fs::Permissions::from_mode(mode & OWNER_ONLY))?;
-        }
-        Ok(())
     }
 
     /// The place of the runner's own working folder.

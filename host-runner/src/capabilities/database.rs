@@ -11,6 +11,7 @@ use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE as NO_CHECKPOIN
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, TransactionBehavior, params};
 
 use crate::Machine;
+use crate::platform::files::create_private_folder;
 
 const SCHEMA: &str = include_str!("../../../wit/store.sql");
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"PRCT");
@@ -91,7 +92,7 @@ impl Database {
     fn open(&self) -> Result<Connection, Fault> {
         let path = self.path();
         if !path.try_exists()? {
-            self.machine.create_state_folder()?;
+            create_private_folder(&self.machine.state)?;
             create(&path)?;
         }
         // SQLite would take an emptied file for a new database, and delete the log that may hold its data.

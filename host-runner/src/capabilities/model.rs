@@ -14,7 +14,7 @@ use ureq::Agent;
 use ureq::http::Uri;
 use ureq::tls::{RootCerts, TlsConfig};
 
-use crate::interrupt::Interrupts;
+use crate::platform::signals::Interrupts;
 
 /// After decompression.
 const MAX_RESPONSE_BYTES: usize = 4 * 1024 * 1024;

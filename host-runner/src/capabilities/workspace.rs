@@ -3,12 +3,13 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use cap_std::ambient_authority;
-use cap_std::fs::{Dir, File, MetadataExt, OpenOptions, OpenOptionsExt};
+use cap_std::fs::{Dir, File};
 use proctor_base::limits::{MAX_FILES, MAX_READ_BYTES};
-use proctor_base::ports::{self, Entry, FileError, FileKind, Listing, Metadata};
+use proctor_base::ports::{self, Entry, FileError, Listing, Metadata};
 use sha2::{Digest, Sha256};
 
 use super::git_folders;
+use crate::platform::files::{describe, read_without_waiting};
 use crate::{Machine, Place};
 
 const DIGEST_PIECE_BYTES: usize = 64 * 1024;
@@ -116,9 +117,7 @@ impl Workspace {
     }
 
     fn open_file(&self, path: &str) -> Result<File, FileError> {
-        let mut options = OpenOptions::new();
-        // Opening a pipe would otherwise wait for a writer.
-        options.read(true).custom_flags(libc::O_NONBLOCK);
+        let options = read_without_waiting();
         let opened = if self.is_single_file(path) {
             File::open_ambient_with(path, &options, ambient_authority())
         } else {
@@ -197,25 +196,6 @@ impl ports::Workspace for Workspace {
 
     fn digest(&self, path: &str) -> Result<String, FileError> {
         self.digest_before(path, None)
-    }
-}
-
-fn describe(metadata: &cap_std::fs::Metadata) -> Metadata {
-    let nanoseconds =
-        |seconds: i64, rest: i64| seconds.saturating_mul(1_000_000_000).saturating_add(rest);
-    let kind = match metadata.file_type() {
-        kind if kind.is_file() => FileKind::File,
-        kind if kind.is_dir() => FileKind::Directory,
-        kind if kind.is_symlink() => FileKind::Link,
-        _ => FileKind::Other,
-    };
-    Metadata {
-        kind,
-        size: metadata.len(),
-        modified: nanoseconds(metadata.mtime(), metadata.mtime_nsec()),
-        changed: nanoseconds(metadata.ctime(), metadata.ctime_nsec()),
-        inode: metadata.ino(),
-        executable: metadata.mode() & 0o100 != 0,
     }
 }
 

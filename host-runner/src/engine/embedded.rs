@@ -1,14 +1,13 @@
-//! Runs precompiled code where it lies in the executable. Copying it first would be a third of a hook's time.
+//! The precompiled component, as part of this program.
 #![expect(unsafe_code, reason = "loading native code cannot be checked")]
 
-use std::ptr::NonNull;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
-use rustix::mm::{MprotectFlags, mprotect};
 use wasmtime::component::Component;
-use wasmtime::{Config, CustomCodeMemory, Engine, Result};
+use wasmtime::{Config, Result};
 
 use super::Guest;
+use crate::platform::native_code;
 
 /// The output of wasmtime's compiler, as part of this program.
 pub struct NativeCode {
@@ -50,33 +49,8 @@ impl NativeCode {
         }
     }
 
-    pub(super) fn load(&self, mut config: Config) -> Result<Component> {
-        let engine = Engine::new(config.with_custom_code_memory(Some(Arc::new(InPlace))))?;
-        // SAFETY: `new` vouches for the bytes, and being static and immutable they outlive the component.
-        unsafe { Component::deserialize_raw(&engine, NonNull::from(self.bytes)) }
-    }
-}
-
-struct InPlace;
-
-impl CustomCodeMemory for InPlace {
-    fn required_alignment(&self) -> usize {
-        rustix::param::page_size()
-    }
-
-    fn publish_executable(&self, start: *const u8, length: usize) -> Result<()> {
-        // SAFETY: wasmtime passes whole pages of the code's text section. They stay readable, and never writable.
-        Ok(unsafe {
-            mprotect(
-                start.cast_mut().cast(),
-                length,
-                MprotectFlags::READ | MprotectFlags::EXEC,
-            )
-        }?)
-    }
-
-    /// The code stays loaded until the process ends.
-    fn unpublish_executable(&self, _: *const u8, _: usize) -> Result<()> {
-        Ok(())
+    pub(super) fn load(&self, config: Config) -> Result<Component> {
+        // SAFETY: `new` vouches for the bytes.
+        unsafe { native_code::load(config, self.bytes) }
     }
 }

@@ -1,9 +1,7 @@
 //! What one check may touch, whichever sandbox enforces it.
 
 use std::ffi::{OsStr, OsString};
-use std::fs::Permissions;
 use std::io;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -12,6 +10,7 @@ use tempfile::TempDir;
 use super::private;
 use super::writable::Writable;
 use crate::Machine;
+use crate::platform::files::private_temp_folder;
 
 /// All of the environment that a check inherits.
 const INHERITED: [&str; 8] = [
@@ -54,10 +53,7 @@ impl Policy {
 
     /// Hides nothing and grants only the temp folder.
     pub(super) fn read_only(machine: &Machine, root: &Path) -> io::Result<Self> {
-        let temp = tempfile::Builder::new()
-            .prefix("proctor-")
-            .permissions(Permissions::from_mode(0o700))
-            .tempdir_in(&machine.temp)?;
+        let temp = private_temp_folder(&machine.temp)?;
         let inherited = INHERITED
             .into_iter()
             .filter_map(|name| Some((name, machine.environment.get(OsStr::new(name))?.clone())));

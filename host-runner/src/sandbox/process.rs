@@ -1,17 +1,16 @@
 //! Watches a child until it ends, times out or is cancelled, and then ends all that it started.
 
 use std::io::{self, PipeReader, Read};
-use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use proctor_base::ports::Ending;
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, setsid, waitid};
 
 use super::system::Orphans;
-use crate::interrupt::Interrupts;
+use crate::platform::processes;
+use crate::platform::signals::Interrupts;
 use crate::tail::Tail;
 
 /// How often a silent child is looked at.
@@ -48,8 +47,7 @@ pub(super) fn run(command: Command, limits: &Limits) -> io::Result<Finished> {
     let mut tail = Tail::new(limits.max_output_bytes);
     let stopped = watch(&child, &pieces, &mut tail, limits, &interrupts);
 
-    // The child is not reaped yet, so the id of its group is still its own.
-    let _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
+    processes::kill_group(&child);
     let status = child.wait();
     orphans.kill();
 
@@ -59,11 +57,7 @@ pub(super) fn run(command: Command, limits: &Limits) -> io::Result<Finished> {
     {
         tail.push(&piece);
     }
-    let status = status?;
-    let own = status.code().map_or_else(
-        || Ending::Signalled(status.signal().unwrap_or_default()),
-        Ending::Exited,
-    );
+    let own = processes::ending(status?);
     let (output, truncated) = tail.finish();
     Ok(Finished {
         ending: stopped?.unwrap_or(own),
@@ -72,17 +66,13 @@ pub(super) fn run(command: Command, limits: &Limits) -> io::Result<Finished> {
     })
 }
 
-#[expect(unsafe_code, reason = "std has no other way to start a session")]
 fn spawn(mut command: Command) -> io::Result<(Child, Receiver<Vec<u8>>)> {
     let (reader, writer) = io::pipe()?;
     command
         .stdin(Stdio::null())
         .stdout(writer.try_clone()?)
         .stderr(writer);
-    // In a session of its own, the check cannot type into the user's terminal.
-    // SAFETY: the closure makes one system call, which is safe between fork and exec.
-    unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) };
-    Ok((command.spawn()?, read_in_background(reader)))
+    Ok((processes::spawn_detached(&mut command)?, read_in_background(reader)))
 }
 
 fn read_in_background(mut reader: PipeReader) -> Receiver<Vec<u8>> {
@@ -105,12 +95,11 @@ fn watch(
     interrupts: &Interrupts,
 ) -> io::Result<Option<Ending>> {
     let started = Instant::now();
-    let peek = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
     loop {
         if interrupts.came() {
             return Ok(Some(Ending::Cancelled));
         }
-        if waitid(WaitId::Pid(Pid::from_child(child)), peek)?.is_some() {
+        if processes::has_ended(child)? {
             return Ok(None);
         }
         if started.elapsed() >= limits.timeout {

@@ -2,11 +2,9 @@
 
 use std::fs::File;
 use std::io;
-use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{AtFlags, Dir, FileType, Mode, OFlags, mkdirat, openat, statat};
-use rustix::io::Errno;
+use crate::platform::files::{has_entry, open_entry};
 
 /// A file or folder that a check may change.
 #[cfg_attr(
@@ -15,7 +13,7 @@ use rustix::io::Errno;
 )]
 pub(super) struct Writable {
     pub(super) path: PathBuf,
-    pub(super) handle: OwnedFd,
+    pub(super) handle: File,
 }
 
 impl Writable {
@@ -23,7 +21,7 @@ impl Writable {
     pub(super) fn own(path: &Path) -> io::Result<Self> {
         Ok(Self {
             path: path.to_owned(),
-            handle: File::open(path)?.into(),
+            handle: File::open(path)?,
         })
     }
 
@@ -40,11 +38,11 @@ impl Writable {
             return refuse("it holds Proctor's state or credentials");
         }
         let names_a_file = !name.ends_with('/') && path.extension().is_some();
-        let mut handle = File::open(root)?.into();
+        let mut handle = File::open(root)?;
         for (index, part) in parts.iter().enumerate() {
-            handle = enter(&handle, part, names_a_file && index + 1 == parts.len())?;
+            handle = open_entry(&handle, part, names_a_file && index + 1 == parts.len())?;
         }
-        if statat(&handle, ".git", AtFlags::SYMLINK_NOFOLLOW).is_ok() {
+        if has_entry(&handle, ".git") {
             return refuse("it holds a .git, which is never writable");
         }
         Ok(Self { path, handle })
@@ -65,31 +63,6 @@ fn parts(name: &str) -> io::Result<Vec<&str>> {
     } else {
         Ok(parts)
     }
-}
-
-/// Opens one entry of `folder`, and makes it first if it is missing.
-fn enter(folder: &OwnedFd, name: &str, make_file: bool) -> io::Result<OwnedFd> {
-    let mut flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
-    match statat(folder, name, AtFlags::SYMLINK_NOFOLLOW)
-        .map(|stat| FileType::from_raw_mode(stat.st_mode))
-    {
-        Ok(FileType::Directory | FileType::RegularFile) if is_listed(folder, name)? => {}
-        Ok(FileType::Directory | FileType::RegularFile) => {
-            return refuse("its letter case differs from the disk's");
-        }
-        Ok(_) => return refuse("it is, or leads through, a link or a special file"),
-        Err(Errno::NOENT) if make_file => flags |= OFlags::CREATE,
-        Err(Errno::NOENT) => mkdirat(folder, name, Mode::from_raw_mode(0o777))?,
-        Err(error) => return Err(error.into()),
-    }
-    Ok(openat(folder, name, flags, Mode::from_raw_mode(0o666))?)
-}
-
-/// Whether the entry has exactly this name, which a file system that ignores letter case does not check.
-fn is_listed(folder: &OwnedFd, name: &str) -> io::Result<bool> {
-    Ok(Dir::read_from(folder)?
-        .map_while(Result::ok)
-        .any(|entry| entry.file_name().to_bytes() == name.as_bytes()))
 }
 
 fn refuse<T>(cause: &str) -> io::Result<T> {

@@ -45,7 +45,7 @@ pub(crate) fn trust(machine: &Machine) -> Result<Reply> {
 /// Edits the settings file, unless it is invalid or trusts `root` already, and returns the settings from before.
 fn save(machine: &Machine, root: &str) -> Result<Settings> {
     let cannot_write = || format!("cannot write {}", machine.settings_file().display());
-    machine.create_state_folder().with_context(cannot_write)?;
+    crate::platform::files::create_private_folder(&machine.state).with_context(cannot_write)?;
     // Two runs at once would each write a file without the other's workspace.
     let turn = File::open(&machine.state)?;
     turn.lock()?;

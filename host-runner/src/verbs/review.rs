@@ -8,7 +8,7 @@ use proctor_base::{Error, Exit, Reply, digest};
 use serde_json::json;
 
 use super::Routing;
-use crate::interrupt::Interrupts;
+use crate::platform::signals::Interrupts;
 use crate::{Runner, output};
 
 pub(super) fn answer_lines(runner: &Runner) -> Result<Reply> {

@@ -1,7 +1,6 @@
 //! `proctor run`: runs the human's command unconfined, and tells the ledger what happened.
 
 use std::io::{self, Read, Write};
-use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitCode, ExitStatus, Stdio};
 use std::sync::{Mutex, PoisonError};
 use std::thread;
@@ -12,12 +11,11 @@ use proctor_base::Error;
 use serde_json::json;
 
 use crate::Runner;
+use crate::platform::processes::shell_exit_code;
 use crate::tail::Tail;
 
 /// Enough for every summary of a large test run.
 const MAX_KEPT_BYTES: usize = 4 << 20;
-/// Shells report a signal as this plus its number.
-const SIGNAL_BASE: i32 = 128;
 
 pub(super) fn record(runner: &Runner, argv: &[String]) -> Result<ExitCode> {
     let place = runner.machine.here();
@@ -38,18 +36,14 @@ pub(super) fn record(runner: &Runner, argv: &[String]) -> Result<ExitCode> {
         "exit_code": status.code(),
         "output": String::from_utf8_lossy(&output),
         "truncated": truncated,
-        "interrupted": status.signal().is_some(),
+        "interrupted": status.code().is_none(),
     });
     runner.observe(
         &place,
         &json!({ "session": "run", "type": "call-ended", "call": call, "result": result })
             .to_string(),
     )?;
-    Ok(ExitCode::from(
-        status
-            .code()
-            .unwrap_or(SIGNAL_BASE + status.signal().unwrap_or(0)) as u8,
-    ))
+    Ok(shell_exit_code(status).into())
 }
 
 fn spawn(argv: &[String]) -> io::Result<(ExitStatus, Tail)> {
