@@ -7,7 +7,7 @@ use std::{env, fs, io};
 
 use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
-use proctor_base::Settings;
+use proctor_base::{Error, Settings};
 
 /// This user's account, as the runner found it.
 #[derive(Debug, Clone)]
@@ -125,6 +125,16 @@ impl Place {
                 .cloned(),
             cwd: call.cwd,
         }
+    }
+
+    /// The workspace, for a subcommand that cannot do without one.
+    pub(crate) fn require_root(&self) -> Result<&str, Error> {
+        self.root.as_deref().and_then(Path::to_str).ok_or_else(|| {
+            let cwd = self.cwd.display();
+            Error::invalid(format!(
+                "{cwd} cannot be a workspace: run Proctor in a project's folder"
+            ))
+        })
     }
 
     /// What the keys of this workspace's records start with, before a `/`.

@@ -1,6 +1,7 @@
 //! Tests of the `proctor` program as a process, with the real component inside.
 
 mod audit;
+mod autonomy;
 mod boundary;
 mod contracts;
 mod harness;

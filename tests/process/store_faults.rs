@@ -142,6 +142,31 @@ fn a_thousand_kills_lose_nothing_acknowledged() {
 }
 
 #[test]
+fn hooks_keep_the_log_short_and_lose_nothing_from_it() {
+    let (account, mut sizes) = (Account::new(), Vec::new());
+    for number in 0..100 {
+        let event = serde_json::json!({
+            "hook_event_name": "PreToolUse", "session_id": "s", "cwd": account.project, "tool_use_id": number.to_string(),
+            "tool_name": "Bash", "tool_input": { "command": format!("echo {number}") },
+        });
+        account
+            .pipe(&["hook", "claude-code"], event.to_string().as_bytes())
+            .exits(0);
+        sizes.push(fs::metadata(account.state.join("ledger.db-wal")).map_or(0, |log| log.len()));
+    }
+    assert!(
+        sizes.contains(&0) && sizes.iter().any(|size| *size > 0),
+        "{sizes:?}"
+    );
+    assert!(sizes.iter().all(|size| *size < 1 << 20), "{sizes:?}");
+    let log = account.proctor(&["log", "--json", "--limit", "200"]).stdout;
+    assert!(
+        (0..100).all(|number| log.contains(&format!("echo {number}\""))),
+        "{log}"
+    );
+}
+
+#[test]
 fn a_damaged_store_is_refused_and_left_untouched() {
     let damages: [fn(&mut Vec<u8>); 4] = [
         |file| file.fill(b'x'),

@@ -286,12 +286,12 @@ impl Settings {
         Ok(settings)
     }
 
-    /// The settings in force in one repository: its autonomy level, and what follows from that level.
-    pub fn for_repository(mut self, repository: &str) -> Self {
+    /// The settings in force in one repository, or outside any: its autonomy level, and what follows from that level.
+    pub fn for_repository(mut self, repository: Option<&str>) -> Self {
         let own = self
             .repositories
             .iter()
-            .find(|(path, _)| path.trim_end_matches('/') == repository);
+            .find(|(path, _)| Some(path.trim_end_matches('/')) == repository);
         self.autonomy = own.map_or(self.autonomy, |(_, own)| own.autonomy);
         if self.autonomy >= Autonomy::Assist {
             self.review.triage = Triage::Routine;

@@ -48,7 +48,7 @@ fn a_repositorys_own_level_wins_over_the_global_one() {
     let toml = "autonomy = 'unattended'\n[repositories.'/src/shop/']\nautonomy = 'watch'\n";
     let settings = Settings::read(toml, serde_json::Value::Null).unwrap();
     let in_force = |repository| {
-        let settings = settings.clone().for_repository(repository);
+        let settings = settings.clone().for_repository(Some(repository));
         let gate = settings.verification.finish_gate;
         (settings.autonomy, settings.review.triage, gate)
     };

@@ -27,6 +27,22 @@ pub enum HostVerb {
         /// The client
         client: Client,
     },
+    /// Choose how much the agent may do alone, or show the choice
+    #[command(after_help = "Example: proctor autonomy assist")]
+    Autonomy {
+        /// `watch` approves reads; `assist` also approves routine work and sends back unfinished work; `unattended` also never waits for you
+        #[arg(value_parser = ["watch", "assist", "unattended"])]
+        level: Option<String>,
+        /// For every repository that has no level of its own
+        #[arg(long)]
+        global: bool,
+    },
+    /// Read or change a setting
+    #[command(after_help = "Example: proctor config set review.technicalFailureMode ask-user")]
+    Config {
+        #[command(subcommand)]
+        command: ConfigCommand,
+    },
     /// Check the hooks, the model, the sandbox and the store
     #[command(after_help = "Example: proctor doctor --repair")]
     Doctor {
@@ -52,7 +68,10 @@ pub enum HostVerb {
         personal: bool,
     },
     /// Answer one hook event from standard input. The client calls this
-    #[command(after_help = "Example: proctor hook claude-code < event.json")]
+    #[command(
+        hide = true,
+        after_help = "Example: proctor hook claude-code < event.json"
+    )]
     Hook {
         /// The client
         client: Client,
@@ -65,6 +84,31 @@ pub enum HostVerb {
         /// The shell
         #[arg(value_parser = ["bash", "elvish", "fish", "powershell", "zsh"])]
         shell: String,
+    },
+}
+
+#[derive(Debug, Subcommand)]
+pub enum ConfigCommand {
+    /// Show one setting, a group or all, defaults included
+    #[command(after_help = "Example: proctor config get review")]
+    Get {
+        /// A key such as review.triage
+        key: Option<String>,
+    },
+    /// Change settings. Give all the keys that need each other in one call
+    #[command(
+        after_help = "Example: proctor config set model.protocol claude-code model.name haiku"
+    )]
+    Set {
+        /// A key and its value, any number of times
+        #[arg(required = true, value_names = ["KEY", "VALUE"], num_args = 2..)]
+        pairs: Vec<String>,
+    },
+    /// Remove a setting or a group, so that its default applies
+    #[command(after_help = "Example: proctor config unset model")]
+    Unset {
+        /// A key such as review.triage
+        key: String,
     },
 }
 

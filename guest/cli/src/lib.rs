@@ -4,11 +4,12 @@
 //! The guest reads the same words again to run the verb, so `proctor` and DSH's `/outcome` cannot drift apart.
 
 mod consent;
+mod help;
 mod host;
 mod ledger;
 mod share;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 pub use consent::*;
 pub use host::*;
@@ -45,6 +46,7 @@ pub enum Verb {
 impl Cli {
     /// Reads the words after the program's name.
     pub fn from_arguments(arguments: &[String]) -> Result<Self, clap::Error> {
-        Self::try_parse_from(std::iter::once("proctor").chain(arguments.iter().map(String::as_str)))
+        let words = std::iter::once("proctor").chain(arguments.iter().map(String::as_str));
+        Self::from_arg_matches(&help::grouped(Self::command()).try_get_matches_from(words)?)
     }
 }

@@ -28,8 +28,11 @@ pub(crate) fn with_job<T, U: From<T>>(
     run: impl FnOnce(Job) -> Result<T>,
 ) -> Result<U, Failure> {
     let (context, settings) = unpack(context)?;
-    let root = context.root.as_ref().unwrap_or(&context.cwd);
-    let settings = settings.for_repository(&repository::of(workspace, root));
+    let repository = context
+        .root
+        .as_ref()
+        .map(|root| repository::of(workspace, root));
+    let settings = settings.for_repository(repository.as_deref());
     let job = Job {
         context: &context,
         settings: &settings,

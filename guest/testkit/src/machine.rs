@@ -71,7 +71,7 @@ impl Machine {
     pub fn configure(&mut self, toml: &str) {
         self.settings = Settings::read(toml, serde_json::Value::Null)
             .unwrap()
-            .for_repository(self.context.require_root().unwrap());
+            .for_repository(self.context.root.as_deref());
     }
 
     /// A path in the project.

@@ -17,6 +17,8 @@ const SCHEMA: &str = include_str!("../../../wit/store.sql");
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"PRCT");
 const VERSION: i32 = 1;
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
+/// Each process reads the whole log as it opens the store.
+const MAX_DEFERRED_LOG_BYTES: u64 = 512 << 10;
 /// Sorts after every character of a key.
 const PAST_ANY_KEY: char = char::MAX;
 
@@ -25,6 +27,7 @@ const PAST_ANY_KEY: char = char::MAX;
 pub struct Database {
     machine: Arc<Machine>,
     connection: Arc<Mutex<Option<Connection>>>,
+    checkpoints_on_close: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -49,7 +52,15 @@ impl Database {
         Self {
             machine: Arc::new(machine.clone()),
             connection: Arc::default(),
+            checkpoints_on_close: true,
         }
+    }
+
+    /// Leaves commits in SQLite's log while that is short. Copying them into the file takes four syncs,
+    /// which is most of a hook's time on a real disk. A commit in the log survives a killed process too.
+    pub(crate) fn defer_checkpoint(&mut self) {
+        let log = fs::metadata(self.path().with_extension("db-wal"));
+        self.checkpoints_on_close = log.is_ok_and(|log| log.len() > MAX_DEFERRED_LOG_BYTES);
     }
 
     /// The database file.
@@ -82,7 +93,10 @@ impl Database {
             .map_err(|fault| self.explain(&fault))?;
         let result = work(&mut connection);
         // Closing copies the log into the file, which must not happen to a file that may be damaged.
-        let _ = connection.set_db_config(NO_CHECKPOINT_ON_CLOSE, result.is_err());
+        let _ = connection.set_db_config(
+            NO_CHECKPOINT_ON_CLOSE,
+            result.is_err() || !self.checkpoints_on_close,
+        );
         if result.is_ok() {
             *slot = Some(connection);
         }

@@ -75,7 +75,11 @@ pub(crate) fn open_entry(folder: &File, name: &str, make_file: bool) -> io::Resu
         Ok(FileType::Directory | FileType::RegularFile) => {
             return Err(io::Error::other("its letter case differs from the disk's"));
         }
-        Ok(_) => return Err(io::Error::other("it is, or leads through, a link or a special file")),
+        Ok(_) => {
+            return Err(io::Error::other(
+                "it is, or leads through, a link or a special file",
+            ));
+        }
         Err(Errno::NOENT) if make_file => flags |= OFlags::CREATE,
         Err(Errno::NOENT) => mkdirat(folder, name, Mode::from_raw_mode(0o777))?,
         Err(error) => return Err(error.into()),

@@ -72,7 +72,10 @@ fn spawn(mut command: Command) -> io::Result<(Child, Receiver<Vec<u8>>)> {
         .stdin(Stdio::null())
         .stdout(writer.try_clone()?)
         .stderr(writer);
-    Ok((processes::spawn_detached(&mut command)?, read_in_background(reader)))
+    Ok((
+        processes::spawn_detached(&mut command)?,
+        read_in_background(reader),
+    ))
 }
 
 fn read_in_background(mut reader: PipeReader) -> Receiver<Vec<u8>> {

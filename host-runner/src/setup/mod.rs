@@ -1,9 +1,14 @@
 //! The verbs that change or examine the machine.
 
+mod autonomy;
+mod config;
 mod doctor;
 mod install;
+mod settings_file;
 mod trust;
 
+pub(crate) use autonomy::autonomy;
+pub(crate) use config::config;
 pub(crate) use doctor::doctor;
 pub(crate) use install::{install, uninstall};
 pub(crate) use trust::trust;

@@ -36,7 +36,8 @@ pub(super) fn answer(machine: &Machine, client: Client) -> Result<Reply> {
     let transcript = named.filter(|path| path.extension() == Some("jsonl".as_ref()));
 
     let decides = matches!(name, "PreToolUse" | "PermissionRequest");
-    let reply = Runner::new(machine).and_then(|runner| {
+    let reply = Runner::new(machine).and_then(|mut runner| {
+        runner.database.defer_checkpoint();
         if !decides {
             return Ok(runner.observe_hook(&place, client, &event, transcript)?);
         }

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 use proctor_base::{Error, Exit, Reply};
 use proctor_cli::{Cli, HostVerb, LedgerVerb, Verb, Verify};
 use serde::Deserialize;
@@ -25,19 +25,23 @@ pub fn main() -> ExitCode {
         let _ = output::print(&output::failure(&anyhow::anyhow!("{panic}"), false));
         std::process::exit(Exit::Error as i32);
     }));
-    let Cli { json, verb } = Cli::parse();
-    dispatch(verb, json).unwrap_or_else(|error| finish(&output::failure(&error, json)))
-}
-
-fn dispatch(verb: Verb, json: bool) -> Result<ExitCode> {
-    let machine = Machine::from_environment()?;
-    let runner = || Runner::new(&machine);
     let arguments: Vec<String> = std::env::args_os()
         .skip(1)
         .map(|word| word.to_string_lossy().into())
         .collect();
+    let Cli { json, verb } = Cli::from_arguments(&arguments).unwrap_or_else(|usage| usage.exit());
+    dispatch(verb, json, &arguments).unwrap_or_else(|error| finish(&output::failure(&error, json)))
+}
+
+fn dispatch(verb: Verb, json: bool, arguments: &[String]) -> Result<ExitCode> {
+    let machine = Machine::from_environment()?;
+    let runner = || Runner::new(&machine);
     let reply = match verb {
-        Verb::Host(HostVerb::Audit(audit)) => audit::run(&runner()?, audit.log, &arguments)?,
+        Verb::Host(HostVerb::Audit(audit)) => audit::run(&runner()?, audit.log, arguments)?,
+        Verb::Host(HostVerb::Autonomy { level, global }) => {
+            setup::autonomy(&machine, level.as_deref(), global, json)?
+        }
+        Verb::Host(HostVerb::Config { command }) => setup::config(&machine, command, json)?,
         Verb::Host(HostVerb::Completions { shell }) => completions(&shell)?,
         Verb::Host(HostVerb::Doctor { repair }) => setup::doctor(&machine, repair, json)?,
         Verb::Host(HostVerb::Hook { client }) => hook::answer(&machine, client)?,
@@ -52,9 +56,9 @@ fn dispatch(verb: Verb, json: bool) -> Result<ExitCode> {
         Verb::Host(HostVerb::Uninstall { client }) => setup::uninstall(&machine, client)?,
         Verb::Ledger(LedgerVerb::Verify(Verify {
             attestation: None, ..
-        })) => runner()?.verify(&machine.here(), &arguments)?,
+        })) => runner()?.verify(&machine.here(), arguments)?,
         Verb::Consent(_) | Verb::Ledger(_) | Verb::Share(_) => {
-            runner()?.verb(&machine.here(), &arguments)?
+            runner()?.verb(&machine.here(), arguments)?
         }
     };
     Ok(finish(&reply))

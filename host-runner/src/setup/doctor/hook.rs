@@ -147,7 +147,7 @@ fn expect_denial(command: &str) -> Result<()> {
     let mut input = tempfile::tempfile()?;
     write!(input, "{event}")?;
     input.rewind()?;
-    let mut shell = Command::new("/bin/sh");
+    let mut shell = Command::new(crate::platform::processes::SHELL);
     let output = shell
         .args(["-c", command])
         .env("PROCTOR_HOME", scratch.path().join("state"))
