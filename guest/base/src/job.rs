@@ -1,23 +1,17 @@
-use serde::Serialize;
-
 use crate::paths::AbsPath;
 use crate::ports::{Clock, Workspace};
 use crate::profiles::AgentFolder;
 use crate::records::Records;
-use crate::{Error, Result, Settings, digest, repository, text};
+use crate::{Error, Result, Settings, digest, repository};
 
 /// One call into the guest, with the capabilities that all jobs share.
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
-    /// Where the call runs.
     pub context: &'a Context,
-    /// The deployment's settings.
     pub settings: &'a Settings,
-    /// The time.
     pub clock: &'a dyn Clock,
     /// Reads inside the granted roots.
     pub workspace: &'a dyn Workspace,
-    /// The store.
     pub records: Records<'a>,
 }
 
@@ -41,7 +35,6 @@ pub struct Context {
     pub cwd: AbsPath,
     /// The workspace, unless that would be `/` or the home folder.
     pub root: Option<AbsPath>,
-    /// The user's home folder.
     pub home: AbsPath,
     /// Proctor's state folder.
     pub state: AbsPath,
@@ -67,50 +60,5 @@ impl Context {
     /// What the keys of this workspace's records start with, before a `/`.
     pub fn workspace_id(&self) -> String {
         digest::id(&[self.root.as_deref().unwrap_or(&self.cwd)])
-    }
-}
-
-/// How a process ends.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Exit {
-    /// Success, or passed.
-    #[default]
-    Success = 0,
-    /// Failed, or refused.
-    Failed = 1,
-    /// A usage or infrastructure error.
-    Error = 2,
-    /// Inconclusive, or not run.
-    Inconclusive = 3,
-}
-
-/// What a verb or a hook prints, and how it ends.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Reply {
-    /// The exit code.
-    pub exit: Exit,
-    /// Standard output. Untrusted text in it has been through [`text::harmless`].
-    pub stdout: String,
-    /// Standard error, likewise.
-    pub stderr: String,
-}
-
-impl Reply {
-    /// Text for a person, ended with one newline.
-    pub fn text(text: impl AsRef<str>) -> Self {
-        Self {
-            stdout: format!("{}\n", text.as_ref().trim_end_matches('\n')),
-            ..Self::default()
-        }
-    }
-
-    /// One line of JSON.
-    pub fn json(value: &impl Serialize) -> Self {
-        Self::text(text::json(value))
-    }
-
-    /// The same reply with another exit code.
-    pub fn exiting(self, exit: Exit) -> Self {
-        Self { exit, ..self }
     }
 }

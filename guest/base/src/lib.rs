@@ -12,10 +12,13 @@ pub mod paths;
 pub mod ports;
 pub mod profiles;
 pub mod records;
+mod reply;
 pub mod repository;
 pub mod settings;
+mod store;
 pub mod text;
 
 pub use error::{Code, Error, Result};
-pub use job::{Context, Exit, Job, Reply};
+pub use job::{Context, Job};
+pub use reply::{Exit, Reply};
 pub use settings::Settings;

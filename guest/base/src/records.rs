@@ -8,7 +8,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::limits::MAX_SCAN_ROWS;
-use crate::ports::{Cell, Range, RawBatch, Span, Store};
+use crate::store::{Cell, Range, RawBatch, Span, Store};
 use crate::{Code, Error, Result};
 
 /// A lost compare-and-set means that another writer won, so many losses in a row are still progress.
