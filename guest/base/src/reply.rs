@@ -40,6 +40,15 @@ impl Reply {
         Self::text(text::json(value))
     }
 
+    /// `value` as JSON under `--json`, else as `show` writes it for a person.
+    pub fn of<T: Serialize>(value: &T, json: bool, show: impl FnOnce(&T) -> String) -> Self {
+        if json {
+            Self::json(value)
+        } else {
+            Self::text(show(value))
+        }
+    }
+
     /// The same reply with another exit code.
     pub fn exiting(self, exit: Exit) -> Self {
         Self { exit, ..self }

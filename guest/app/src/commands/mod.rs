@@ -2,6 +2,7 @@
 
 pub mod consent;
 pub mod ledger;
+mod share;
 
 use std::io::Read;
 
@@ -13,11 +14,11 @@ use proctor_cli::{Cli, HostVerb, LedgerVerb, Status, Verb, Verify};
 pub fn run_verb(job: Job, typed: &dyn Typed, arguments: &[String]) -> Result<Reply> {
     with_cli(arguments, |Cli { json, verb }| match verb {
         Verb::Consent(verb) => consent::run_verb(job, typed, verb, json),
-        Verb::Share(verb) => proctor_share::run_verb(job, typed, verb, json),
+        Verb::Share(verb) => share::run_verb(job, typed, verb, json),
         Verb::Ledger(LedgerVerb::Verify(Verify {
             attestation: Some(path),
             ..
-        })) => proctor_share::check_attestation(job, typed, &path, json),
+        })) => share::check_attestation(job, typed, &path, json),
         Verb::Ledger(LedgerVerb::Status(Status {
             id,
             html: Some(path),
@@ -29,7 +30,7 @@ pub fn run_verb(job: Job, typed: &dyn Typed, arguments: &[String]) -> Result<Rep
             });
             let reply = ledger::run_verb(job, typed, status, json)?;
             Ok(Reply {
-                stderr: proctor_share::write_status_page(job, typed, id.as_deref(), &path)?,
+                stderr: share::write_status_page(job, typed, id.as_deref(), &path)?,
                 ..reply
             })
         }

@@ -1,14 +1,13 @@
 //! `verify --attestation`: is this statement about the content that is here?
 
 use proctor_base::ports::Typed;
-use proctor_base::text::{BAD, GOOD, WARN, count, paint};
-use proctor_base::{Error, Job, Reply, Result, paths};
+use proctor_base::{Error, Job, Result, paths};
 use proctor_ledger::Status;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{PREDICATE_TYPE, STATEMENT_TYPE, SUBJECT_NAME, portable_snapshot};
-use crate::{reply, shown, word};
+use crate::shown;
 
 /// Each is compared with every path of the workspace.
 const MAX_LEFT_OUT: usize = 1000;
@@ -53,29 +52,29 @@ struct Predicate {
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
-enum Claimed {
+pub enum Claimed {
     Passed,
     Warned,
     Failed,
 }
 
 #[derive(Serialize)]
-struct Answer {
+pub struct Answer {
     /// What the statement's author claims of this content: inconclusive if it is about other content.
-    status: Status,
-    matches: bool,
-    signed: bool,
-    result: Claimed,
-    fingerprint: String,
-    files: usize,
-    left_out: Vec<String>,
-    passed: Vec<String>,
-    warned: Vec<String>,
-    failed: Vec<String>,
+    pub status: Status,
+    pub matches: bool,
+    pub signed: bool,
+    pub result: Claimed,
+    pub fingerprint: String,
+    pub files: usize,
+    pub left_out: Vec<String>,
+    pub passed: Vec<String>,
+    pub warned: Vec<String>,
+    pub failed: Vec<String>,
 }
 
 /// Tells whether a statement is about the present content. It runs nothing, and records no evidence.
-pub fn check_attestation(job: Job, typed: &dyn Typed, path: &str, json: bool) -> Result<Reply> {
+pub fn check(job: Job, typed: &dyn Typed, path: &str) -> Result<Answer> {
     let unusable =
         |cause: String| Error::invalid(format!("{}: {}", shown(job, path), shown(job, &cause)));
     let (subject, predicate) = parse(&typed.read_file(path)?).map_err(unusable)?;
@@ -86,7 +85,7 @@ pub fn check_attestation(job: Job, typed: &dyn Typed, path: &str, json: bool) ->
     let snapshot = portable_snapshot(job, &left_out)?;
     let matches = snapshot.fingerprint == subject.digest.sha256;
     let all_shown = |names: &[String]| names.iter().map(|name| shown(job, name)).collect();
-    let answer = Answer {
+    Ok(Answer {
         status: match predicate.result {
             _ if !matches => Status::Inconclusive,
             Claimed::Passed | Claimed::Warned if predicate.failed_tests.is_empty() => {
@@ -103,8 +102,7 @@ pub fn check_attestation(job: Job, typed: &dyn Typed, path: &str, json: bool) ->
         passed: all_shown(&predicate.passed_tests),
         warned: all_shown(&predicate.warned_tests),
         failed: all_shown(&predicate.failed_tests),
-    };
-    Ok(reply(json, &answer, show).exiting(answer.status.exit()))
+    })
 }
 
 fn parse(file: &[u8]) -> Result<(Subject, Predicate), String> {
@@ -134,38 +132,4 @@ fn parse(file: &[u8]) -> Result<(Subject, Predicate), String> {
         )),
         Some(subject) => Ok((subject, predicate)),
     }
-}
-
-fn show(answer: &Answer) -> String {
-    let (files, result) = (count(answer.files, "file"), word(answer.result));
-    let mut lines = Vec::new();
-    if answer.matches {
-        let style = if answer.status == Status::Passed {
-            GOOD
-        } else {
-            BAD
-        };
-        lines.push(format!(
-            "The statement is about this content ({files}), and says {}.",
-            paint(style, result)
-        ));
-        let lists = [
-            ("passed", &answer.passed),
-            ("warned", &answer.warned),
-            ("failed", &answer.failed),
-        ];
-        for (heading, names) in lists.into_iter().chain([("left out", &answer.left_out)]) {
-            lines.extend(names.iter().map(|name| format!("  {heading:<8}  {name}")));
-        }
-    } else {
-        let other = paint(WARN, "The statement is about other content");
-        lines.push(format!(
-            "{other}, and says nothing of this checkout ({files})."
-        ));
-    }
-    lines.push(
-        "It is unsigned: anyone can write such a file, so trust it only as far as its source."
-            .to_owned(),
-    );
-    lines.join("\n")
 }

@@ -3,7 +3,7 @@
 mod check;
 mod statement;
 
-pub use check::check_attestation;
+pub use check::{Answer, Claimed, check};
 use proctor_base::{Code, Error, Job, Result};
 use proctor_content::{Snapshot, Unknown, View};
 pub(crate) use statement::statement;

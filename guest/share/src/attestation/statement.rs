@@ -6,7 +6,7 @@ use proctor_ledger::{Contract, Criterion, Outcome, Status, Verdict};
 use serde_json::{Value, json};
 
 use super::{PREDICATE_TYPE, STATEMENT_TYPE, SUBJECT_NAME, portable_snapshot};
-use crate::export::Scrubber;
+use crate::scrub::Scrubber;
 use crate::{shown, word};
 
 pub(crate) fn statement(

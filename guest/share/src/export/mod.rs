@@ -1,19 +1,16 @@
 //! Export in two steps: a preview with a digest, then an approval that holds only for those very bytes.
 
 mod record;
-mod scrub;
-pub(crate) mod show;
 
 use std::collections::BTreeMap;
 
 use proctor_base::records::{Record, Table};
 use proctor_base::{Code, Error, Job, Result, digest, text};
-use proctor_cli::ExportFormat;
 use proctor_ledger::{Outcome, contracts};
-pub(crate) use scrub::Scrubber;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::scrub::{self, Scrubber};
 use crate::{attestation, word};
 
 /// Every class is listed, so that a reader sees a zero.
@@ -25,10 +22,15 @@ const CLASSES: [&str; 5] = [
     "unknown-sensitive",
 ];
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ExportFormat {
+    Jsonl,
+    InToto,
+}
+
 /// What an export would hold. Making one changes nothing.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Preview {
-    /// The contract.
     pub contract_id: String,
     /// `jsonl` or `in-toto`.
     pub format: &'static str,
@@ -51,7 +53,6 @@ pub struct Preview {
 pub struct Manifest {
     /// `olx-` and 16 hex digits.
     pub id: String,
-    /// The contract.
     pub contract_id: String,
     /// `jsonl` or `in-toto`.
     pub format: String,

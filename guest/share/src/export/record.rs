@@ -6,7 +6,7 @@ use proctor_base::{Code, Settings, digest, text};
 use proctor_ledger::{Contract, CriterionOutcome, Effort, Eligibility, Goal, Outcome, RouteTotal};
 use serde_json::{Value, json};
 
-use super::Scrubber;
+use crate::scrub::Scrubber;
 
 pub(super) fn line(
     settings: &Settings,

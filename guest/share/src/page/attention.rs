@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use maud::{Markup, html};
 use proctor_base::text::count;
 
-use super::timeline::{Story, anchor};
+use super::story::{Story, anchor};
 use super::{Look, Moment, Page, Status, Words};
 
 /// Calls in plain view under one notice. The rest are folded.

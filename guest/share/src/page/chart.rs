@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use maud::{Markup, html};
 
-use super::timeline::{Story, anchor};
+use super::story::{Story, anchor};
 use super::words::{day, time_of_day};
 use super::{Look, Moment, Status, Step};
 

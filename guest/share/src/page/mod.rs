@@ -5,6 +5,7 @@ mod chart;
 mod look;
 mod model;
 mod status;
+mod story;
 mod timeline;
 mod words;
 
@@ -12,7 +13,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use look::Look;
 pub use model::*;
-pub(crate) use status::of_status;
+pub use status::of_status;
 use words::Words;
 
 const STYLE: &str = include_str!("style.css");
@@ -23,7 +24,7 @@ const POLICY: &str =
 /// The whole HTML document.
 pub fn render(page: &Page) -> String {
     let words = Words::new(&page.home);
-    let story = timeline::Story::new(page);
+    let story = story::Story::new(page);
     let document = html! {
         (DOCTYPE)
         html lang="en" {

@@ -30,7 +30,7 @@ impl Page {
     }
 }
 
-pub(crate) fn of_status(job: Job, id: Option<&str>) -> Result<Page> {
+pub fn of_status(job: Job, id: Option<&str>) -> Result<Page> {
     let outcome = proctor_ledger::outcome(job, id)?;
     let since = outcome
         .contract

@@ -1,17 +1,11 @@
 use proctor_base::{Exit, Reply, Result};
-use proctor_testkit::TypedByHuman;
 use serde_json::json;
 
 use crate::Task;
 
 fn check(checkout: &Task, statement: impl ToString) -> Result<Reply> {
     checkout.write("../statement.json", statement.to_string());
-    proctor_share::check_attestation(
-        checkout.job("verb"),
-        &TypedByHuman(checkout),
-        "../statement.json",
-        false,
-    )
+    checkout.run(&["verify", "--attestation", "../statement.json"])
 }
 
 fn other_checkout() -> Task {
@@ -152,14 +146,7 @@ fn a_statement_can_be_kept_in_the_checkout_that_it_is_about() {
     let (task, checkout) = (Task::new(), other_checkout());
     task.agent_runs("make check", 0);
     checkout.write("proof/statement.json", task.content("in-toto").to_string());
-    let check = || {
-        proctor_share::check_attestation(
-            checkout.job("verb"),
-            &TypedByHuman(&checkout),
-            "proof/statement.json",
-            false,
-        )
-    };
+    let check = || checkout.run(&["verify", "--attestation", "proof/statement.json"]);
     assert!(check().is_ok_and(
         |reply| reply.exit == Exit::Success && reply.stdout.contains("left out  proof/")
     ));

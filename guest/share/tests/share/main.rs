@@ -9,7 +9,6 @@ use std::cell::Cell;
 use std::ops::Deref;
 
 use proctor_base::{Reply, Result};
-use proctor_cli::{Cli, Verb};
 use proctor_ledger::{Call, CallResult, Event, EventKind, Usage};
 use proctor_testkit::{Machine, TypedByHuman};
 use serde_json::Value;
@@ -40,19 +39,7 @@ impl Task {
 
     fn run(&self, words: &[&str]) -> Result<Reply> {
         let words: Vec<_> = words.iter().map(|word| word.to_string()).collect();
-        let Cli { json, verb } = Cli::from_arguments(&words).unwrap();
-        match verb {
-            Verb::Share(verb) => {
-                proctor_share::run_verb(self.job("verb"), &TypedByHuman(self), verb, json)
-            }
-            Verb::Ledger(verb) => proctor_app::commands::ledger::run_verb(
-                self.job("verb"),
-                &TypedByHuman(self),
-                verb,
-                json,
-            ),
-            other => panic!("{other:?}"),
-        }
+        proctor_app::commands::run_verb(self.job("verb"), &TypedByHuman(self), &words)
     }
 
     fn text(&self, words: &[&str]) -> String {

@@ -1,8 +1,7 @@
 //! The cost report as a table.
 
 use proctor_base::text::{FAINT, STRONG, paint};
-
-use super::{Line, Report, Reviews, Sum};
+use proctor_share::cost::{Line, Report, Reviews, Sum};
 
 const HEADINGS: [&str; 7] = ["", "tokens", "calls", "input", "cache", "output", "money"];
 

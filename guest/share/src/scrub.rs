@@ -9,11 +9,11 @@ const PATH_MASK: &str = "[REDACTED:path]";
 /// Cleans free text, and remembers what it let through for the preview.
 pub(crate) struct Scrubber<'a> {
     home: &'a str,
-    pub(super) released: Vec<String>,
+    pub(crate) released: Vec<String>,
 }
 
 impl<'a> Scrubber<'a> {
-    pub(super) fn new(home: &'a str) -> Self {
+    pub(crate) fn new(home: &'a str) -> Self {
         Self {
             home,
             released: Vec::new(),
@@ -33,7 +33,7 @@ impl<'a> Scrubber<'a> {
 }
 
 /// The kind of each mask in `text`.
-pub(super) fn masks(text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn masks(text: &str) -> impl Iterator<Item = &str> {
     let is_kind = |kind: &&str| {
         kind.bytes()
             .all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
@@ -44,7 +44,7 @@ pub(super) fn masks(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The sensitivity class of cleaned text. What matched no rule is not thereby safe.
-pub(super) fn class(clean: &str) -> &'static str {
+pub(crate) fn class(clean: &str) -> &'static str {
     match masks(clean)
         .map(|kind| kind == "path" || proctor_redact::is_personal(kind))
         .min()

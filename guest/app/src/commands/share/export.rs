@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use proctor_base::text::{FAINT, GOOD, STRONG, count, paint, timestamp};
-
-use super::{Manifest, Preview};
+use proctor_share::{Manifest, Preview};
 
 pub(crate) fn preview(preview: &Preview) -> String {
     let Preview {

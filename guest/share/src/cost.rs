@@ -1,7 +1,5 @@
 //! What the agent and the reviewer spent. A count and a guess are never added together.
 
-mod show;
-
 use std::collections::BTreeMap;
 
 use proctor_base::settings::Price;
@@ -9,65 +7,64 @@ use proctor_base::{Job, Result};
 use proctor_ledger::{RouteTotal, Usage};
 use proctor_review::Tokens;
 use serde::Serialize;
-pub(crate) use show::show;
 
 use crate::shown;
 
 const TOKENS_PER_PRICE: f64 = 1_000_000.0;
 
 #[derive(Serialize)]
-pub(crate) struct Report {
-    contract: Option<ContractCost>,
+pub struct Report {
+    pub contract: Option<ContractCost>,
     /// All that was spent in the workspace, the contract's share included.
-    workspace: WorkspaceCost,
+    pub workspace: WorkspaceCost,
 }
 
 #[derive(Serialize)]
-struct ContractCost {
-    id: String,
-    agent: Vec<Line>,
+pub struct ContractCost {
+    pub id: String,
+    pub agent: Vec<Line>,
 }
 
 #[derive(Serialize)]
-struct WorkspaceCost {
-    agent: Vec<Line>,
-    reviewer: Vec<Line>,
-    reviews: Reviews,
+pub struct WorkspaceCost {
+    pub agent: Vec<Line>,
+    pub reviewer: Vec<Line>,
+    pub reviews: Reviews,
     /// By currency, of the lines that have a price.
-    money: BTreeMap<String, Sum>,
+    pub money: BTreeMap<String, Sum>,
 }
 
 #[derive(Serialize)]
-struct Reviews {
-    calls: u64,
-    settled_without_model: u64,
-    share_without_model: Option<f64>,
+pub struct Reviews {
+    pub calls: u64,
+    pub settled_without_model: u64,
+    pub share_without_model: Option<f64>,
 }
 
 #[derive(Default, Serialize)]
-struct Sum {
-    exact: f64,
-    estimated: f64,
+pub struct Sum {
+    pub exact: f64,
+    pub estimated: f64,
 }
 
 /// The exact or the estimated tokens of one route.
 #[derive(Serialize)]
-struct Line {
-    calls: u64,
+pub struct Line {
+    pub calls: u64,
     #[serde(flatten)]
-    usage: Usage,
-    money: Option<Money>,
+    pub usage: Usage,
+    pub money: Option<Money>,
 }
 
 #[derive(Serialize)]
-struct Money {
-    amount: f64,
-    currency: String,
+pub struct Money {
+    pub amount: f64,
+    pub currency: String,
     /// Cache tokens, where the price row has no price for them.
-    unpriced_tokens: u64,
+    pub unpriced_tokens: u64,
 }
 
-pub(crate) fn report(job: Job, id: Option<&str>) -> Result<Report> {
+pub fn report(job: Job, id: Option<&str>) -> Result<Report> {
     let lines = |routes: Vec<RouteTotal>| {
         routes
             .into_iter()

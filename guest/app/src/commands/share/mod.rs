@@ -1,0 +1,69 @@
+//! The subcommands that show and share a result.
+
+mod attestation;
+mod cost;
+mod export;
+
+use proctor_base::ports::Typed;
+use proctor_base::{Job, Reply, Result};
+use proctor_cli::{Export, ShareVerb};
+use proctor_ledger::write_output;
+use proctor_share::{ExportFormat, page, shown};
+
+pub(super) fn run_verb(job: Job, typed: &dyn Typed, verb: ShareVerb, json: bool) -> Result<Reply> {
+    Ok(match verb {
+        ShareVerb::Export(arguments) => run_export(job, typed, arguments, json)?,
+        ShareVerb::Exports { id } => {
+            let manifests = proctor_share::list_exports(job, id.as_deref())?;
+            Reply::of(&manifests, json, |all| export::list(all))
+        }
+        ShareVerb::Cost { id } => {
+            let report = proctor_share::cost::report(job, id.as_deref())?;
+            Reply::of(&report, json, cost::show)
+        }
+    })
+}
+
+fn run_export(job: Job, typed: &dyn Typed, arguments: Export, json: bool) -> Result<Reply> {
+    let id = arguments.id.as_deref();
+    let format = match arguments.format {
+        proctor_cli::ExportFormat::Jsonl => ExportFormat::Jsonl,
+        proctor_cli::ExportFormat::InToto => ExportFormat::InToto,
+    };
+    let Some((digest, path)) = arguments.approve.zip(arguments.out) else {
+        let preview = proctor_share::preview_export(job, id, format)?;
+        return Ok(Reply::of(&preview, json, export::preview));
+    };
+    let mut stderr = String::new();
+    let write = |content: &str| write_output(job, typed, &path, content).map(|note| stderr = note);
+    let manifest = proctor_share::approve_export(job, id, format, &digest, write)?;
+    let reply = Reply::of(&manifest, json, |manifest| {
+        export::written(manifest, &shown(job, &path))
+    });
+    Ok(Reply { stderr, ..reply })
+}
+
+pub(super) fn check_attestation(
+    job: Job,
+    typed: &dyn Typed,
+    path: &str,
+    json: bool,
+) -> Result<Reply> {
+    let answer = proctor_share::attestation::check(job, typed, path)?;
+    Ok(Reply::of(&answer, json, attestation::show).exiting(answer.status.exit()))
+}
+
+/// Writes the page of a contract or, if there is none, of the workspace's checks. Returns what to say on standard error.
+pub(super) fn write_status_page(
+    job: Job,
+    typed: &dyn Typed,
+    id: Option<&str>,
+    path: &str,
+) -> Result<String> {
+    write_page(job, typed, path, &page::render(&page::of_status(job, id)?))
+}
+
+fn write_page(job: Job, typed: &dyn Typed, path: &str, html: &str) -> Result<String> {
+    let note = write_output(job, typed, path, html)?;
+    Ok(format!("Wrote the page to {}\n{note}", shown(job, path)))
+}
