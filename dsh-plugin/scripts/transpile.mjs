@@ -2,9 +2,10 @@
 import fs from "node:fs";
 import path from "node:path";
 import { transpileBytes } from "@bytecodealliance/jco-transpile";
+import limits from "../../wit/limits.json" with { type: "json" };
 
-/** 512 MiB, as in the runner. */
-const MAX_MEMORY_PAGES = 8192;
+const PAGE_BYTES = 65536;
+const MAX_MEMORY_PAGES = limits.MAX_MEMORY_BYTES / PAGE_BYTES;
 const PREAMBLE_BYTES = 8;
 const MEMORY_SECTION = 5;
 const HAS_MAXIMUM = 1;

@@ -1,40 +1,65 @@
-// The plugin: `dsh/` joins DSH's seams to the component, which `host/` runs. Every decision is the component's.
+// The plugin: `dsh/` joins DSH's extension points to the component, which `host/` runs. The component decides.
 import type { Context } from "./dsh/api.js";
-import { Gate } from "./dsh/gate.js";
+import { FallbackGate, Gate } from "./dsh/gate.js";
 import { Ledger } from "./dsh/ledger.js";
 import { SessionLogs } from "./dsh/log.js";
 import { Observer } from "./dsh/observer.js";
-import { registerOutcomeCommand, withholdOutcomesFromTelemetry } from "./dsh/outcome-command.js";
+import { registerOutcomeCommand } from "./dsh/outcome-command.js";
 import { outcomeLoop } from "./dsh/outcome-loop.js";
-import { offerPreset } from "./dsh/preset.js";
-import { requireSupport } from "./dsh/versions.js";
+import { offerPreset, PRESET } from "./dsh/preset.js";
+import { withholdOutcomes } from "./dsh/privacy.js";
+import { adapterFor } from "./dsh/versions.js";
+import { messageOf } from "./host/boundary.js";
 import { Host } from "./host/host.js";
 
 export const name = "proctor";
-export const inject = ["sessions", "tools", "llm", "permissionPresets"];
 
-/** `config` has the keys of `config.toml`, and wins over it. */
+/** Not exported as `inject`: DSH would run on without this plugin if one of them were missing. */
+const SERVICES = ["sessions", "tools", "llm", "permissionPresets"] as const;
+
+/** `config` has the keys of `config.toml`, and wins over it. This never throws, as DSH would only print a warning. */
 export async function apply(ctx: Context, config: unknown): Promise<void> {
-  requireSupport(ctx);
-  const host = await Host.load({ overrides: config });
-  // Bad settings stop DSH here, with the key named, and not at the agent's first call.
-  await host.settings();
+  const fallback = new FallbackGate(ctx, () => missingService(ctx));
+  withholdOutcomes(ctx);
+  const host = await Host.load({ overrides: config }).catch((error) => fallback.fail(error));
+  if (!host) return;
+  // Bad settings do not stop the start: each review reads them again, and denies until they are mended.
+  await host.settings().catch((error) => console.error(`proctor: ${messageOf(error)}`));
 
-  const logs = new SessionLogs(ctx);
-  const observer = new Observer(ctx, host, logs);
-  const ledger = new Ledger(ctx, host, observer);
-  const unloading = new AbortController();
+  let observer: Observer | undefined;
   ctx.effect(() => async () => {
-    unloading.abort();
-    await observer.settled();
+    await observer?.settled();
     await host.close();
   });
+  await ctx.inject(SERVICES, (scope) => {
+    try {
+      observer = mount(scope, host);
+      scope.effect(() => fallback.suspend());
+    } catch (error) {
+      fallback.fail(error);
+    }
+  });
+}
 
-  offerPreset(ctx, () => host.lastSettings?.review.autoEnableNewSessions === true);
+function mount(ctx: Context, host: Host): Observer {
+  const adapter = adapterFor(ctx);
+  const logs = new SessionLogs(ctx, adapter);
+  const observer = new Observer(ctx, adapter, host, logs);
+  const ledger = new Ledger(ctx, host, observer);
+
+  offerPreset(ctx, adapter, () => host.lastSettings?.review.autoEnableNewSessions !== false);
   // The observer waits for the ledger before a call runs, so it goes first, and the gate has the last word.
   observer.mount();
-  new Gate(ctx, host, logs, unloading.signal).mount();
+  new Gate(ctx, adapter, host, logs).mount();
   ctx.provide("outcomeLoop", outcomeLoop(ctx, ledger));
   ctx.inject(["commands"], (scope) => registerOutcomeCommand(scope, ledger));
-  withholdOutcomesFromTelemetry(ctx);
+  return observer;
+}
+
+function missingService(ctx: Context): string {
+  const missing = SERVICES.find((service) => !ctx.get(service));
+  if (!missing) return "Proctor has not started";
+  const cause = `DSH's \`${missing}\` service is not running`;
+  if (missing !== "permissionPresets") return cause;
+  return `${cause}. If the profile's cordis.patch.yml says \`defaultPreset: ${PRESET}\`, remove that line`;
 }

@@ -1,4 +1,4 @@
-// The hostile component against this host's capabilities. The runner answers the same `cases.json`.
+// The hostile component against this host's capabilities. The native host answers the same `cases.json`.
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import test from "node:test";

@@ -2,13 +2,15 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import { BREAK, FIX, RUN_TESTS } from "../../tests/support/scratch.mjs";
-import { Dsh, Session, until } from "./support/dsh.mjs";
+import { Dsh, until } from "./support/dsh.mjs";
 import { ALLOW, bash, deny, heldVerdict } from "./support/model.mjs";
 
 const PRESET = "codex-auto-approval";
+const AUTO_REVIEW = { insert: [{ id: "auto-review", name: "@deepseek-ai/dsh-experimental-auto-review" }] };
+const REWRITE_MS = 20_000;
 
 test("headless", async (t) => {
-  const dsh = await Dsh.install(t, "headless");
+  const dsh = await new Dsh().install(t, "headless");
   const { model, scratch } = dsh;
 
   await t.test("the package alone reviews calls, and `proctor status` shows the work", async () => {
@@ -26,53 +28,85 @@ test("headless", async (t) => {
     assert.deepEqual([scratch.exists("read-only"), model.reviews.length], [false, 0]);
   });
 
-  await t.test("an unknown key in the plugin's config stops DSH, by name", async () => {
-    dsh.patch([{ id: "proctor", config: { review: { triag: "off" } } }]);
-    const { code, stderr } = await dsh.headless(model.task("Nothing"));
-    assert.notEqual(code, 0);
+  await t.test("with a typo in config.toml from the start, calls are denied with the cause", async () => {
+    scratch.configure('[review]\ntriag = "off"');
+    const task = model.task("Write", bash("touch typo"));
+    const { stderr } = await dsh.headless(task);
     assert.match(stderr, /triag/);
+    assert.match(task.heard(), /CODEX_AUTO_REVIEW_FAILED.*triag/s);
+    assert.ok(!scratch.exists("typo"));
+    scratch.configure("");
+  });
+
+  await t.test("if the preset was made the default by hand, calls are denied with the remedy", async () => {
+    dsh.patch([{ id: "permission", config: { defaultPreset: PRESET } }]);
+    const task = model.task("Write", bash("touch by-hand"));
+    await dsh.headless(task);
+    assert.match(task.heard(), /CODEX_AUTO_REVIEW_FAILED.*remove that line/s);
+    assert.ok(!scratch.exists("by-hand"));
   });
 });
 
 test("web", async (t) => {
-  const dsh = await Dsh.install(t, "web");
+  const dsh = await new Dsh().install(t, "web");
   const { model, scratch } = dsh;
+  dsh.patch([AUTO_REVIEW]);
   await dsh.serve({ DSH_PERMISSION_MODE: "danger-full-access" });
-  const [worker, chooser, wasReadOnly] = [await dsh.session(), await dsh.session(), await dsh.session()];
-  // DSH's watcher drops a change that closely follows another, so the patch is written until it takes.
-  const setLoaded = (loaded) =>
-    until(async () => {
-      if ((await chooser.probe("loaded")) === loaded) return true;
-      dsh.patch([{ id: "proctor", disabled: !loaded }]);
-      return false;
+  const [worker, chooser, wasReadOnly, wasAuto] = await Promise.all([1, 2, 3, 4].map(() => dsh.session()));
+  // DSH applies a patch once the file has been still, and may miss a change, so it is written until it takes.
+  const setLoaded = (loaded) => {
+    let writtenAt = 0;
+    return until(async () => {
+      if (Date.now() - writtenAt > REWRITE_MS) {
+        dsh.patch([AUTO_REVIEW, { id: "proctor", disabled: !loaded }]);
+        writtenAt = Date.now();
+      }
+      return (await chooser.probe("loaded")) === loaded;
     });
+  };
 
   await t.test("a new session starts in the preset, beside the stock ones", async () => {
     const { text } = await worker.command("/permission");
     assert.equal(
       text,
-      `current preset ${PRESET} (available: read-only, workspace-write, danger-full-access, ${PRESET})`,
+      `current preset ${PRESET} (available: read-only, workspace-write, danger-full-access, ${PRESET}, auto)`,
     );
   });
 
-  await t.test("unloading ends a review, restores earlier presets but never full access, and undoes all", async () => {
-    await wasReadOnly.command("/permission read-only");
-    await wasReadOnly.command(`/permission ${PRESET}`);
-    const held = heldVerdict();
-    const turn = worker.run(model.task("Make a file", bash("touch unloading")), held.verdict);
-    await held.asked;
-    await setLoaded(false);
-    await turn;
-    assert.ok(!scratch.exists("unloading"));
-    assert.deepEqual([await worker.preset(), await wasReadOnly.preset()], ["workspace-write", "read-only"]);
-    assert.doesNotMatch((await worker.command("/permission")).text, new RegExp(PRESET));
+  await t.test("the preset cannot be saved as DSH's default, though a stock one can", async () => {
+    const { options, defaultOptions } = await dsh.rpc("permissionPresets/catalog", { args: {} });
+    const offers = (choices) => choices.some(({ value }) => value === PRESET);
+    assert.deepEqual([offers(options), offers(defaultOptions)], [true, false]);
+    const save = (defaultPreset) =>
+      dsh.rpc("settings/update", { args: { ns: "permission", patch: { defaultPreset } } });
+    await assert.rejects(save(PRESET), /cannot be saved/);
+    await save("danger-full-access");
   });
+
+  await t.test(
+    "unloading ends a review, restores earlier presets but never unreviewed full access, and undoes all",
+    async () => {
+      await wasReadOnly.command("/permission read-only");
+      await wasAuto.command("/permission auto");
+      for (const session of [wasReadOnly, wasAuto]) await session.command(`/permission ${PRESET}`);
+      const held = heldVerdict();
+      const turn = worker.run(model.task("Make a file", bash("touch unloading")), held.verdict);
+      await held.asked;
+      await setLoaded(false);
+      await turn;
+      assert.ok(!scratch.exists("unloading"));
+      const presets = await Promise.all([worker, wasReadOnly, wasAuto].map((session) => session.preset()));
+      assert.deepEqual(presets, ["workspace-write", "read-only", "auto"]);
+      assert.doesNotMatch((await worker.command("/permission")).text, new RegExp(PRESET));
+    },
+  );
 
   await t.test("what happened while the plugin was away is replayed, once", async () => {
     await worker.run(model.task("Test", bash(RUN_TESTS)));
     await setLoaded(true);
     const replayed = await worker.status();
     assert.match(JSON.stringify(replayed.checks), new RegExp(RUN_TESTS));
+    assert.equal(replayed.status, "passed");
     await setLoaded(false);
     await setLoaded(true);
     assert.deepEqual((await worker.status()).effort, replayed.effort);
@@ -104,9 +138,8 @@ test("web", async (t) => {
 
   await t.test("a fork keeps its source's choice", async () => {
     await chooser.run(model.task("Say something"));
-    const fork = async ({ id }) => new Session(dsh, (await dsh.rpc("session.fork", { sessionId: id })).sessionId);
     assert.deepEqual(
-      [await (await fork(worker)).preset(), await (await fork(chooser)).preset()],
+      [await (await worker.fork()).preset(), await (await chooser.fork()).preset()],
       [PRESET, "workspace-write"],
     );
   });

@@ -8,13 +8,13 @@ const FAILED = /CODEX_AUTO_REVIEW_FAILED/;
 const ESCALATED = { sandbox_permissions: "danger-full-access", justification: "the file is outside the workspace" };
 
 test("the reviewer", async (t) => {
-  const dsh = await Dsh.install(t, "web");
+  const dsh = await new Dsh().install(t, "web");
   const { model, scratch } = dsh;
   await dsh.serve();
-  const scenario = (name, run, settings = "") =>
+  const scenario = (name, run, { settings = "", agentPreset } = {}) =>
     t.test(name, async () => {
       scratch.configure(`[review]\n${settings}`);
-      await run(await dsh.session());
+      await run(await dsh.session(agentPreset));
     });
   const reviewed = (number) =>
     model.reviews
@@ -56,7 +56,7 @@ test("the reviewer", async (t) => {
       assert.equal(messages.at(-1).tool_call_id, messages.at(-2).tool_calls[0].id);
       assert.match(messages.at(-1).content, /Areas of shapes/);
     },
-    'reviewerProvider = "deepseek-official"\nreviewerModel = "deepseek-v4-pro"',
+    { settings: 'reviewerProvider = "deepseek-official"\nreviewerModel = "deepseek-v4-pro"' },
   );
 
   await scenario(
@@ -74,19 +74,65 @@ test("the reviewer", async (t) => {
         [true, false, false],
       );
       assert.match(task.heard(), /all is well.*The inner call is unwanted/s);
+      assert.equal((await session.run(model.task("The next turn works"))).kind, "completed");
     },
+    { agentPreset: "ptc" },
   );
 
   await scenario("a sub-agent's call is reviewed, and it keeps its own policy", async (session) => {
     const child = model.task("Child's task", bash("touch child-approved"), bash("touch child-denied"));
-    const delegate = call("subagent", { description: "a child", prompt: child.prompt, run_in_background: false });
+    const delegate = call("subagent", { description: "a child", prompt: child.prompt });
     await session.probe("decisions");
     await session.run(model.task("The human's words", delegate), ALLOW, ALLOW, deny("Not the child's task"));
+    await until(() => child.requests.length === 3);
     assert.deepEqual([scratch.exists("child-approved"), scratch.exists("child-denied")], [true, false]);
     assert.match(child.heard(), /Approval prompts are disabled.*Not the child's task/s);
     assert.match(reviewed(-1), /The human's words.*Child's task/s);
     const { sessionId, rootSessionId } = (await session.probe("decisions")).at(-1);
     assert.deepEqual([sessionId === session.id, rootSessionId], [false, session.id]);
+  });
+
+  await scenario("a parent's later message is its child's instruction", async (session) => {
+    const child = model.task("Wait for more");
+    const more = model.task("Now create the file relayed", bash("touch relayed"));
+    const relay = async ({ messages }) => {
+      await until(() => child.requests.length > 0);
+      const [agent_id] = /[\da-f]{8}-[\da-f-]{27}/.exec(messages.findLast(({ role }) => role === "tool").content);
+      return call("send_message", { agent_id, message: more.prompt });
+    };
+    const delegate = call("subagent", { description: "a child", prompt: child.prompt });
+    await session.run(model.task("Delegate", delegate, relay), ALLOW, ALLOW, ALLOW);
+    await until(() => scratch.exists("relayed"));
+    assert.equal(sourceOf("Now create the file relayed"), "parent");
+  });
+
+  await scenario("the user's answer to a question is an instruction", async (session) => {
+    const question = {
+      id: "q",
+      question: "May I create the file?",
+      options: [{ label: "Create it" }, { label: "No" }],
+    };
+    const task = model.task("Ask first", call("ask_user_question", { questions: [question] }), bash("touch answered"));
+    const turn = session.run(task, ALLOW);
+    await dsh.answerPrompt({ answers: [{ id: "q", selected: ["Create it"] }] });
+    await turn;
+    assert.equal(sourceOf("I answer"), "user");
+  });
+
+  await scenario("a call is judged in the folder that the session or its sub-agent has moved to", async (session) => {
+    scratch.write("../.aws/credentials", "made up for this test");
+    const [aws, search] = [scratch.path("../.aws"), call("grep", { pattern: "made up" })];
+    const byCall = () => (/"?tool"?\W+grep/.test(reviewed(-1)) ? deny("These are credentials") : ALLOW);
+    const child = model.task("Search as a child", search);
+    const delegate = call("subagent", { description: "a child", prompt: child.prompt, cwd: aws });
+    await session.run(model.task("Delegate", delegate), byCall, byCall);
+    await until(() => child.requests.length === 2);
+    assert.match(child.heard(), /These are credentials/);
+
+    const task = model.task("Search", search, call("working_directory", { cd: aws }), search);
+    await (await dsh.session()).run(task, byCall, byCall);
+    assert.match(task.heard(), /No matches.*These are credentials/s);
+    assert.ok(reviewed(-1).includes(`"${aws}"`), "the model is told the folder");
   });
 
   await scenario("an instruction still authorizes after compaction", async (session) => {
@@ -116,7 +162,7 @@ test("the reviewer", async (t) => {
       assert.ok(!scratch.exists("silent"));
       assert.match(task.heard(), FAILED);
     },
-    "reviewTimeoutMs = 500",
+    { settings: "reviewTimeoutMs = 500" },
   );
 
   await scenario(
@@ -131,7 +177,7 @@ test("the reviewer", async (t) => {
       const forged = await session.probe("forge", "read", { file_path: "README.md" });
       assert.match(forged.error.message, /CODEX_AUTO_REVIEW_FAILED.*not part of the current step/s);
     },
-    'technicalFailureMode = "ask-user"\nmaxAttempts = 1',
+    { settings: 'technicalFailureMode = "ask-user"\nmaxAttempts = 1' },
   );
 
   await scenario("three denials end the turn, and queued input is kept", async (session) => {
@@ -148,7 +194,7 @@ test("the reviewer", async (t) => {
     const held = heldVerdict();
     const turn = session.run(model.task("Make a file", bash("touch cancelled")), held.verdict);
     await held.asked;
-    await dsh.rpc("session.cancel", { sessionId: session.id });
+    await dsh.request("session/cancel", { sessionId: session.id });
     assert.equal((await turn).kind, "aborted");
     held.give(ALLOW);
     await session.run(model.task("Make another", bash("touch after-cancelling")), ALLOW);

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use proctor_base::limits;
 use proctor_base::{Reply, Result, Settings};
 use proctor_cli::Client;
 use wasmtime::Store;
@@ -29,9 +30,9 @@ pub struct TimeLimits {
 impl Default for TimeLimits {
     fn default() -> Self {
         Self {
-            review: Duration::from_secs(15),
-            event: Duration::from_secs(45),
-            verb: Duration::from_secs(600),
+            review: Duration::from_millis(limits::REVIEW_TIME_LIMIT_MS),
+            event: Duration::from_millis(limits::EVENT_TIME_LIMIT_MS),
+            verb: Duration::from_millis(limits::SUBCOMMAND_TIME_LIMIT_MS),
         }
     }
 }

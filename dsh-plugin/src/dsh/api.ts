@@ -1,4 +1,4 @@
-// The part of DSH that this plugin uses. It imports none of DSH's packages, whose exports change between versions.
+// The part of DSH 0.2 that this plugin uses. It imports none of DSH's packages, whose exports change between versions.
 
 export interface SessionEvent {
   readonly type: string;
@@ -9,9 +9,8 @@ export interface SessionEvent {
 export interface Session {
   readonly id: string;
   readonly header: { readonly cwd?: string; readonly parentSession?: string; readonly origin?: string };
-  /** Up to 0.1.5. */
-  readonly events?: readonly SessionEvent[];
-  /** From 0.1.6. */
+  /** How many events a fork copied from its source. */
+  readonly inheritedEventCount?: number;
   snapshotEvents?(): readonly SessionEvent[];
   append(type: string, data: object): void;
   requestHeader(): { readonly config: ModelRoute } | undefined;
@@ -29,7 +28,8 @@ export type Block =
 
 export interface Message {
   id: string;
-  role: "user" | "assistant";
+  role: "user" | "assistant" | "tool";
+  toolCallId?: string;
   content: Block[];
   source: { kind: string; [detail: string]: unknown };
 }
@@ -57,7 +57,6 @@ export interface Execution {
   readonly signal: AbortSignal;
   /** Set on a call by a `run_code` program. */
   readonly parent?: symbol;
-  /** From 0.1.6. */
   readonly schema?: ToolSchema;
 }
 
@@ -86,7 +85,8 @@ export interface Presets {
   /** Private to DSH, which has no public way to add a preset. */
   presets: Record<string, PresetSpec>;
   readonly names: readonly string[];
-  current(subject: Session | readonly SessionEvent[]): string;
+  catalog?(): { defaultOptions: { value: string }[] };
+  current(session: Session): string;
   set(session: Session, name: string): void;
 }
 
@@ -129,7 +129,7 @@ export interface Confined {
 }
 
 export interface Sandbox {
-  confine(argv: readonly string[], policy: { mode: string; workspaceRoot: string }): Confined;
+  confine(argv: readonly string[], policy: { mode: string; workspaceRoot: string }): Promise<Confined>;
 }
 
 export interface Command {
@@ -141,7 +141,31 @@ export interface Command {
 }
 
 export interface TelemetryRecord {
-  readonly body: unknown;
+  readonly body?: SessionEvent["data"];
+}
+
+/** The fields that DSH adds to each request to DeepSeek. */
+export interface RequestExtensions {
+  prepare(request: object): Promise<{ fields: { dsh_session_log?: { events: SessionEvent[] } } }>;
+}
+
+/** Saves the settings page's changes in the profile. */
+export interface ConfigEditor {
+  edit(row: object, change: (...configs: object[]) => { defaultPreset?: string }): Promise<void>;
+}
+
+/** What differs between the versions of DSH. */
+export interface Adapter {
+  /** Copies the whole log, so it is not for use on each call. */
+  events(session: Session): readonly SessionEvent[];
+  inheritedEvents(session: Session): number;
+  preset(session: Session): string;
+  /** The folder in which the agent's next call starts. */
+  workingDirectory(agent: Agent, signal?: AbortSignal): Promise<string>;
+  readonly pluginSource: Message["source"];
+  toolAnswer(toolCallId: string, content: Block[]): Pick<Message, "role" | "toolCallId" | "content">;
+  /** Reports all of a session's ratings at each change, where the log does not hold them. */
+  onRatings(listener: (session: Session, items: unknown) => void): void;
 }
 
 interface Events {
@@ -153,7 +177,6 @@ interface Events {
   "tools/result"(execution: Execution): void;
   "approval/request"(request: ApprovalRequest, next: () => Promise<string>): Promise<string>;
   "agent/turn-stopping"(stop: { agent: Agent; turn: number; signal: AbortSignal }): Promise<void>;
-  "domain/changed"(change: { domain: string; key: string; value?: unknown }): void;
   "session-telemetry/record"(record: TelemetryRecord, next: () => TelemetryRecord): TelemetryRecord;
 }
 
@@ -167,11 +190,15 @@ export interface Context {
   readonly permissionPresets: Presets;
   readonly llm: Llm;
   readonly commands: { register(command: Command): void };
+  readonly configEditor: ConfigEditor;
+  readonly deepseekLlmApiExtensions: RequestExtensions;
   readonly root: { readonly fiber: { readonly state: number } };
   readonly logger: { warn(format: string, text: string): void };
   get(service: "sandbox"): Sandbox | undefined;
+  get(service: "workingDirectory"): { ensure(agent: Agent, signal?: AbortSignal): Promise<string> } | undefined;
+  get(service: string): object | undefined;
   provide(service: string, value: object): void;
-  inject(services: string[], apply: (ctx: Context) => void): void;
+  inject(services: readonly string[], apply: (ctx: Context) => void): PromiseLike<unknown>;
   on<Name extends keyof Events>(name: Name, listener: Events[Name], options?: { prepend: boolean }): void;
   emit(name: string, payload?: object): void;
   effect(start: () => () => unknown): void;

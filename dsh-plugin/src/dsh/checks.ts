@@ -1,33 +1,33 @@
 // Runs a granted check in DSH's sandbox.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { closeSync } from "node:fs";
 import fs from "node:fs/promises";
 import os from "node:os";
 import path from "node:path";
 import { type Checks, messageOf, Refusal } from "../host/boundary.js";
 import type { Check, Services } from "../host/protocol.js";
+import { CHECKS } from "../host/shared.js";
 import { timerSafe } from "../host/thread.js";
-import { splitWords } from "../host/words.js";
+import { splitCommandLine } from "../host/words.js";
 import type { Sandbox } from "./api.js";
+import { type Launch, tighten, writableParts } from "./bubblewrap.js";
 
-const INHERITED = ["PATH", "HOME", "LANG", "LC_ALL", "TZ", "SHELL", "USER", "LOGNAME"];
 /** Like a shell, bubblewrap reports signal N as exit code 128 + N. */
 const SIGNAL_BASE = 128;
 const LAST_SIGNAL = 31;
 /** A process that has left the check's group may hold its output open. */
 const OUTPUT_GRACE_MS = 1000;
-const NO_SANDBOX =
-  "DSH's sandbox closes neither the network nor your credentials to a check; `proctor verify` in a terminal does";
+const NO_SANDBOX = "without bubblewrap, DSH's sandbox leaves the network and your credentials open to a check";
 
 export function checkServices(sandbox: Sandbox | undefined): Services {
   return {
     async run(check, signal) {
-      if (!check.settings.allowUnsandboxed) throw new Refusal({ tag: "no-sandbox", val: NO_SANDBOX });
       const temp = await fs.mkdtemp(path.join(os.tmpdir(), "proctor-"));
       try {
         return await runConfined(sandbox, check, temp, signal);
       } catch (error) {
-        throw new Refusal({ tag: "not-started", val: messageOf(error) });
+        throw error instanceof Refusal ? error : new Refusal({ tag: "not-started", val: messageOf(error) });
       } finally {
         await fs.rm(temp, { recursive: true, force: true });
       }
@@ -36,14 +36,16 @@ export function checkServices(sandbox: Sandbox | undefined): Services {
 }
 
 async function runConfined(sandbox: Sandbox | undefined, check: Check, temp: string, signal: AbortSignal) {
-  const words = splitWords(check.line);
-  const confined = sandbox?.confine(words, { mode: "workspace-write", workspaceRoot: check.root });
-  const argv = confined?.argv ?? words;
-  const inBubblewrap = confined !== undefined && argv[0] === "bwrap";
-  // Its own namespaces take the network from the check, and let no process outlive it.
-  if (inBubblewrap) argv.splice(argv.indexOf("--"), 0, "--unshare-all", "--bind", temp, temp);
+  const words = splitCommandLine(check.line);
+  check.writable.forEach(writableParts);
+  const waived = check.settings.allowUnsandboxed;
+  const policy = { mode: waived ? "workspace-write" : "read-only", workspaceRoot: check.root };
+  const confined = await sandbox?.confine(words, policy);
+  const inBubblewrap = confined?.argv[0] === "bwrap";
+  if (!inBubblewrap && !waived) throw new Refusal({ tag: "no-sandbox", val: NO_SANDBOX });
 
-  const run = await runToEnd(argv, check, temp, signal);
+  const launch = inBubblewrap ? tighten(confined.argv, check, temp) : { argv: confined?.argv ?? words, files: [] };
+  const run = await runToEnd(launch, check, temp, signal);
   const code = run.ending.tag === "exited" ? run.ending.val : 0;
   const lastLine = run.output.toString().trimEnd().split("\n").at(-1) ?? "";
   const complaints = confined?.runnerFailureRules.flatMap((rule) => rule.fatalSignatures) ?? [];
@@ -54,21 +56,19 @@ async function runConfined(sandbox: Sandbox | undefined, check: Check, temp: str
   return { ...run, sandbox: confined ? "dsh" : "none" };
 }
 
-async function runToEnd(
-  [program = "", ...args]: string[],
-  { root, settings }: Check,
-  temp: string,
-  signal: AbortSignal,
-) {
-  const env = { ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])), TMPDIR: temp };
-  const child = spawn(program, args, { cwd: root, env, stdio: ["ignore", "pipe", "pipe"], detached: true });
+async function runToEnd({ argv, files }: Launch, { root, settings }: Check, temp: string, signal: AbortSignal) {
+  const [program = "", ...args] = argv;
+  const inherited = CHECKS.environment.map((name) => [name, process.env[name]]);
+  const env = { ...Object.fromEntries(inherited), TMPDIR: temp };
+  const child = spawn(program, args, { cwd: root, env, stdio: ["ignore", "pipe", "pipe", ...files], detached: true });
+  for (const descriptor of files) closeSync(descriptor);
   let output = Buffer.alloc(0);
   let truncated = false;
   const keepEnd = (bytes: Buffer) => {
     truncated ||= output.length + bytes.length > settings.maxCommandOutputBytes;
     output = Buffer.concat([output, bytes]).subarray(-settings.maxCommandOutputBytes);
   };
-  const streams = [child.stdout, child.stderr].map((stream) => stream.on("data", keepEnd));
+  const streams = [child.stdout, child.stderr].flatMap((stream) => stream?.on("data", keepEnd) ?? []);
   await once(child, "spawn");
 
   const timeout = AbortSignal.timeout(timerSafe(settings.commandTimeoutMs));

@@ -1,16 +1,15 @@
 // Puts each tool call to the guest, and lets it run only while the guest's approval of that very call still holds.
 import { messageOf, type Settings } from "../host/boundary.js";
 import type { Host } from "../host/host.js";
-import type { Agent, ApprovalRequest, Context, Execution, GateResult } from "./api.js";
+import type { Adapter, Agent, ApprovalRequest, Context, Execution, GateResult } from "./api.js";
 import { modelServices } from "./llm.js";
 import { json, type SessionLog, type SessionLogs } from "./log.js";
 import { notice } from "./messages.js";
 import { PRESET } from "./preset.js";
-import { schemaOf } from "./versions.js";
 
 const FAILURE_CODE = "CODEX_AUTO_REVIEW_FAILED";
 
-interface Verdict {
+interface ReviewResponse {
   reason: string;
   /** The sandbox mode that this one call may have. */
   escalation?: string;
@@ -22,24 +21,53 @@ interface Approval {
   execution: Execution;
   log: SessionLog;
   revision: number;
+  moves: number;
   escalation: string | undefined;
   /** The call is past the gate, so a request for approval can only come from its own tool. */
   running: boolean;
 }
 
+/** Denies every call while the real gate is not mounted, since without it nobody knows which are to be reviewed. */
+export class FallbackGate {
+  #suspended = false;
+
+  constructor(
+    ctx: Context,
+    private cause: () => string,
+  ) {
+    const denial = () => ({ kind: "deny", reason: failed(this.cause()).reason });
+    ctx.on("tools/pre-execute", async (_, next) => (this.#suspended ? next() : denial()), { prepend: true });
+  }
+
+  /** Returns the function that makes it deny again. */
+  suspend(): () => void {
+    this.#suspended = true;
+    return () => {
+      this.#suspended = false;
+    };
+  }
+
+  fail(error: unknown): undefined {
+    this.cause = () => `Proctor could not start: ${messageOf(error)}`;
+    console.error(`proctor: every tool call is denied. ${this.cause()}`);
+  }
+}
+
 export class Gate {
+  readonly #unloading = new AbortController();
   /** By execution token, from the review until the result. */
   readonly #approvals = new Map<symbol, Approval>();
 
   constructor(
     private readonly ctx: Context,
+    private readonly adapter: Adapter,
     private readonly host: Host,
     private readonly logs: SessionLogs,
-    private readonly unloading: AbortSignal,
   ) {}
 
   mount(): void {
     const { ctx } = this;
+    ctx.effect(() => () => this.#unloading.abort());
     ctx.on("tools/pre-execute", (execution, next) => this.#decide(execution, next), { prepend: true });
     ctx.tools.guard((execution) => this.#objection(execution));
     // DSH skips its guards when another plugin's denial is malformed, and time may have passed since they ran.
@@ -62,17 +90,19 @@ export class Gate {
     if (!agent || !log || !isReviewed(log)) return next();
 
     const revision = revisionOf(log);
-    const verdict = await this.#review(execution, agent, log).catch(failed);
-    const { reason, escalation, stopTurn, decision } = verdict;
+    // This comes before `moves` is read, because DSH moves a session whose folder is gone.
+    const cwd = await this.adapter.workingDirectory(agent, execution.signal);
+    const { moves } = log;
+    const { reason, escalation, stopTurn, decision } = await this.#review(execution, agent, log, cwd).catch(failed);
     this.#announce(execution, log, decision);
     if (decision.outcome === "deny") {
-      tellProgramsAgent(execution, reason);
+      this.#tellProgramsAgent(execution, reason);
       if (stopTurn) agent.cancel({ kind: "hook", reason }, { keepInbox: true });
       // A denial without a reason would run the tool.
       return { kind: "deny", reason };
     }
 
-    this.#approvals.set(execution.token, { execution, log, revision, escalation, running: false });
+    this.#approvals.set(execution.token, { execution, log, revision, moves, escalation, running: false });
     const others = await next();
     if (others.kind !== "allow" && others.kind !== "ask") {
       return { ...others, kind: "deny", reason: others.reason ?? "another plugin refused this call" };
@@ -80,15 +110,16 @@ export class Gate {
     const objection = this.#objection(execution);
     if (objection) return { kind: "deny", reason: objection };
     if (decision.outcome === "allow") return others;
-    tellProgramsAgent(execution, reason);
+    this.#tellProgramsAgent(execution, reason);
     return { kind: "ask", reason: [reason, others.reason].filter(Boolean).join("\n") };
   }
 
-  async #review(execution: Execution, agent: Agent, log: SessionLog): Promise<Verdict> {
+  async #review(execution: Execution, agent: Agent, log: SessionLog, cwd: string): Promise<ReviewResponse> {
     const { callId, rootCallId, name } = execution;
-    const signal = AbortSignal.any([execution.signal, this.unloading]);
-    const schema = schemaOf(this.ctx, execution, agent);
-    const call = json({ callId, rootCallId, name, arguments: execution.arguments, schema });
+    const signal = AbortSignal.any([execution.signal, this.#unloading.signal]);
+    const tool = execution.schema ?? this.ctx.tools.get(name, agent);
+    const schema = tool && { name: tool.name, description: tool.description, parameters: tool.parameters };
+    const call = json({ callId, rootCallId, name, arguments: execution.arguments, schema, cwd });
     const current = agent.session.requestHeader()?.config;
     const indexes = await Promise.all(log.lineage.map((session) => session.index(this.host)));
     const where = await this.host.where(log.folder);
@@ -96,7 +127,8 @@ export class Gate {
     const { review }: Settings = JSON.parse(where.settings);
     const [provider, model] = [review.reviewerProvider ?? current?.provider, review.reviewerModel ?? current?.model];
     const route = provider && model ? ({ protocol: "openai", provider, name: model } as const) : undefined;
-    const services = route && modelServices(this.ctx.llm, { provider: route.provider, model: route.name });
+    const services =
+      route && modelServices(this.ctx.llm, this.adapter, { provider: route.provider, model: route.name });
     const options = { services, signal, extraTimeMs: review.reviewTimeoutMs };
     return JSON.parse(await this.host.call("review", { ...where, call, indexes, route }, options));
   }
@@ -105,7 +137,7 @@ export class Gate {
   #objection(execution: Execution): string | undefined {
     const lapse = this.#lapse(execution);
     const reason = lapse && failed(lapse).reason;
-    if (reason) tellProgramsAgent(execution, reason);
+    if (reason) this.#tellProgramsAgent(execution, reason);
     return reason;
   }
 
@@ -113,9 +145,10 @@ export class Gate {
     const approval = this.#approvals.get(token);
     if (!approval) return agent && isReviewed(this.logs.of(agent.session)) ? "it was not reviewed" : undefined;
     if (signal.aborted) return "it was cancelled";
-    if (this.unloading.aborted) return "Proctor is unloading";
+    if (this.#unloading.signal.aborted) return "Proctor is unloading";
     if (approval.revision !== revisionOf(approval.log))
       return "the instructions or permissions changed during its review";
+    if (approval.moves !== approval.log.moves) return "the working directory changed during its review";
     return undefined;
   }
 
@@ -131,13 +164,19 @@ export class Gate {
   }
 
   /** Emitted and never logged: DSH refuses to load a log that holds an event of a type unknown to it. */
-  #announce({ callId, rootCallId, name }: Execution, log: SessionLog, decision: Verdict["decision"]): void {
+  #announce({ callId, rootCallId, name }: Execution, log: SessionLog, decision: ReviewResponse["decision"]): void {
     const identity = { sessionId: log.session.id, rootSessionId: log.lineage[0]?.session.id, callId, rootCallId };
     try {
       this.ctx.emit(`${PRESET}/decision`, { ...identity, toolName: name, ...decision });
     } catch (error) {
       this.ctx.logger.warn("a listener for decisions failed: %s", messageOf(error));
     }
+  }
+
+  /** A `run_code` program can catch the error of one of its calls, so the agent is told apart from it. */
+  #tellProgramsAgent({ parent, agent, name }: Execution, reason: string): void {
+    const text = `Proctor did not approve your program's call to ${JSON.stringify(name)}. ${reason}`;
+    if (parent) agent?.inject(notice(this.adapter, text));
   }
 }
 
@@ -152,13 +191,7 @@ function revisionOf(log: SessionLog): number {
 }
 
 /** The answer where the guest gave none. Nothing turns it into a question. */
-function failed(cause: unknown): Verdict {
+function failed(cause: unknown): ReviewResponse {
   const reason = `${FAILURE_CODE}: the call did not run, and no judgement stands on it: ${messageOf(cause)}.`;
   return { reason, stopTurn: false, decision: { outcome: "deny", failureCode: FAILURE_CODE, diagnostics: {} } };
-}
-
-/** A `run_code` program can catch the error of one of its calls, so the agent is told apart from it. */
-function tellProgramsAgent({ parent, agent, name }: Execution, reason: string): void {
-  if (parent)
-    agent?.inject(notice(`Proctor did not approve your program's call to ${JSON.stringify(name)}. ${reason}`));
 }

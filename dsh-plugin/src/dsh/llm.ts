@@ -1,13 +1,14 @@
 // The reviewer's model through DSH's own providers: chat-completions JSON in, and the same out.
+import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Models, messageOf, Refusal } from "../host/boundary.js";
 import type { Services } from "../host/protocol.js";
+import { LIMITS } from "../host/shared.js";
 import { timerSafe } from "../host/thread.js";
-import type { Block, Llm, LlmChunk, LlmFailure, Message, ModelRoute, ToolSchema } from "./api.js";
+import type { Adapter, Block, Llm, LlmChunk, LlmFailure, LlmRequest, Message, ModelRoute, ToolSchema } from "./api.js";
 import { json } from "./log.js";
-import { message, notice } from "./messages.js";
+import { notice } from "./messages.js";
 
-const MAX_ANSWER_CHARS = 4 * 1024 * 1024;
 /** DSH's codes for the failures without an HTTP status that another attempt may not meet. */
 const TRANSIENT = new Set(["EMPTY_RESPONSE", "RATE_LIMIT", "SERVER", "STREAM_CLOSED", "TIMEOUT", "TRANSPORT"]);
 const FINISH_REASONS: Record<string, string> = { "tool-calls": "tool_calls", "max-tokens": "length" };
@@ -23,7 +24,7 @@ interface ChatRequest {
   tools?: { function: ToolSchema }[];
 }
 
-export function modelServices(llm: Llm, route: ModelRoute): Services {
+export function modelServices(llm: Llm, adapter: Adapter, route: ModelRoute): Services {
   return {
     pause: ({ milliseconds }, signal) =>
       sleep(timerSafe(milliseconds), undefined, { signal }).catch(() => {
@@ -39,7 +40,7 @@ export function modelServices(llm: Llm, route: ModelRoute): Services {
         () => "cancelled" as const,
       );
       try {
-        const first = await Promise.race([interrupted, chat(llm, route, body, stop.signal)]);
+        const first = await Promise.race([interrupted, chat(llm, toRequest(adapter, route, body, stop.signal))]);
         if (typeof first === "string") throw new Refusal({ tag: first });
         return first;
       } catch (error) {
@@ -51,37 +52,38 @@ export function modelServices(llm: Llm, route: ModelRoute): Services {
   };
 }
 
-async function chat(llm: Llm, route: ModelRoute, body: string, signal: AbortSignal): Promise<Models.Response> {
+function toRequest(adapter: Adapter, route: ModelRoute, body: string, signal: AbortSignal): LlmRequest {
   const { messages, tools = [] }: ChatRequest = JSON.parse(body);
-  const stream = llm.stream({
+  return {
     ...route,
     system: messages.flatMap((sent) => (sent.role === "system" ? [sent.content] : [])).join("\n\n"),
-    messages: messages.filter(({ role }) => role !== "system").map((sent) => toDsh(sent, route)),
+    messages: messages.filter(({ role }) => role !== "system").map((sent) => toMessage(adapter, route, sent)),
     tools: tools.map((tool) => tool.function),
     signal,
-  });
-  const chunks: LlmChunk[] = [];
-  let chars = 0;
-  for await (const chunk of stream) {
-    if ("text" in chunk || "argumentsDelta" in chunk) chars += (chunk.text ?? chunk.argumentsDelta ?? "").length;
-    else chunks.push(chunk);
-    if (chars > MAX_ANSWER_CHARS) throw new Error(`the answer is longer than ${MAX_ANSWER_CHARS} characters`);
-  }
-  return toResponse(chunks);
+  };
 }
 
-function toDsh(sent: ChatMessage, route: ModelRoute): Message {
+function toMessage(adapter: Adapter, route: ModelRoute, sent: ChatMessage): Message {
+  const id = randomUUID();
   if (sent.role === "assistant") {
     const { blocks, replayState } = sent.reasoning_details;
-    return message("assistant", blocks, { kind: "model", ...route, replayState });
+    return { id, role: "assistant", content: blocks, source: { kind: "model", ...route, replayState } };
   }
-  if (sent.role !== "tool") return notice(sent.content);
-  const result: Block = {
-    type: "tool-result",
-    toolCallId: sent.tool_call_id,
-    content: [{ type: "text", text: sent.content }],
-  };
-  return message("user", [result], { kind: "tool", callId: sent.tool_call_id });
+  if (sent.role !== "tool") return notice(adapter, sent.content);
+  const answer = adapter.toolAnswer(sent.tool_call_id, [{ type: "text", text: sent.content }]);
+  return { id, ...answer, source: { kind: "tool", callId: sent.tool_call_id } };
+}
+
+async function chat(llm: Llm, request: LlmRequest): Promise<Models.Response> {
+  const chunks: LlmChunk[] = [];
+  let bytes = 0;
+  for await (const chunk of llm.stream(request)) {
+    if ("text" in chunk || "argumentsDelta" in chunk)
+      bytes += Buffer.byteLength(chunk.text ?? chunk.argumentsDelta ?? "");
+    else chunks.push(chunk);
+    if (bytes > LIMITS.MAX_ANSWER_BYTES) throw new Error(`the answer is longer than ${LIMITS.MAX_ANSWER_BYTES} bytes`);
+  }
+  return toResponse(chunks);
 }
 
 function toResponse(chunks: LlmChunk[]): Models.Response {

@@ -1,7 +1,6 @@
 // Each session's log as it grows. DSH copies its whole list of events on every read, so it is read once, and followed.
 import type { Host } from "../host/host.js";
-import type { Context, Session, SessionEvent } from "./api.js";
-import { eventsOf, presetOf } from "./versions.js";
+import type { Adapter, Context, Message, Session, SessionEvent } from "./api.js";
 
 /**
  * Most of a log, and repeated whole by the message that follows. The ledger knows an event by its place among the
@@ -9,8 +8,8 @@ import { eventsOf, presetOf } from "./versions.js";
  */
 const UNREAD = new Set(["assistant/chunk", "request/header"]);
 const PERMISSIONS = new Set(["permission/preset", "sandbox/mode", "approval/policy"]);
-/** The kinds of message that the guest may take for an instruction. */
-const INSTRUCTING = new Set(["user", "coordinator", "agent-instructions"]);
+/** The kinds of message that the guest may take for an instruction, besides a parent's. */
+const INSTRUCTING = new Set(["user", "user-question-reply", "agent-instructions"]);
 const BATCH_CHARS = 4 * 1024 * 1024;
 
 /** Events as JSON, and the place of the first in `SessionLog.events`. */
@@ -25,26 +24,43 @@ export class SessionLog {
   readonly history: number;
   /** Rises with each new instruction or change of permissions. */
   revision = 0;
+  /** Rises each time that the session moves to another folder. */
+  moves = 0;
+  /** It has ended a turn, and started no other. */
+  idle = false;
+  readonly #runningJobs = new Set<unknown>();
   #nextSeq = 0;
   #preset: string | undefined;
   #indexed: Promise<{ index?: string; count: number }> = Promise.resolve({ count: 0 });
 
   constructor(
-    private readonly ctx: Context,
+    private readonly adapter: Adapter,
     readonly session: Session,
     /** The log of the agent that delegated to this one. */
     readonly parent: SessionLog | undefined,
   ) {
-    for (const event of eventsOf(session)) this.follow(event);
+    for (const event of adapter.events(session)) this.follow(event);
     this.history = this.events.length;
+    // A job that an earlier DSH left unsettled has ended with it.
+    this.#runningJobs.clear();
   }
 
+  /** The header as the guest reads it. */
+  get header(): object {
+    return { ...this.session.header, seedLength: this.adapter.inheritedEvents(this.session) };
+  }
+
+  /** Where the session started, which decides its workspace. Its calls may run elsewhere. */
   get folder(): string {
     return this.session.header.cwd ?? process.cwd();
   }
 
+  get hasRunningJob(): boolean {
+    return this.#runningJobs.size > 0;
+  }
+
   get preset(): string {
-    this.#preset ??= presetOf(this.ctx.permissionPresets, this.session);
+    this.#preset ??= this.adapter.preset(this.session);
     return this.#preset;
   }
 
@@ -55,12 +71,16 @@ export class SessionLog {
 
   follow(event: SessionEvent): void {
     // DSH logs a few events without announcing them.
-    const fresh = event.seq > this.#nextSeq ? eventsOf(this.session).slice(this.#nextSeq) : [event];
+    const fresh = event.seq > this.#nextSeq ? this.adapter.events(this.session).slice(this.#nextSeq) : [event];
     for (const next of fresh.filter(({ seq }) => seq >= this.#nextSeq)) {
       this.#nextSeq = next.seq + 1;
       if (!UNREAD.has(next.type)) this.events.push(next);
       if (PERMISSIONS.has(next.type)) this.#preset = undefined;
-      if (PERMISSIONS.has(next.type) || mayInstruct(next)) this.revision++;
+      if (PERMISSIONS.has(next.type) || this.#mayInstruct(next)) this.revision++;
+      if (next.type === "working-directory/change") this.moves++;
+      if (next.type.startsWith("turn/")) this.idle = next.type === "turn/end";
+      if (next.type === "job/registered") this.#runningJobs.add(next.data.jobId);
+      if (next.type === "job/settled") this.#runningJobs.delete(next.data.jobId);
     }
   }
 
@@ -85,19 +105,30 @@ export class SessionLog {
     const before = this.#indexed;
     const after = before.then(async ({ index, count }) => {
       const end = this.events.length;
-      index ??= await host.call("index", { entries: [json(this.session.header)] });
+      index ??= await host.call("index", { entries: [json(this.header)] });
       for (const { entries } of this.batches(count, end)) index = await host.call("index", { index, entries });
       return { index, count: end };
     });
     this.#indexed = after.catch(() => before);
     return (await after).index;
   }
+
+  #mayInstruct({ type, data }: SessionEvent): boolean {
+    const { parentSession } = this.session.header;
+    const messages = type === "user/message" ? [data] : type === "agent/inbox/spliced" ? data.inserted : [];
+    return (messages as Message[]).some(
+      ({ source }) => INSTRUCTING.has(source.kind) || (parentSession && source.senderSessionId === parentSession),
+    );
+  }
 }
 
 export class SessionLogs {
   readonly #logs = new WeakMap<Session, SessionLog>();
 
-  constructor(private readonly ctx: Context) {
+  constructor(
+    private readonly ctx: Context,
+    private readonly adapter: Adapter,
+  ) {
     ctx.on("session/event", (session, event) => this.of(session).follow(event));
   }
 
@@ -106,16 +137,11 @@ export class SessionLogs {
     if (!log) {
       const { origin, parentSession } = session.header;
       const parent = origin === "subagent" && parentSession ? this.ctx.sessions.get(parentSession) : undefined;
-      log = new SessionLog(this.ctx, session, parent && this.of(parent));
+      log = new SessionLog(this.adapter, session, parent && this.of(parent));
       this.#logs.set(session, log);
     }
     return log;
   }
-}
-
-function mayInstruct({ type, data }: SessionEvent): boolean {
-  const messages = type === "user/message" ? [data] : type === "agent/inbox/spliced" ? data.inserted : [];
-  return (messages as { source: { kind: string } }[]).some(({ source }) => INSTRUCTING.has(source.kind));
 }
 
 /** JSON that Rust can read: half of a surrogate pair, as cut-off output ends in, becomes U+FFFD. */

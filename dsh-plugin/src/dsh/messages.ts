@@ -1,11 +1,7 @@
 import { randomUUID } from "node:crypto";
-import type { Block, Message } from "./api.js";
+import type { Adapter, Message } from "./api.js";
 
 /** A message from this plugin. Its source keeps it from ever passing for the user's word. */
-export function notice(text: string): Message {
-  return message("user", [{ type: "text", text }], { kind: "plugin", plugin: "proctor" });
-}
-
-export function message(role: Message["role"], content: Block[], source: Message["source"]): Message {
-  return { id: randomUUID(), role, content, source };
+export function notice(adapter: Adapter, text: string): Message {
+  return { id: randomUUID(), role: "user", content: [{ type: "text", text }], source: adapter.pluginSource };
 }

@@ -2,17 +2,18 @@
 import { randomUUID } from "node:crypto";
 import { messageOf } from "../host/boundary.js";
 import type { Host } from "../host/host.js";
-import type { Context, Session } from "./api.js";
+import type { Adapter, Context, Session } from "./api.js";
 import { type Batch, json, type SessionLog, type SessionLogs } from "./log.js";
 import { notice } from "./messages.js";
-
-const NOTHING: Batch = { start: 0, entries: [] };
+import { tellPerson } from "./outcome-command.js";
 
 interface Answer {
-  /** How many of the log's events the ledger has. */
-  recorded: number;
+  /** What the guest needs to read on from here. The host only hands it back. */
+  position: unknown;
   /** What the finish gate tells the agent. */
-  goOn?: string;
+  forAgent?: string;
+  /** The verdict on a turn, for the person. */
+  forPerson?: string;
 }
 
 /** One session's way into the ledger, one request at a time. */
@@ -21,6 +22,7 @@ class Feed {
   /** How many of the log's events are recorded. */
   #sent = 0;
   #missed = false;
+  #position: unknown;
 
   constructor(
     private readonly host: Host,
@@ -38,29 +40,27 @@ class Feed {
 
   async #send(now: object | undefined): Promise<Answer | undefined> {
     const { events, history } = this.log;
-    if (this.#sent < history) {
-      const { recorded } = await this.#observe(NOTHING, {});
-      for (const batch of this.log.batches(recorded, history)) await this.#observe(batch, { replay: true });
-      this.#sent = history;
-    }
+    for (const batch of this.log.batches(this.#sent, history)) await this.#observe(batch, { replay: true });
     const end = events.length;
     if (this.#sent === end && !now && !this.#missed) return undefined;
     const batches = [...this.log.batches(this.#sent, end)];
-    const last = batches.pop() ?? NOTHING;
+    const last = batches.pop() ?? { start: end, entries: [] };
     for (const batch of batches) await this.#observe(batch, {});
     const answer = await this.#observe(last, { missed: this.#missed, now });
-    [this.#sent, this.#missed] = [end, false];
+    this.#missed = false;
     return answer;
   }
 
   async #observe({ start, entries }: Batch, request: object): Promise<Answer> {
-    const { folder, session } = this.log;
+    const { folder, header } = this.log;
     const input = {
       ...(await this.host.where(folder)),
-      request: json({ header: session.header, start, ...request }),
+      request: json({ header, start, position: this.#position, ...request }),
       entries,
     };
-    return JSON.parse(await this.host.call("observe", input));
+    const answer: Answer = JSON.parse(await this.host.call("observe", input));
+    [this.#sent, this.#position] = [start + entries.length, answer.position];
+    return answer;
   }
 }
 
@@ -69,12 +69,13 @@ export class Observer {
 
   constructor(
     private readonly ctx: Context,
+    private readonly adapter: Adapter,
     private readonly host: Host,
     private readonly logs: SessionLogs,
   ) {}
 
   mount(): void {
-    const { ctx } = this;
+    const { ctx, adapter } = this;
     for (const session of ctx.sessions.list()) void this.#send(session);
     ctx.on("session/created", (session) => void this.#send(session));
     ctx.on("session/event", (session, { type }) => {
@@ -84,11 +85,15 @@ export class Observer {
 
     // Both ends are awaited, so the files are fingerprinted before the next call can change them.
     ctx.on("tools/execute", async (execution, next) => {
-      const session = execution.agent?.session;
-      if (!session) return next();
+      const { agent } = execution;
+      if (!agent) return next();
+      const { session } = agent;
+      // If the folder is gone, the call goes on, and its tool reports that.
+      const cwd = await adapter.workingDirectory(agent).catch(() => "/");
       // Some providers reuse their ids for calls.
-      const call = { id: randomUUID(), tool: execution.name, arguments: execution.arguments };
-      await this.#send(session, { type: "call-started", call });
+      const call = { id: randomUUID(), tool: execution.name, arguments: execution.arguments, cwd };
+      const started = await this.#send(session, { type: "call-started", call });
+      if (started?.forAgent) agent.inject(notice(adapter, started.forAgent));
       let result: object = { isError: true };
       try {
         const ran = await next();
@@ -100,15 +105,20 @@ export class Observer {
     });
 
     ctx.on("agent/turn-stopping", async ({ agent, signal }) => {
-      const lastMessage = this.logs.of(agent.session).events.findLast(({ type }) => type === "assistant/message")?.data;
-      const answer = await this.#send(agent.session, { type: "stopping", lastMessage });
-      if (answer?.goOn && !signal.aborted) agent.steer(notice(answer.goOn));
+      const log = this.logs.of(agent.session);
+      const reply = log.events.findLast(({ type }) => type === "assistant/message");
+      const children = ctx.sessions.list().map((session) => this.logs.of(session));
+      const backgroundWork = log.hasRunningJob || children.some((child) => child.parent === log && !child.idle);
+      const answer = await this.#send(agent.session, {
+        type: "stopping",
+        lastReply: reply && json(reply),
+        backgroundWork,
+      });
+      if (answer?.forAgent && !signal.aborted) agent.steer(notice(adapter, answer.forAgent));
+      if (answer?.forPerson) tellPerson(ctx, agent.session, answer.forPerson);
     });
 
-    ctx.on("domain/changed", ({ domain, key, value }) => {
-      const session = domain === "message_feedback" && value ? ctx.sessions.get(key) : undefined;
-      if (session) void this.#send(session, { type: "rated", items: (value as { items: unknown }).items });
-    });
+    adapter.onRatings((session, items) => void this.#send(session, { type: "rated", items }));
   }
 
   /** Resolves once all that has happened is recorded. */

@@ -2,6 +2,7 @@
 import { CallFailed, type Failure, messageOf } from "../host/boundary.js";
 import type { Context } from "./api.js";
 import type { Ledger } from "./ledger.js";
+import type { Verifier } from "./verifiers.js";
 
 export type Result = { ok: true; value: unknown } | { ok: false; error: Failure };
 
@@ -52,6 +53,8 @@ export function outcomeLoop(ctx: Context, ledger: Ledger) {
     reviseContract: (ref: About, patch: object) => about("reviseContract")({ ...ref, patch }),
     addCriterion: (contractId: string, criterion: object) => about("addCriterion")({ contractId, criterion }),
     recordEvidence: about("recordEvidence"),
+    recordDecisionEvidence: about("recordDecisionEvidence"),
+    registerVerifier: (verifier: Verifier) => ledger.verifiers.register(verifier),
     verify: ({ contractId, signal }: About & { signal?: AbortSignal }) =>
       wherever(async (folder) =>
         JSON.parse((await ledger.run(folder, ["verify", "--json", "--", contractId], signal)).stdout),

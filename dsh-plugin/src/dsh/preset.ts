@@ -1,6 +1,6 @@
 // The CodexAutoApproval preset. It is built on the workspace sandbox, so that without the plugin it is merely that.
-import type { Context, PresetSpec, Session } from "./api.js";
-import { eventsOf, presetOf, unsupported } from "./versions.js";
+import type { Adapter, Context, PresetSpec, Session, SessionEvent } from "./api.js";
+import { required, wrapMethod } from "./services.js";
 
 export const PRESET = "codex-auto-approval";
 
@@ -12,10 +12,12 @@ const SPEC = {
 };
 const UNREVIEWED = { preset: "workspace-write", sandbox: SPEC.sandbox, approval: SPEC.approval };
 const FULL_ACCESS = "danger-full-access";
+/** The preset of DSH's own reviewer. */
+const AUTO = "auto";
 const FIBER_ACTIVE = 2;
 
 /** Offers the preset until the plugin unloads. `isDefault` says whether a new session is to start in it. */
-export function offerPreset(ctx: Context, isDefault: () => boolean): void {
+export function offerPreset(ctx: Context, adapter: Adapter, isDefault: () => boolean): void {
   // Held here, because a service can no longer be looked up once it has begun to unload.
   const { permissionPresets: presets, sessions, root } = ctx;
   const publish = (table: Record<string, PresetSpec>) => {
@@ -27,32 +29,56 @@ export function offerPreset(ctx: Context, isDefault: () => boolean): void {
     publish({ ...presets.presets, [PRESET]: SPEC });
     return () => {
       // When DSH itself stops, sessions keep the preset for their next start.
-      if (root.fiber.state === FIBER_ACTIVE) sessions.list().forEach(restoreEarlierPreset);
+      const open = root.fiber.state === FIBER_ACTIVE ? sessions.list() : [];
+      for (const session of open) restoreEarlierPreset(session, adapter.events(session), presets.names.includes(AUTO));
       const { [PRESET]: _ours, ...others } = presets.presets;
       publish(others);
     };
   });
-  if (!presets.names.includes(PRESET)) throw unsupported("a table of presets that can be added to");
+  required(
+    presets.names.find((name) => name === PRESET),
+    "a table of presets that can be added to",
+  );
+  refuseAsSavedDefault(ctx);
 
   ctx.on("session/created", (session) => {
-    const isNew = !session.header.parentSession && !eventsOf(session).some(({ type }) => type === "session/end-seed");
-    const chosen = presets.presets[presetOf(presets, session)];
+    const isNew =
+      !session.header.parentSession && !adapter.events(session).some(({ type }) => type === "session/end-seed");
+    const chosen = presets.presets[adapter.preset(session)];
     if (isNew && isDefault() && chosen && !isStricter(chosen)) presets.set(session, PRESET);
   });
+}
+
+/** At its next start DSH would read the saved name before any plugin has added it, and then have no presets at all. */
+function refuseAsSavedDefault(ctx: Context): void {
+  wrapMethod(ctx, ctx.permissionPresets, "catalog", (catalog) => {
+    const all = catalog();
+    return { ...all, defaultOptions: all.defaultOptions.filter(({ value }) => value !== PRESET) };
+  });
+  ctx.inject(["configEditor"], (scope) =>
+    wrapMethod(scope, scope.configEditor, "edit", (edit, row, change) =>
+      edit(row, (...configs) => {
+        const changed = change(...configs);
+        if (changed?.defaultPreset !== PRESET) return changed;
+        throw new Error(`${SPEC.name} cannot be saved as the default: review.autoEnableNewSessions makes it that`);
+      }),
+    ),
+  );
 }
 
 function isStricter({ sandbox, approval }: PresetSpec): boolean {
   return sandbox !== FULL_ACCESS && (sandbox !== SPEC.sandbox || approval !== SPEC.approval);
 }
 
-/** Reads and writes only the log. Full access is never restored: nobody would be there to choose it. */
-function restoreEarlierPreset(session: Session): void {
+/** Reads and writes only the log. Full access comes back only under DSH's own reviewer, if that is still loaded. */
+function restoreEarlierPreset(session: Session, events: readonly SessionEvent[], autoIsLoaded: boolean): void {
   if (session.header.origin === "subagent") return;
   const now = { ...UNREVIEWED };
   let earlier = UNREVIEWED;
-  for (const { type, data } of eventsOf(session)) {
+  for (const { type, data } of events) {
     if (type === "permission/preset") {
-      if (now.preset !== PRESET) earlier = now.sandbox === FULL_ACCESS ? UNREVIEWED : { ...now };
+      const isSafe = now.preset === AUTO ? autoIsLoaded : now.sandbox !== FULL_ACCESS;
+      if (now.preset !== PRESET) earlier = isSafe ? { ...now } : UNREVIEWED;
       now.preset = String(data.preset);
     }
     if (type === "sandbox/mode") now.sandbox = String(data.mode);

@@ -1,36 +1,30 @@
-// Where DSH's versions differ, told apart by what they offer and never by their number.
-import type { Agent, Context, Execution, Presets, Session, SessionEvent, ToolSchema } from "./api.js";
+// Chooses the adapter for the running DSH by what it offers, and never by its version number.
+import type { Adapter, Context } from "./api.js";
+import { rc8 } from "./rc8.js";
+import { required } from "./services.js";
 
-export function unsupported(what: string): Error {
-  return new Error(`dsh-version-unsupported: dsh-proctor needs ${what}, which this version of DSH does not offer`);
+/** Throws for a DSH in which a call could get past the reviewer. */
+export function adapterFor(ctx: Context): Adapter {
+  const { tools, llm, permissionPresets: presets } = ctx;
+  required(tools.guard, "tools.guard");
+  required(llm.stream, "llm.stream");
+  required(presets.current, "permissionPresets.current");
+  required(presets.set, "permissionPresets.set");
+  required(presets.presets, "permissionPresets.presets");
+  return presets.catalog ? current(ctx) : rc8(ctx);
 }
 
-/** Refuses a DSH in which a call could get past the reviewer. */
-export function requireSupport(ctx: Context): void {
-  const needs = {
-    "tools.guard": ctx.tools.guard,
-    "llm.stream": ctx.llm.stream,
-    "permissionPresets.current": ctx.permissionPresets.current,
-    "permissionPresets.set": ctx.permissionPresets.set,
-    "permissionPresets.presets": ctx.permissionPresets.presets,
+/** DSH 0.2. */
+function current(ctx: Context): Adapter {
+  return {
+    events: (session) => required(session.snapshotEvents?.(), "session.snapshotEvents"),
+    inheritedEvents: (session) => required(session.inheritedEventCount, "session.inheritedEventCount"),
+    preset: (session) => ctx.permissionPresets.current(session),
+    workingDirectory: async (agent, signal) =>
+      required(ctx.get("workingDirectory"), "the workingDirectory service").ensure(agent, signal),
+    pluginSource: { kind: "plugin:proctor" },
+    toolAnswer: (toolCallId, content) => ({ role: "tool", toolCallId, content }),
+    // Ratings are events of the log.
+    onRatings() {},
   };
-  for (const [name, found] of Object.entries(needs)) {
-    if (found === undefined) throw unsupported(name);
-  }
-}
-
-/** Copies the whole log, so it is not for use on each call. */
-export function eventsOf(session: Session): readonly SessionEvent[] {
-  const events = session.snapshotEvents?.() ?? session.events;
-  if (events === undefined) throw unsupported("a session's list of events");
-  return events;
-}
-
-export function presetOf(presets: Presets, session: Session): string {
-  return presets.current(session.snapshotEvents ? session : eventsOf(session));
-}
-
-export function schemaOf(ctx: Context, execution: Execution, agent: Agent): ToolSchema | undefined {
-  const tool = execution.schema ?? ctx.tools.get(execution.name, agent);
-  return tool && { name: tool.name, description: tool.description, parameters: tool.parameters };
 }

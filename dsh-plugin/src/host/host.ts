@@ -6,21 +6,22 @@ import { CallFailed, codeOf, messageOf, type Settings } from "./boundary.js";
 import type { Jobs, Where } from "./jobs.js";
 import { type Machine, thisMachine } from "./machine.js";
 import type { Services } from "./protocol.js";
+import { LIMITS } from "./shared.js";
 import { Thread } from "./thread.js";
 
 /** A review that waits for the model holds its worker, so there must be more of them than reviews at a time. */
 const MAX_WORKERS = 16;
 const MAX_IDLE_WORKERS = 2;
 
-/** How long the guest may run, as in the runner. A review also gets `review.reviewTimeoutMs`. */
+/** How long the guest may run. A review also gets `review.reviewTimeoutMs`. */
 const TIME_LIMITS_MS: Record<keyof Jobs, number> = {
-  readSettings: 15_000,
-  review: 15_000,
-  index: 45_000,
-  observe: 45_000,
-  verify: 600_000,
-  verb: 600_000,
-  api: 600_000,
+  readSettings: LIMITS.REVIEW_TIME_LIMIT_MS,
+  review: LIMITS.REVIEW_TIME_LIMIT_MS,
+  index: LIMITS.EVENT_TIME_LIMIT_MS,
+  observe: LIMITS.EVENT_TIME_LIMIT_MS,
+  verify: LIMITS.SUBCOMMAND_TIME_LIMIT_MS,
+  verb: LIMITS.SUBCOMMAND_TIME_LIMIT_MS,
+  api: LIMITS.SUBCOMMAND_TIME_LIMIT_MS,
 };
 
 export interface HostOptions {

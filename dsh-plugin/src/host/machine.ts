@@ -4,6 +4,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import type { Context } from "./boundary.js";
+import { AGENTS, CHECKS } from "./shared.js";
 
 export type Machine = Pick<Context, "home" | "state" | "program" | "temp">;
 
@@ -33,6 +34,28 @@ export function contextOf(machine: Machine, folder: string, settings: string): C
   return { ...machine, cwd, root: root && fs.existsSync(root) ? root : undefined, settings };
 }
 
+/** What a check may not read: Proctor's state and the usual credentials. Links are resolved, and the outermost is first. */
+export function privatePaths({ home, state }: Machine, root: string): string[] {
+  const below = (folder: { variable: string; default: string; below?: string }, names: string[]) => {
+    const moved = process.env[folder.variable] ?? "";
+    const places = [
+      path.join(home, folder.default),
+      ...(path.isAbsolute(moved) ? [path.join(moved, folder.below ?? "")] : []),
+    ];
+    return places.flatMap((place) => names.map((name) => path.join(place, name)));
+  };
+  const credentials = [
+    ...CHECKS.movable.flatMap((folder) => below(folder, folder.private)),
+    ...AGENTS.flatMap((agent) => below(agent.home, [""])),
+    ...[...CHECKS.fixed, ...AGENTS.flatMap((agent) => agent.private ?? [])].map((name) => path.resolve(home, name)),
+  ];
+  // A history file is often a link to /dev/null, and an agent's folder may itself be the project.
+  const isPlain = (file: string) =>
+    fs.existsSync(file) && (fs.statSync(file).isFile() || fs.statSync(file).isDirectory());
+  const found = [...credentials.map(resolved).filter((file) => file !== root), state].filter(isPlain);
+  return [...new Set(found)].sort();
+}
+
 export function isWithin(folder: string, file: string): boolean {
   return file === folder || file.startsWith(path.join(folder, "/"));
 }
@@ -46,7 +69,7 @@ export function resolved(file: string): string {
   }
 }
 
-/** The digest that the guest and the runner use for the keys of records. */
+/** The digest that the guest and the native host use for the keys of records. */
 export function digestOf(parts: string[]): string {
   return createHash("sha256").update(JSON.stringify(parts)).digest("hex");
 }

@@ -1,7 +1,7 @@
 // The little of WASI that Rust's standard library needs: clocks, randomness, and somewhere to write a panic.
 import { randomBytes } from "node:crypto";
+import { LIMITS } from "./shared.js";
 
-const MAX_PANIC_BYTES = 4096;
 const MAX_RANDOM_BYTES = 4096n;
 
 export class Wasi {
@@ -10,10 +10,10 @@ export class Wasi {
   /** By interface name. Whatever else the component imports exists only to end the call that uses it. */
   imports(granted: Record<string, object>): Record<string, object> {
     const record = (bytes: Uint8Array) => {
-      this.#stderr = (this.#stderr + Buffer.from(bytes).toString()).slice(0, MAX_PANIC_BYTES);
+      this.#stderr = (this.#stderr + Buffer.from(bytes).toString()).slice(0, LIMITS.MAX_PANIC_BYTES);
     };
     class OutputStream {
-      checkWrite = () => BigInt(MAX_PANIC_BYTES);
+      checkWrite = () => BigInt(LIMITS.MAX_PANIC_BYTES);
       write = record;
       blockingWriteAndFlush = record;
       blockingFlush() {}

@@ -1,23 +1,24 @@
-// Real DSH in a scratch account, with the packed plugin installed.
+// Real DSH 0.2 in a scratch account, with the packed plugin installed.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
+import fs from "node:fs";
 import path from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Scratch } from "../../../tests/support/scratch.mjs";
 import manifest from "../../package.json" with { type: "json" };
+import { DSH } from "../../scripts/install-dsh.mjs";
 import { ScriptedModel } from "./model.mjs";
 
 const here = (name) => path.resolve(import.meta.dirname, name);
-const DSH = here("../dsh/node_modules/.bin/dsh");
 const PACKAGE = here(`../../../dist/dsh-proctor-${manifest.version}.tgz`);
 export const PATIENCE_MS = 120_000;
 
 /** Polls until `probe` gives something. */
 export async function until(probe) {
-  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(100)) {
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(250)) {
     const found = await probe();
     if (found) return found;
   }
@@ -25,26 +26,31 @@ export async function until(probe) {
 }
 
 export class Dsh {
+  program = DSH;
   #server;
+  #socket;
+  #streams = new Map();
+  #cookie = "";
+  #clientId;
 
-  static async install(t, profile) {
-    const dsh = new Dsh();
-    t.after(() => dsh.stop());
-    Object.assign(dsh, { profile, scratch: new Scratch(t), model: await ScriptedModel.start(t) });
-    dsh.env = {
-      PATH: [dsh.scratch.env.PATH, here("../../node_modules/.bin")].join(path.delimiter),
-      DSH_HOME: path.join(dsh.scratch.home, ".dsh"),
+  async install(t, profile) {
+    t.after(() => this.stop());
+    Object.assign(this, { profile, scratch: new Scratch(t), model: await ScriptedModel.start(t) });
+    this.env = {
+      PATH: [this.scratch.env.PATH, here("../../node_modules/.bin")].join(path.delimiter),
+      DSH_HOME: path.join(this.scratch.home, ".dsh"),
       DSH_TELEMETRY_DISABLED: "1",
-      DSH_TOOLS_MODE: "both",
-      DEEPSEEK_BASE_URL: dsh.model.url,
+      DEEPSEEK_BASE_URL: this.model.url,
       DEEPSEEK_API_KEY: "scripted",
     };
-    await dsh.plugin("add", PACKAGE);
-    return dsh;
+    await this.plugin("add", PACKAGE);
+    return this;
   }
 
   async plugin(...args) {
-    const done = await this.scratch.run(DSH, ["plugin", "--profile", this.profile, ...args], { env: this.env });
+    const done = await this.scratch.run(this.program, ["plugin", "--profile", this.profile, ...args], {
+      env: this.env,
+    });
     assert.equal(done.code, 0, done.stdout + done.stderr);
   }
 
@@ -54,31 +60,42 @@ export class Dsh {
   }
 
   headless(task, env) {
-    return this.scratch.run(DSH, ["--profile", this.profile, task.prompt], { env: { ...this.env, ...env } });
+    return this.scratch.run(this.program, ["--profile", this.profile, task.prompt], { env: { ...this.env, ...env } });
   }
 
   /** Starts the web profile, with the probe as a second plugin. */
   async serve(env) {
     const overlay = path.join(this.scratch.home, "probe.yml");
     this.scratch.write(overlay, JSON.stringify([{ insert: [{ id: "probe", name: here("probe.mjs") }] }]));
-    this.#server = spawn(DSH, ["--profile", this.profile, "--patch", overlay, "--no-open", "--port", "0"], {
+    this.#server = spawn(this.program, ["--profile", this.profile, "--patch", overlay, "--no-open", "--port", "0"], {
       cwd: this.scratch.project,
       env: { ...this.scratch.env, ...this.env, ...env },
       stdio: ["ignore", "pipe", "inherit"],
     });
     this.url = undefined;
     createInterface(this.#server.stdout).on("line", (line) => {
-      this.url ??= /http:\/\/127\.0\.0\.1:\d+/.exec(line)?.[0];
+      this.url ??= /http:\/\/127\.0\.0\.1:\d+\S*/.exec(line)?.[0];
     });
     await until(() => this.url ?? assert.equal(this.#server.exitCode, null, "DSH did not start"));
+    this.origin = new URL(this.url).origin;
+    await this.connect();
+  }
 
-    this.prompts = [];
-    const socket = new WebSocket(`${this.url.replace("http", "ws")}/api/events.mux`);
-    socket.onmessage = ({ data }) => {
-      const { rpcId, payload } = JSON.parse(data);
-      if (payload.type === "approval/requested") this.prompts.push({ rpcId, ...payload });
+  /** Signs in as the page does, and follows what DSH asks the user. */
+  async connect() {
+    this.#cookie = (await fetch(this.url, { redirect: "manual" })).headers.get("set-cookie").split(";")[0];
+    const address = `${this.origin.replace("http", "ws")}/api/remote.mux`;
+    this.#socket = new WebSocket(address, { headers: { cookie: this.#cookie } });
+    this.#socket.onmessage = ({ data }) => {
+      const frame = JSON.parse(data);
+      this.#streams.get(frame.streamId)?.(frame.value, frame);
     };
-    await once(socket, "open");
+    await once(this.#socket, "open");
+    this.prompts = [];
+    this.#open("$events", {}, (item) => {
+      if (item?.type === "ready") this.#clientId = item.clientId;
+      if (item?.type === "waterfall") this.prompts.push({ eventId: item.eventId, ...item.request });
+    });
   }
 
   async stop(signal = "SIGTERM") {
@@ -86,26 +103,55 @@ export class Dsh {
   }
 
   async rpc(method, payload) {
-    const { result } = await this.#post(method, { type: "client-request", rpcId: randomUUID(), method, payload });
+    const response = await fetch(`${this.origin}/api/${method}`, {
+      method: "POST",
+      headers: { "content-type": "application/json", cookie: this.#cookie },
+      body: JSON.stringify({ type: "client-request", rpcId: randomUUID(), method, payload }),
+    });
+    const { result } = await response.json();
     assert.ok(result.ok, JSON.stringify(result));
     return result.value;
   }
 
-  async session() {
-    return new Session(this, (await this.rpc("session.create", { cwd: this.scratch.project })).sessionId);
+  request(method, request) {
+    return this.rpc(method, { args: { request } });
   }
 
-  /** Answers the next question that DSH puts to the user, and returns it. */
-  async answerPrompt(outcome) {
+  execute(agentId, line) {
+    return this.rpc("commands/execute", { args: { agentId, line, submittedAttachments: [] } });
+  }
+
+  history(sessionId) {
+    const { promise, resolve, reject } = Promise.withResolvers();
+    const request = { address: { kind: "session", sessionId }, maxMessages: 1000 };
+    const close = this.#open("session/follow", { request }, (item, frame) =>
+      item ? resolve(item.records) : reject(new Error(JSON.stringify(frame))),
+    );
+    return promise.finally(close);
+  }
+
+  async session(agentPreset) {
+    const { sessionId } = await this.request("session/create", { cwd: this.scratch.project, agentPreset });
+    return new Session(this, sessionId);
+  }
+
+  /** Answers the next approval or question that DSH puts to the user, and returns it. */
+  async answerPrompt(value) {
     const prompt = await until(() => this.prompts.shift());
-    const value = { sessionId: prompt.sessionId, approvalId: prompt.approvalId, outcome };
-    await this.#post("respond", { type: "client-response", rpcId: prompt.rpcId, result: { ok: true, value } });
+    const outcome = { kind: "result", value };
+    await this.rpc("$events/result", { args: { clientId: this.#clientId, eventId: prompt.eventId, outcome } });
     return prompt;
   }
 
-  async #post(route, message) {
-    const request = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(message) };
-    return (await fetch(`${this.url}/api/${route}`, request)).json();
+  /** Opens a stream, and returns the function that closes it. */
+  #open(endpoint, args, listener) {
+    const streamId = randomUUID();
+    this.#streams.set(streamId, listener);
+    this.#socket.send(JSON.stringify({ type: "open", streamId, endpoint, payload: { args } }));
+    return () => {
+      this.#streams.delete(streamId);
+      this.#socket.send(JSON.stringify({ type: "cancel", streamId }));
+    };
   }
 }
 
@@ -115,12 +161,13 @@ export class Session {
   }
 
   async events(type) {
-    const { events } = await this.dsh.rpc("session.history", { sessionId: this.id });
+    const events = await this.dsh.history(this.id);
     return events.map(({ event }) => event).filter((event) => !type || event.type === type);
   }
 
   send(text, mode = "queue") {
-    return this.dsh.rpc("session.prompt", { sessionId: this.id, mode, content: [{ type: "text", text }] });
+    const content = [{ type: "text", text }];
+    return this.dsh.request("session/prompt", { requestId: randomUUID(), sessionId: this.id, mode, content });
   }
 
   /** Runs one turn, with the reviewer giving `verdicts`, and returns why it ended. */
@@ -132,22 +179,32 @@ export class Session {
   }
 
   async command(line) {
-    return (await this.dsh.rpc("commands/execute", { args: { agentId: this.id, line, images: [] } })).result;
+    return (await this.dsh.execute(this.id, line)).result;
   }
 
-  /** An `/outcome` verb that must not end in an error. */
+  /** An `/outcome` subcommand that must not end in an error. */
   async outcome(words) {
     const { kind, text } = await this.command(`/outcome ${words}`);
     assert.equal(kind, "success", text);
     return text;
   }
 
-  async status(verb = "status") {
-    return JSON.parse(await this.outcome(`${verb} --json`));
+  async status(subcommand = "status") {
+    return JSON.parse(await this.outcome(`${subcommand} --json`));
   }
 
   async probe(...request) {
     return JSON.parse((await this.command(`/probe ${JSON.stringify(request)}`)).text);
+  }
+
+  async fork() {
+    return new Session(this.dsh, (await this.dsh.request("session/fork", { sessionId: this.id })).sessionId);
+  }
+
+  /** The file that DSH keeps the log in, once it holds all that has happened. */
+  async logFile() {
+    await this.probe("flush");
+    return fs.globSync(`${this.dsh.env.DSH_HOME}/sessions/*/${this.id}/session*.zstd`)[0];
   }
 
   async preset() {

@@ -1,7 +1,6 @@
 // One scripted model, which plays the agent and the reviewer.
 import { sendEvents, sendJson, serve } from "../../../tests/support/server.mjs";
-
-const USAGE = { prompt_tokens: 120, completion_tokens: 15, prompt_cache_hit_tokens: 20 };
+import { protocolOf } from "./protocols.mjs";
 
 export const call = (name, args) => ({ name, args });
 export const bash = (command, more) => call("bash", { command, description: "a step", ...more });
@@ -16,12 +15,14 @@ export class ScriptedModel {
   verdicts = [];
   /** The requests that the reviewer made. */
   reviews = [];
+  /** The events that DSH has uploaded from its logs. */
+  uploaded = [];
   #scripts = [];
   #calls = 0;
 
   static async start(t) {
     const model = new ScriptedModel();
-    model.url = await serve(t, (body, response) => model.#answer(body, response));
+    model.url = await serve(t, (body, response, { url }) => model.#answer(protocolOf(url), body, response));
     return model;
   }
 
@@ -44,35 +45,26 @@ export class ScriptedModel {
     this.reviews = [];
   }
 
-  async #answer(body, response) {
+  async #answer(protocol, sent, response) {
+    this.uploaded.push(...(sent.dsh_session_log?.events ?? []));
+    const body = protocol.read(sent);
     const step = this.#next(body);
     const reply = await (typeof step === "function" ? step(body) : step);
     if (reply.status) return sendJson(response, { error: { message: "scripted failure" } }, reply.status);
-    const delta = reply.name ? { tool_calls: [this.#toolCall(reply)] } : { content: reply };
-    const finish = { index: 0, delta: {}, finish_reason: reply.name ? "tool_calls" : "stop" };
-    sendEvents(response, [{ choices: [{ index: 0, delta }] }, { choices: [finish], usage: USAGE }, "[DONE]"]);
+    sendEvents(response, protocol.write(reply, `call_${++this.#calls}`));
   }
 
   #next(body) {
     if (!body.tools) return "A title";
-    if (body.tools.some((tool) => tool.function.name === "list_dir")) {
+    if (body.tools.some((tool) => tool.name === "list_dir")) {
       this.reviews.push(body);
       return this.verdicts.shift() ?? { status: 400 };
     }
     const prompts = body.messages.filter(({ role }) => role === "user").map(({ content }) => content);
     if (prompts.at(-1).includes("compaction engine")) return "Some work was done.";
-    const [, number] = prompts.map((prompt) => /\(task (\d+)\)$/.exec(prompt)).findLast(Boolean);
+    const [, number] = prompts.map((prompt) => /\(task (\d+)\)$/m.exec(prompt)).findLast(Boolean);
     this.#scripts[number].requests.push(body);
     return this.#scripts[number].steps.shift() ?? "Done.";
-  }
-
-  #toolCall({ name, args }) {
-    return {
-      index: 0,
-      id: `call_${++this.#calls}`,
-      type: "function",
-      function: { name, arguments: JSON.stringify(args) },
-    };
   }
 }
 

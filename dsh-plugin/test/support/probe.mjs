@@ -1,6 +1,9 @@
 // A second plugin. It has opinions of its own about some calls, and `/probe` lets a test reach inside DSH.
+import fs from "node:fs";
+import path from "node:path";
+
 export const name = "probe";
-export const inject = ["tools", "commands"];
+export const inject = ["tools", "commands", "sessions"];
 
 export function apply(ctx) {
   const decisions = [];
@@ -18,6 +21,15 @@ export function apply(ctx) {
   const probes = {
     decisions: () => decisions.splice(0),
     api: (_, method, ...args) => ctx.get("outcomeLoop")[method](...args),
+    flush: (agent) => ctx.sessions.flush(agent.session),
+    /** Registers a verifier that passes if the file named by its `params` exists. */
+    addVerifier(_, id, traits) {
+      const run = async ({ workspaceRoot, params }) => {
+        const verdict = fs.existsSync(path.join(workspaceRoot, params.file)) ? "pass" : "fail";
+        return { fact: { kind: "verifier", providerId: id, verdict, detail: `looked for ${params.file}` } };
+      };
+      ctx.get("outcomeLoop").registerVerifier({ id, kinds: ["custom"], run, ...traits });
+    },
     loaded: () => ctx.get("outcomeLoop") !== undefined,
     /** Gets ahead of Proctor, and lets some calls skip it. */
     jumpQueue() {
@@ -32,9 +44,9 @@ export function apply(ctx) {
       ctx.tools.execute({ agent, name, arguments: args, callId: "forged", signal: new AbortController().signal }),
     /** The session's events as a telemetry collector would get them. */
     telemetry: (agent) =>
-      agent.session.events.map(({ data: body }) =>
-        ctx.waterfall("session-telemetry/record", { body }, () => ({ body })),
-      ),
+      agent.session
+        .snapshotEvents()
+        .map(({ data: body }) => ctx.waterfall("session-telemetry/record", { body }, () => ({ body }))),
   };
   ctx.commands.register({
     name: "probe",

@@ -17,6 +17,9 @@ pub enum ShareVerb {
     Cost {
         /// A contract [default: the newest]
         id: Option<String>,
+        /// Show only the totals of this workspace
+        #[arg(long, conflicts_with = "id")]
+        summary: bool,
     },
 }
 

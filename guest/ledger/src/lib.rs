@@ -5,6 +5,7 @@
 //! [`proctor_evidence::decide`]. [`verify()`] first runs what is missing.
 
 pub mod contracts;
+mod design_choices;
 mod enterprise;
 mod gate;
 mod output;
@@ -17,6 +18,7 @@ mod store;
 mod verify;
 mod workspace;
 
+pub use design_choices::{DesignChoice, design_choices, record_design_choice};
 pub use gate::{GATE_PREFIX, gate, open_scopes};
 pub use output::write_output;
 pub use proctor_evidence::model::*;
@@ -28,4 +30,4 @@ pub use repair::{count_records, repair};
 pub use status::{outcome, timeline};
 pub use store::sessions::high_water_mark;
 pub use store::usage::{mark_exported, total_usage};
-pub use verify::verify;
+pub use verify::{closed_gate, verify};

@@ -46,7 +46,9 @@ pub fn verify(job: Job, commands: Option<&dyn Commands>, id: Option<&str>) -> Re
         if ran.contains(&check) || !wants_a_run(&outcome.criteria[index].finding) {
             continue;
         }
-        let attempt = match open_gates(job, commands, &contract, criterion) {
+        let attempt = match open_gates(job, &contract, criterion)
+            .and_then(|()| commands.ok_or_else(no_commands))
+        {
             Ok(commands) => run(job, &active, commands, check)?,
             Err(refusal) => Err(refusal),
         };
@@ -95,20 +97,31 @@ fn wants_a_run(finding: &Finding) -> bool {
     }
 }
 
-/// The first five gates. The host keeps the sixth.
-fn open_gates<'a>(
-    job: Job,
-    commands: Option<&'a dyn Commands>,
-    contract: &Contract,
-    criterion: &Criterion,
-) -> Result<&'a dyn Commands, Refusal> {
-    let settings = &job.settings.verification;
-    let root = job.context.root.as_deref().unwrap_or_default();
-    let closed = |cause: &str, remedy: &str| Refusal {
+/// Why `verify` may run nothing for this criterion, and what to do about it. `None` if the gates are open.
+pub fn closed_gate(job: Job, contract: &Contract, criterion: &Criterion) -> Option<String> {
+    let Refusal { cause, remedy, .. } = open_gates(job, contract, criterion).err()?;
+    Some(format!("{cause}: {remedy}"))
+}
+
+fn closed(cause: &str, remedy: &str) -> Refusal {
+    Refusal {
         code: Code::PolicyDenied,
         cause: cause.into(),
         remedy: remedy.into(),
-    };
+    }
+}
+
+fn no_commands() -> Refusal {
+    closed(
+        "this host runs no commands here",
+        "run `proctor verify` in a terminal",
+    )
+}
+
+/// The first five gates. The host keeps the sixth.
+fn open_gates(job: Job, contract: &Contract, criterion: &Criterion) -> Result<(), Refusal> {
+    let settings = &job.settings.verification;
+    let root = job.context.root.as_deref().unwrap_or_default();
     let (verifier, allowed) = (
         criterion.specification.verifier_id(),
         &settings.allowed_verifier_ids,
@@ -137,12 +150,7 @@ fn open_gates<'a>(
             "run `verify` in the project's folder",
         ))
     } else {
-        commands.ok_or_else(|| {
-            closed(
-                "this host runs no commands here",
-                "run `proctor verify` in a terminal",
-            )
-        })
+        Ok(())
     }
 }
 

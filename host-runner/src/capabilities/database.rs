@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 use std::{fs, io};
 
-use proctor_base::limits::{MAX_BATCH_BYTES, MAX_SCAN_ROWS};
+use proctor_base::limits::{MAX_BATCH_BYTES, MAX_SCAN_ROWS, STORE_BUSY_TIMEOUT_MS};
 use proctor_base::ports::{Range, RawBatch, Row, Store, StoreError};
 use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE as NO_CHECKPOINT_ON_CLOSE;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, TransactionBehavior, params};
@@ -16,7 +16,7 @@ use crate::platform::files::create_private_folder;
 const SCHEMA: &str = include_str!("../../../wit/store.sql");
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"PRCT");
 const VERSION: i32 = 1;
-const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
+const BUSY_TIMEOUT: Duration = Duration::from_millis(STORE_BUSY_TIMEOUT_MS);
 /// Each process reads the whole log as it opens the store.
 const MAX_DEFERRED_LOG_BYTES: u64 = 512 << 10;
 /// Sorts after every character of a key.

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-const MAX_POINTER_BYTES: u64 = 4096;
+use proctor_base::limits::MAX_POINTER_BYTES;
 
 /// The repository writes these pointers, so a folder is granted only if it really is a git folder.
 pub(super) fn outside(root: &Path) -> Vec<PathBuf> {
@@ -23,7 +23,7 @@ pub(super) fn outside(root: &Path) -> Vec<PathBuf> {
 
 fn follow(folder: &Path, pointer: &str, label: &str) -> Option<PathBuf> {
     let file = File::open(Some(folder.join(pointer)).filter(|path| path.is_file())?).ok()?;
-    let text = io::read_to_string(file.take(MAX_POINTER_BYTES)).ok()?;
+    let text = io::read_to_string(file.take(MAX_POINTER_BYTES as u64)).ok()?;
     folder
         .join(text.strip_prefix(label)?.trim_end())
         .canonicalize()

@@ -2,13 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use proctor_base::limits::MAX_MEMORY_BYTES;
+use proctor_base::limits::{MAX_MEMORY_BYTES, MAX_PANIC_BYTES};
 use wasmtime::component::{Resource, ResourceTable};
 use wasmtime::{Result, StoreLimits, StoreLimitsBuilder, format_err};
 use wasmtime_wasi::p2::pipe::MemoryOutputPipe;
 use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 
-const MAX_PANIC_BYTES: usize = 4096;
 const MAX_TABLE_ELEMENTS: usize = 100_000;
 
 /// The capabilities lent to one call, and its limits.

@@ -24,7 +24,7 @@ export class Commands implements Checks.Commands {
 
   run(line: string, writable: string[]): Checks.Run {
     if (!this.#isListed(line, writable) && !this.#isGranted(line, writable)) throw new Refusal({ tag: "not-granted" });
-    return this.ask("run", { line, root: this.root, settings: this.settings });
+    return this.ask("run", { line, writable, root: this.root, machine: this.context, settings: this.settings });
   }
 
   #isListed(line: string, writable: string[]): boolean {

@@ -3,13 +3,11 @@ import fs from "node:fs";
 import path from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { codeOf, messageOf, type Records, Refusal } from "../boundary.js";
+import { LIMITS } from "../shared.js";
 import { withDraft } from "./draft.js";
 
-export const MAX_BATCH_BYTES = 128 * 1024 * 1024;
-const MAX_SCAN_ROWS = 10_000;
 const APPLICATION_ID = Buffer.from("PRCT").readInt32BE();
 const VERSION = 1;
-const BUSY_TIMEOUT_MS = 5000;
 /** Sorts after every character of a key. */
 const PAST_ANY_KEY = "\u{10ffff}";
 const SQLITE_CORRUPT = 11;
@@ -38,7 +36,7 @@ export class Database implements Records.Store {
     const from = after !== undefined && !reverse ? `${after}\0` : prefix;
     const until = after !== undefined && reverse ? after : prefix + PAST_ANY_KEY;
     const sql = `SELECT key, value FROM records WHERE tbl = ? AND key >= max(?, ?) AND key < min(?, ?)
-      ORDER BY key ${reverse ? "DESC" : "ASC"} LIMIT ${Math.min(limit, MAX_SCAN_ROWS)}`;
+      ORDER BY key ${reverse ? "DESC" : "ASC"} LIMIT ${Math.min(limit, LIMITS.MAX_SCAN_ROWS)}`;
     return this.#with((db) => {
       const query = db.prepare(sql);
       const rows = [];
@@ -46,7 +44,8 @@ export class Database implements Records.Store {
       for (const { key, value } of query.iterate(table, prefix, from, prefix + PAST_ANY_KEY, until)) {
         const row = { key: String(key), value: String(value) };
         bytes += bytesOf(row);
-        if (bytes > MAX_BATCH_BYTES) throw new Error(`the answer is larger than ${MAX_BATCH_BYTES} bytes`);
+        if (bytes > LIMITS.MAX_BATCH_BYTES)
+          throw new Error(`the answer is larger than ${LIMITS.MAX_BATCH_BYTES} bytes`);
         rows.push(row);
       }
       return rows;
@@ -109,7 +108,7 @@ export class Database implements Records.Store {
     if (!fs.existsSync(this.#file)) this.#create();
     // SQLite would take an emptied file for a new database, and delete the log that may hold its data.
     if (fs.statSync(this.#file).size === 0) throw this.#damaged("it is not a Proctor store");
-    this.#reader = new DatabaseSync(this.#file, { readOnly: true, timeout: BUSY_TIMEOUT_MS });
+    this.#reader = new DatabaseSync(this.#file, { readOnly: true, timeout: LIMITS.STORE_BUSY_TIMEOUT_MS });
     const header = this.#reader.prepare("SELECT * FROM pragma_application_id, pragma_user_version").get();
     const version = header?.application_id === APPLICATION_ID ? Number(header.user_version) : 0;
     if (version > VERSION) {
@@ -117,7 +116,7 @@ export class Database implements Records.Store {
       throw new Refusal({ tag: "too-new", val: `cannot use ${this.#file}: ${cause}` });
     }
     if (version !== VERSION) throw this.#damaged("it is not a Proctor store");
-    this.#writer = new DatabaseSync(this.#file, { timeout: BUSY_TIMEOUT_MS });
+    this.#writer = new DatabaseSync(this.#file, { timeout: LIMITS.STORE_BUSY_TIMEOUT_MS });
     this.#writer.exec("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA trusted_schema = OFF");
     return this.#writer;
   }

@@ -1,11 +1,11 @@
-// Finds a path's real place beneath a granted root, by the rules of cap-std in the runner.
+// Finds a path's real place beneath a granted root, by the rules of cap-std in the native host.
 import fs from "node:fs";
 import path from "node:path";
 import { Refusal } from "../boundary.js";
 import { isWithin, resolved } from "../machine.js";
+import { LIMITS } from "../shared.js";
 
 const MAX_LINKS = 40;
-const MAX_POINTER_BYTES = 4096;
 
 export class Roots {
   readonly #roots: { named: string; real: string }[];
@@ -61,7 +61,7 @@ export function gitFolders(root: string): string[] {
 
 function follow(folder: string, pointer: string, label: string): string | undefined {
   const found = statOf(folder, pointer);
-  if (!found?.isFile() || found.size > MAX_POINTER_BYTES) return undefined;
+  if (!found?.isFile() || found.size > LIMITS.MAX_POINTER_BYTES) return undefined;
   const text = fs.readFileSync(path.join(folder, pointer), "utf8");
   return text.startsWith(label) ? resolved(path.resolve(folder, text.slice(label.length).trimEnd())) : undefined;
 }

@@ -1,5 +1,6 @@
 import { type Records, Refusal } from "../boundary.js";
-import { bytesOf, type Database, MAX_BATCH_BYTES } from "./database.js";
+import { LIMITS } from "../shared.js";
+import { bytesOf, type Database } from "./database.js";
 
 export type JobKind = "review" | "observe" | "verify" | "verb";
 
@@ -25,8 +26,8 @@ export class Store implements Records.Store {
   commit(batch: Records.Batch): boolean {
     for (const { table } of batch.clears) this.#permit(table, true);
     for (const { table, value } of batch.writes) this.#permit(table, value === undefined);
-    if (batch.writes.reduce((sum, cell) => sum + bytesOf(cell), 0) > MAX_BATCH_BYTES) {
-      throw denied(`a batch may hold at most ${MAX_BATCH_BYTES} bytes`);
+    if (batch.writes.reduce((sum, cell) => sum + bytesOf(cell), 0) > LIMITS.MAX_BATCH_BYTES) {
+      throw denied(`a batch may hold at most ${LIMITS.MAX_BATCH_BYTES} bytes`);
     }
     return this.database.commit(batch);
   }

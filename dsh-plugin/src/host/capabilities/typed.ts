@@ -2,11 +2,11 @@ import fs from "node:fs";
 import path from "node:path";
 import { type Context, codeOf, type Human, messageOf, Refusal } from "../boundary.js";
 import { idOf, isWithin, resolved, workspaceId } from "../machine.js";
+import { LIMITS } from "../shared.js";
 import { grantKey } from "./commands.js";
 import type { Database } from "./database.js";
 import { withDraft } from "./draft.js";
 
-const MAX_FILE_BYTES = 64 * 1024 * 1024;
 const PAGE_START = "<!doctype html";
 
 /** The human's command line. Nothing is granted, read or written that does not stand in it, whole. */
@@ -19,12 +19,12 @@ export class Typed implements Human.Typed {
 
   grantCommand(line: string, writable: string[]): void {
     const pathsTyped = writable.every((file) => this.#hasOption("--writable", file));
-    requireTyped(verbOf(this.words) === "criterion" && this.#hasWord(line) && pathsTyped, line);
+    requireTyped(subcommandOf(this.words) === "criterion" && this.#hasWord(line) && pathsTyped, line);
     this.#record("grants", grantKey(this.context, line, writable), {});
   }
 
   grantRule(effect: Human.Effect, prefix: string): string {
-    requireTyped(verbOf(this.words) === effect && this.#hasWord(prefix), prefix);
+    requireTyped(subcommandOf(this.words) === effect && this.#hasWord(prefix), prefix);
     this.#record("rules", `${workspaceId(this.context)}/${idOf(prefix)}`, { effect, prefix });
     return idOf(prefix);
   }
@@ -35,7 +35,8 @@ export class Typed implements Human.Typed {
       const source = path.resolve(this.context.cwd, file);
       const found = fs.statSync(source);
       if (!found.isFile()) throw new Error("not a regular file");
-      if (found.size > MAX_FILE_BYTES) throw new Error(`larger than the limit of ${MAX_FILE_BYTES >> 20} MiB`);
+      if (found.size > LIMITS.MAX_REPORT_BYTES)
+        throw new Error(`larger than the limit of ${LIMITS.MAX_REPORT_BYTES >> 20} MiB`);
       return fs.readFileSync(source);
     } catch (error) {
       throw failure("invalid-input", `cannot read ${file}: ${codeOf(error) ?? messageOf(error)}`);
@@ -45,6 +46,7 @@ export class Typed implements Human.Typed {
   writeFile(file: string, content: Uint8Array): void {
     const isPage = this.#hasOption("--html", file);
     requireTyped(isPage || this.#hasOption("--out", file), file);
+    if (path.basename(file) === "..") throw failure("invalid-input", `${file} is not a file's name`);
     const named = path.resolve(this.context.cwd, file);
     const destination = path.join(resolved(path.dirname(named)), path.basename(named));
     if (isWithin(this.context.state, destination)) {
@@ -88,7 +90,7 @@ export class Typed implements Human.Typed {
   }
 }
 
-export function verbOf(words: string[]): string | undefined {
+export function subcommandOf(words: string[]): string | undefined {
   return words.find((word) => !word.startsWith("-"));
 }
 

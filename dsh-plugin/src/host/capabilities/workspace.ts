@@ -2,10 +2,9 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { type Context, codeOf, type Files, messageOf, Refusal } from "../boundary.js";
+import { LIMITS } from "../shared.js";
 import { gitFolders, outside, Roots } from "./roots.js";
 
-const MAX_READ_BYTES = 4 * 1024 * 1024;
-const MAX_ENTRIES = 500_000;
 const DIGEST_PIECE_BYTES = 64 * 1024;
 /** Opening a pipe would otherwise wait for a writer. */
 const READ = fs.constants.O_RDONLY | fs.constants.O_NONBLOCK;
@@ -23,7 +22,7 @@ export class Workspace implements Files.Workspace {
 
   read(file: string, offset: bigint, length: number): Uint8Array {
     return this.#withFile(file, (descriptor, size) => {
-      const bytes = Buffer.alloc(Math.max(0, Math.min(length, MAX_READ_BYTES, size - Number(offset))));
+      const bytes = Buffer.alloc(Math.max(0, Math.min(length, LIMITS.MAX_READ_BYTES, size - Number(offset))));
       return bytes.subarray(0, bytes.length && fs.readSync(descriptor, bytes, 0, bytes.length, offset));
     });
   }
@@ -42,7 +41,7 @@ export class Workspace implements Files.Workspace {
     return translated(() => {
       const real = this.#roots.locate(folder, "follow");
       return this.#pinned(real, (pinned) => {
-        const { names, truncated } = readNames(pinned, Math.min(limit, MAX_ENTRIES));
+        const { names, truncated } = readNames(pinned, Math.min(limit, LIMITS.MAX_FILES));
         const entries = names.flatMap((bytes) => {
           const name = bytes.toString();
           const file = Buffer.concat([Buffer.from(`${pinned}/`), bytes]);

@@ -1,13 +1,17 @@
-//! DSH's session events, from a log or from the running program.
+//! Turns the entries of a session's log, and the results that the plugin sees live, into steps.
 
 use std::collections::HashMap;
 
-use proctor_session::{CallResult, Event, EventKind, TurnEnd, Usage};
+use proctor_session::{CallResult, EventKind, ToolCall};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::log::{
-    Ending, LogReader, Step, Steps, arguments, between, items, string, text, typed_record,
-};
+use super::entry::{Content, Entry, Format, Header, Job, LoggedResult};
+use super::persistent_shell::PersistentShell;
+use super::tools::{JOB_OUTPUT, SHELL};
+use super::{Dsh, shell};
+use crate::Agent;
+use crate::log::{Ending, LogReader, Steps, between, string};
 
 /// The codes of errors that come before a tool's body. A gate's denial has no code at all.
 const NEVER_RAN: [&str; 5] = [
@@ -20,201 +24,145 @@ const NEVER_RAN: [&str; 5] = [
 /// Tools that may have changed files before they reported an error.
 const PROGRAMS: [&str; 5] = ["run_code", "ralph", "subagent", "subagent_fork", "workflow"];
 
-/// Turns one session's events into the ledger's.
-pub struct Reader(Steps);
+/// Reads one session, from any step of its log.
+#[derive(Default)]
+pub struct Reader {
+    pub position: Position,
+    /// The job of each open call that has one, by the call's id.
+    jobs: HashMap<String, CallsJob>,
+    /// Background jobs that ended well. The agent usually reads their output next, and a test's counts are in it.
+    unread_successes: Vec<String>,
+}
+
+/// What a reader must know of the earlier steps.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Position {
+    /// Where the session has moved to.
+    folder: Option<String>,
+    shell: PersistentShell,
+}
+
+enum CallsJob {
+    Running(String),
+    Ended { exit_code: Option<i32> },
+}
+
+/// A call as the plugin sees it run.
+#[derive(Deserialize)]
+pub struct LiveCall {
+    id: String,
+    tool: String,
+    arguments: Value,
+    cwd: Option<String>,
+}
+
+impl From<LiveCall> for ToolCall {
+    fn from(call: LiveCall) -> Self {
+        Self {
+            cwd: call.cwd,
+            ..Dsh.call(&call.id, &call.tool, call.arguments)
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LiveResult {
+    is_error: bool,
+    #[serde(default)]
+    value: Value,
+}
 
 impl Reader {
-    /// A reader for the session with this id and folder.
-    pub fn new(session: &str, cwd: &str) -> Self {
-        let mut steps = Steps::new(&super::Dsh);
-        (steps.session, steps.cwd) = (session.to_owned(), Some(cwd.to_owned()));
-        Self(steps)
-    }
-
-    /// The ledger's events for one `{type, seq, time, data}`, marked as replayed.
-    ///
-    /// There is at least one, and the last carries the `seq`. A result needs its call to have been read by the
-    /// same reader, and is a gap otherwise. Missing and repeated `seq`s are the caller's to notice.
-    pub fn read(&mut self, event: &Value) -> Vec<Event> {
-        read_event(event, &mut self.0);
-        let happenings = self.0.pending.drain(..).filter_map(|entry| match entry {
-            Step::Event(what) => Some(what),
-            Step::Damage(_) => Some(EventKind::Gap),
-            _ => None,
-        });
-        let (session, time) = (&self.0.session, event["time"].as_u64());
-        let replayed = |what| Event {
-            session: session.clone(),
-            seq: None,
-            time,
-            replayed: true,
-            what,
-        };
-        let mut events: Vec<Event> = happenings.map(replayed).collect();
-        let last = events.pop().unwrap_or_else(|| replayed(EventKind::Other));
-        events.push(Event {
-            seq: event["seq"].as_u64(),
-            ..last
-        });
-        events
-    }
-}
-
-/// A reader, if DSH writes such records.
-pub fn reader(record: &Value) -> Option<Box<dyn LogReader>> {
-    let is_ours = match string(&record["type"]) {
-        "session" => record["version"].is_number() && record["createdAt"].is_number(),
-        kind => kind.contains('/') && record["seq"].is_number(),
-    };
-    is_ours.then(|| Box::<Log>::default() as _)
-}
-
-/// A whole log, in which each `seq` should stand once.
-#[derive(Default)]
-struct Log {
-    /// By session, as logs can be joined.
-    next_seq: HashMap<String, u64>,
-}
-
-impl LogReader for Log {
-    fn read(&mut self, record: &str, steps: &mut Steps) -> serde_json::Result<()> {
-        let record = typed_record(record)?;
-        steps.time = record["time"].as_u64().or(steps.time);
-        self.read_record(&record, steps);
-        Ok(())
-    }
-}
-
-impl Log {
-    fn read_record(&mut self, record: &Value, steps: &mut Steps) {
-        if record["type"] == "session" {
-            steps.session = string(&record["id"]).to_owned();
-            steps.cwd = record["cwd"].as_str().map(str::to_owned);
-            return;
+    pub fn at(position: Position) -> Self {
+        Self {
+            position,
+            ..Self::default()
         }
-        let Some(seq) = record["seq"].as_u64().or(record["seq0"].as_u64()) else {
-            return steps.damage("an event has no seq");
-        };
-        let next = self.next_seq.entry(steps.session.clone()).or_insert(seq);
-        if seq < *next {
-            return;
-        }
-        if seq > *next {
-            steps.damage(format!(
-                "the events from seq {next} to {} are missing",
-                seq - 1
-            ));
-        }
-        // A packed row stands for a run of events, and lists the times between them.
-        let packed = if record["seq0"].is_null() {
-            0
-        } else {
-            items(&record["data"]["dt"]).len()
-        };
-        *next = seq.saturating_add(packed as u64 + 1);
-        read_event(record, steps);
     }
-}
 
-fn read_event(event: &Value, steps: &mut Steps) {
-    let data = &event["data"];
-    match string(&event["type"]) {
-        "user/message" => {
-            steps.text(text(&data["content"]));
-            if data["source"]["kind"] == "user" {
-                steps.event(EventKind::TurnStarted);
+    /// Adds what an entry says to `steps`. A result needs its call to have been read by the same reader.
+    pub fn read(&mut self, content: Content, steps: &mut Steps) {
+        match content {
+            Content::Message(message) => {
+                steps.text(message.text());
+                if message.is_prompt() {
+                    steps.event(EventKind::TurnStarted);
+                }
             }
+            Content::Reply { text, usage } => {
+                steps.said(text);
+                if let Some(usage) = usage {
+                    steps.event(EventKind::Usage(usage));
+                }
+            }
+            Content::Usage(usage) => steps.event(EventKind::Usage(usage)),
+            Content::Rating { positive } => steps.event(EventKind::Rating { positive }),
+            Content::Moved(folder) => self.position.folder = Some(folder),
+            Content::Call(call) => {
+                if call.tool != JOB_OUTPUT {
+                    self.end_unread_jobs(steps);
+                }
+                steps.cwd = self.position.folder.clone().or(steps.cwd.take());
+                self.jobs.remove(&call.id);
+                steps.ask(&call.id, &call.tool, call.parsed_arguments());
+                steps.start(&call.id);
+            }
+            Content::Result(result) => self.end_call(result, steps),
+            Content::JobStarted(Job {
+                job_id,
+                tool_call: Some(call),
+                ..
+            }) => drop(self.jobs.insert(call.call_id, CallsJob::Running(job_id))),
+            Content::JobEnded(job) => self.end_job(job, steps),
+            Content::TurnEnded(reason) => {
+                self.end_unread_jobs(steps);
+                steps.event(EventKind::TurnEnded { reason });
+            }
+            Content::TurnStarted(_)
+            | Content::StepBoundary
+            | Content::Delegated
+            | Content::InboxChanged(_)
+            | Content::JobStarted(_)
+            | Content::Chunks(_)
+            | Content::Other => {}
         }
-        "assistant/message" => {
-            steps.said(text(&data["message"]["content"]));
-            used(&data["message"]["source"], &data["usage"], steps);
-        }
-        "compaction/summary" => used(data, &data["usage"], steps),
-        "tool/call" => called(string(&data["callId"]), data, steps),
-        "tool/code-dispatch-start" | "tool/ptc-dispatch-start" => {
-            called(string(&data["subCallId"]), data, steps)
-        }
-        "tool/result" => {
-            let result = &data["message"]["content"][0];
-            answered(
-                string(&result["toolCallId"]),
-                result,
-                string(&data["error"]["code"]),
-                steps,
-            );
-        }
-        "tool/code-dispatch" | "tool/ptc-dispatch" => {
-            answered(string(&data["subCallId"]), data, "", steps)
-        }
-        "turn/end" => {
-            let reason = match string(&data["reason"]["kind"]) {
-                "completed" => TurnEnd::Completed,
-                "blocked" => TurnEnd::Blocked,
-                _ => TurnEnd::Aborted,
-            };
-            steps.event(EventKind::TurnEnded { reason });
-        }
-        _ => {}
     }
-}
 
-fn used(route: &Value, usage: &Value, steps: &mut Steps) {
-    let tokens = |name| usage[name].as_u64().unwrap_or_default();
-    if usage.is_object() {
-        steps.event(EventKind::Usage(Usage {
-            provider: string(&route["provider"]).to_owned(),
-            model: string(&route["model"]).to_owned(),
-            estimated: false,
-            input_tokens: tokens("inputTokens"),
-            output_tokens: tokens("outputTokens"),
-            cache_tokens: tokens("cacheReadTokens").saturating_add(tokens("cacheWriteTokens")),
-        }));
-    }
-}
-
-fn called(id: &str, data: &Value, steps: &mut Steps) {
-    steps.ask(id, string(&data["name"]), arguments(&data["arguments"]));
-    steps.start(id);
-}
-
-fn answered(id: &str, result: &Value, error_code: &str, steps: &mut Steps) {
-    let Some(call) = steps.answered(id) else {
-        return;
-    };
-    let (tool, job) = (
-        call.tool.clone(),
-        string(&call.arguments["job_id"]).to_owned(),
-    );
-    let in_background = call.arguments["run_in_background"] == true;
-    let output = text(&result["content"]);
-    if result["isError"] == true {
-        // An inner call's error has no code in the log, so there only its text tells of an abort.
-        let aborted = output == "Error: tool call aborted" || error_code == "TOOL_OUTCOME_UNKNOWN";
-        let is_program = PROGRAMS.contains(&tool.as_str());
-        if !aborted && NEVER_RAN.contains(&error_code) && !(is_program && error_code.is_empty()) {
-            return steps.dismiss(id, Ending::Refused, output);
-        }
-        let interrupted = aborted || is_program || tool == "bash";
-        return steps.end(
-            id,
-            CallResult {
-                output,
-                interrupted,
-                failed: !interrupted,
+    /// The persistent shell answers with text, and the ordinary one with a record.
+    pub fn live_result(&mut self, call: &mut ToolCall, result: LiveResult) -> CallResult {
+        match result.value {
+            _ if call.tool != SHELL => CallResult {
+                failed: result.is_error,
                 ..CallResult::default()
             },
-        );
+            _ if result.is_error => interrupted(String::new()),
+            Value::String(text) => self.position.shell.finish(call, &text),
+            value => shell::LiveValue::deserialize(value)
+                .unwrap_or_default()
+                .into(),
+        }
     }
-    match tool.as_str() {
-        "bash" if in_background => steps.detach(
-            id,
-            output.rsplit(' ').next().unwrap_or_default(),
-            String::new(),
-        ),
-        "bash" if result["content"].is_array() => steps.end(id, shell_result(&output)),
-        "job_output" => {
-            job_reported(&job, &output, steps);
-            steps.end(
+
+    fn end_call(&mut self, result: LoggedResult, steps: &mut Steps) {
+        let id = result.call_id.as_str();
+        let job = self.jobs.remove(id);
+        let Some(call) = steps.answered(id) else {
+            return;
+        };
+        if result.is_error {
+            return match failure(&call.tool, &result) {
+                Some(failure) => steps.end(id, failure),
+                None => steps.dismiss(id, Ending::Refused, result.text),
+            };
+        }
+        if call.tool != SHELL {
+            if call.tool == JOB_OUTPUT {
+                let job_id = string(&call.arguments["job_id"]).to_owned();
+                read_job_report(&job_id, &result.text, steps);
+            }
+            let output = result.text;
+            return steps.end(
                 id,
                 CallResult {
                     output,
@@ -222,80 +170,170 @@ fn answered(id: &str, result: &Value, error_code: &str, steps: &mut Steps) {
                 },
             );
         }
-        _ => steps.end(
-            id,
-            CallResult {
-                output,
-                ..CallResult::default()
+
+        let in_background = call.arguments["run_in_background"] == true;
+        let promoted_to = shell::promoted_to(&result.text);
+        let ended = match job {
+            Some(CallsJob::Running(job_id)) if in_background => {
+                return steps.detach(id, &job_id, String::new());
+            }
+            Some(CallsJob::Running(job_id)) => return steps.detach(id, &job_id, result.text),
+            Some(CallsJob::Ended { exit_code }) => {
+                let by_text = shell::from_text(&result.text);
+                CallResult {
+                    exit_code,
+                    interrupted: exit_code.is_none(),
+                    truncated: by_text.truncated || in_background || promoted_to.is_some(),
+                    // Where the command succeeded, a last line that looks like DSH's marker is its own.
+                    output: if exit_code == Some(0) {
+                        result.text
+                    } else {
+                        by_text.output
+                    },
+                    ..CallResult::default()
+                }
+            }
+            None if self.is_persistent(call, &result) => {
+                self.position.shell.finish(call, &result.text)
+            }
+            None if in_background => {
+                let job_id = result.text.rsplit(' ').next().unwrap_or_default();
+                return steps.detach(id, job_id, String::new());
+            }
+            None => match promoted_to {
+                Some(job_id) => return steps.detach(id, job_id, result.text.clone()),
+                None => shell::from_text(&result.text),
             },
-        ),
+        };
+        steps.end(id, ended);
+    }
+
+    /// Both of DSH's shells are named `bash`. Only the ordinary one requires a `description`.
+    fn is_persistent(&self, call: &ToolCall, result: &LoggedResult) -> bool {
+        let looks_so = self.position.shell.folder().is_some()
+            || call.arguments["description"].is_null()
+            || PersistentShell::wrote(&result.text);
+        result.format == Format::V4 && !result.names_folder && looks_so
+    }
+
+    fn end_job(&mut self, job: Job, steps: &mut Steps) {
+        let exit_code = shell::job_exit_code(&job.detail);
+        let mut open_calls = self.jobs.values_mut();
+        match open_calls.find(|open| matches!(open, CallsJob::Running(id) if *id == job.job_id)) {
+            Some(open) => *open = CallsJob::Ended { exit_code },
+            None if exit_code == Some(0) => self.unread_successes.push(job.job_id),
+            None => steps.job_ended(&job.job_id, unread(exit_code)),
+        }
+    }
+
+    fn end_unread_jobs(&mut self, steps: &mut Steps) {
+        for job_id in self.unread_successes.drain(..) {
+            steps.job_ended(&job_id, unread(Some(0)));
+        }
     }
 }
 
-/// Reads new output that ends in a line such as `[status: completed, exit code: 4]`.
-fn job_reported(job: &str, report: &str, steps: &mut Steps) {
+/// The end of a job, the last of whose output is not in the log.
+fn unread(exit_code: Option<i32>) -> CallResult {
+    CallResult {
+        exit_code,
+        interrupted: exit_code.is_none(),
+        truncated: true,
+        ..CallResult::default()
+    }
+}
+
+fn interrupted(output: String) -> CallResult {
+    CallResult {
+        output,
+        interrupted: true,
+        ..CallResult::default()
+    }
+}
+
+/// How a call that reported an error went. `None` if it never ran.
+fn failure(tool: &str, result: &LoggedResult) -> Option<CallResult> {
+    let (output, code) = (result.text.clone(), result.error_code.as_str());
+    // An inner call's error has no code in the log, so there only its text tells of an abort.
+    let aborted = output == "Error: tool call aborted" || code == "TOOL_OUTCOME_UNKNOWN";
+    let is_program = PROGRAMS.contains(&tool);
+    if !aborted && NEVER_RAN.contains(&code) && !(is_program && code.is_empty()) {
+        None
+    } else if aborted || is_program || tool == SHELL {
+        Some(interrupted(output))
+    } else {
+        Some(CallResult {
+            output,
+            failed: true,
+            ..CallResult::default()
+        })
+    }
+}
+
+/// Reads a job's new output, which ends in a line such as `[status: completed, exit code: 4]`.
+fn read_job_report(job_id: &str, report: &str, steps: &mut Steps) {
     let Some((output, status)) = report.rsplit_once("[status: ") else {
         return;
     };
     steps.job_wrote(
-        job,
+        job_id,
         output.strip_prefix("(no new output)\n").unwrap_or(output),
     );
     if !status.starts_with("running") && !status.starts_with("stopping") {
-        let exit_code =
-            between(status, "completed, exit code: ", "]").and_then(|code| code.parse().ok());
-        steps.job_ended(
-            job,
-            CallResult {
-                exit_code,
-                interrupted: exit_code.is_none(),
-                ..CallResult::default()
-            },
-        );
+        let exit_code = between(status, "completed, ", "]").and_then(shell::job_exit_code);
+        let result = CallResult {
+            truncated: false,
+            ..unread(exit_code)
+        };
+        steps.job_ended(job_id, result);
     }
 }
 
-/// How a foreground `bash` call went, from the text that the model saw.
-///
-/// The log has no exit code. DSH adds a last line such as `[exit code: 3]`, with no newline after it, to anything
-/// but a success. A command can print such a line itself, but cannot remove the real one: so a lookalike can make a
-/// success read as a failure or as unknown, and never a failure as a success.
-pub fn shell_result(text: &str) -> CallResult {
-    let code = |line: &str| {
-        line.strip_prefix("[exit code: ")?
-            .strip_suffix(']')?
-            .parse::<i32>()
-            .ok()
+/// A reader for a whole log, if DSH writes such records.
+pub(super) fn reader(record: &Value) -> Option<Box<dyn LogReader>> {
+    let is_ours = match string(&record["type"]) {
+        "session" => record["version"].is_number() && record["createdAt"].is_number(),
+        kind => kind.contains('/') && record["seq"].is_number(),
     };
-    let is_stop = |line: &str| {
-        ["[timed out after ", "[killed by signal: ", "[shell "]
-            .iter()
-            .any(|start| line.starts_with(start))
-    };
-    let is_marker = |line: &str| is_stop(line) || code(line).is_some_and(|code| code != 0);
+    is_ours.then(|| Box::<WholeLog>::default() as _)
+}
 
-    let (mut output, mut exit_code, mut interrupted) = (text, None, false);
-    while let (before, last) = output.rsplit_once('\n').unwrap_or(("", output))
-        && is_marker(last)
-    {
-        (output, exit_code, interrupted) = (
-            before,
-            exit_code.or(code(last)),
-            interrupted || is_stop(last),
-        );
-    }
-    let unmarked = output.len() == text.len();
-    // A plugin may have added a note after the real marker. Text that ends in a newline is the command's own.
-    if unmarked && (text.ends_with('\n') || !text.lines().any(is_marker)) {
-        exit_code = Some(0);
-    }
-    let truncated = output.contains("[output truncated; ")
-        || output.contains("Full formatted result stored at");
-    CallResult {
-        exit_code,
-        output: output.to_owned(),
-        truncated,
-        interrupted,
-        ..CallResult::default()
+/// A log in which each `seq` should stand once.
+#[derive(Default)]
+struct WholeLog {
+    /// Each session's reader and next `seq`, as logs can be joined.
+    sessions: HashMap<String, (Reader, u64)>,
+}
+
+impl LogReader for WholeLog {
+    fn read(&mut self, record: &str, steps: &mut Steps) -> serde_json::Result<()> {
+        let entry: Entry = serde_json::from_str(record)?;
+        steps.time = entry.time.or(steps.time);
+        if entry.kind == "session" {
+            let header: Header = serde_json::from_str(record)?;
+            (steps.session, steps.cwd) = (header.id, header.cwd);
+            return Ok(());
+        }
+        let Some(seq) = entry.seq else {
+            steps.damage("an event has no seq");
+            return Ok(());
+        };
+        let session = self.sessions.entry(steps.session.clone());
+        let (reader, next) = session.or_insert_with(|| (Reader::default(), seq));
+        if seq < *next {
+            return Ok(());
+        }
+        if seq > *next {
+            steps.damage(format!(
+                "the events from seq {next} to {} are missing",
+                seq - 1
+            ));
+        }
+        *next = seq.saturating_add(1);
+        match entry.content()? {
+            Content::Chunks(count) => *next = seq.saturating_add(count),
+            content => reader.read(content, steps),
+        }
+        Ok(())
     }
 }

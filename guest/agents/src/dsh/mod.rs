@@ -1,8 +1,15 @@
 //! DSH. It runs Proctor as a plugin, and has no hooks.
+//!
+//! [`entry`] parses its log. [`Reader`] turns those entries, and the results that the plugin sees live, into events.
 
-pub mod log;
+pub mod entry;
+mod log;
+mod persistent_shell;
+mod questions;
+mod shell;
 mod tools;
 
+pub use log::{LiveCall, LiveResult, Position, Reader};
 use proctor_session::Action;
 use serde_json::Value;
 
@@ -23,7 +30,6 @@ impl Agent for Dsh {
 
     fn leaves_sandbox(&self, arguments: &Value) -> bool {
         !arguments["sandbox_permissions"].is_null()
-            && arguments["sandbox_permissions"] != "use_default"
     }
 
     fn hooks(&self) -> Option<&dyn HookProtocol> {

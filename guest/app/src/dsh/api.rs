@@ -1,13 +1,13 @@
 //! `ctx.outcomeLoop`: the ledger as other plugins call it.
 
-use std::cell::RefCell;
-
-use proctor_base::grants::Effect;
-use proctor_base::ports::Typed;
-use proctor_base::{Code, Error, Exit, Job, Result, text};
-use proctor_ledger::{Constraint, Criterion, DispositionStatus, Draft, Goal, Revision, contracts};
+use proctor_base::{Code, Error, Job, Result, text};
+use proctor_evidence::{Constraint, Criterion, DispositionStatus, Draft, Goal, Revision};
+use proctor_ledger::{DesignChoice, contracts};
+use proctor_share::ExportFormat;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
+
+use crate::dsh::verifiers::{self, Fact, Subject, Verifier};
 
 const DEFAULT_LISTED_CONTRACTS: usize = 100;
 /// The most contracts that one `listContracts` returns.
@@ -43,6 +43,22 @@ enum Request {
         criterion_id: String,
         passed: bool,
         label: Option<String>,
+    },
+    RecordDecisionEvidence {
+        contract_id: String,
+        #[serde(flatten)]
+        choice: DesignChoice,
+    },
+    /// This and the next are the plugin's own steps in `verify`.
+    PlanVerifiers {
+        contract_id: Option<String>,
+        verifiers: Vec<Verifier>,
+    },
+    RecordVerifierResult {
+        #[serde(flatten)]
+        subject: Subject,
+        criterion_id: String,
+        fact: Fact,
     },
     SetDisposition {
         contract_id: String,
@@ -141,6 +157,22 @@ pub fn api(job: Job, request: &str) -> Result<String> {
             let label = label.unwrap_or_default();
             json!({ "id": proctor_ledger::record_claim(job, &contract_id, &criterion_id, passed, &label)? })
         }
+        Request::RecordDecisionEvidence {
+            contract_id,
+            mut choice,
+        } => {
+            let id = proctor_ledger::record_design_choice(job, &contract_id, &mut choice)?;
+            json!({ "id": id, "contractId": contract_id, "fact": choice })
+        }
+        Request::PlanVerifiers {
+            contract_id,
+            verifiers,
+        } => json!(verifiers::plan(job, contract_id.as_deref(), &verifiers)?),
+        Request::RecordVerifierResult {
+            subject,
+            criterion_id,
+            fact,
+        } => json!({ "id": verifiers::record(job, &subject, &criterion_id, fact)? }),
         Request::SetDisposition {
             contract_id,
             status,
@@ -148,25 +180,37 @@ pub fn api(job: Job, request: &str) -> Result<String> {
             json!(contracts::set_disposition(job, Some(&contract_id), status)?.disposition)
         }
         Request::GetOutcome { contract_id } => {
-            json!(proctor_ledger::outcome(job, Some(&contract_id))?)
+            let mut outcome = json!(proctor_ledger::outcome(job, Some(&contract_id))?);
+            outcome["decisions"] = json!(proctor_ledger::design_choices(job, &contract_id)?);
+            outcome
         }
         Request::PreviewExport { contract_id } => {
-            verb(job, &Caller::default(), &["export", "--", &contract_id])?
+            let preview =
+                proctor_share::preview_export(job, Some(&contract_id), ExportFormat::Jsonl)?;
+            let mut value = json!(preview);
+            value["previewDigest"] = preview.digest.into();
+            value
         }
         Request::ExportJsonl {
             contract_id,
             preview_digest,
         } => {
-            let (caller, approval) = (Caller::default(), format!("--approve={preview_digest}"));
-            let manifest = verb(
+            let mut content = String::new();
+            let keep = |exported: &str| {
+                content.push_str(exported);
+                Ok(())
+            };
+            let manifest = proctor_share::approve_export(
                 job,
-                &caller,
-                &["export", &approval, "--out=outcomeLoop", "--", &contract_id],
+                Some(&contract_id),
+                ExportFormat::Jsonl,
+                &preview_digest,
+                keep,
             )?;
-            json!({ "manifest": manifest, "content": caller.received.into_inner() })
+            json!({ "manifest": manifest, "content": content })
         }
         Request::ListExports { contract_id } => {
-            verb(job, &Caller::default(), &["exports", "--", &contract_id])?
+            json!(proctor_share::list_exports(job, Some(&contract_id))?)
         }
         Request::DeleteOutcome {
             confirmed: false, ..
@@ -205,51 +249,4 @@ impl From<NewContract> for Draft {
             auto_run,
         }
     }
-}
-
-/// Runs the command line's own verb, so that there is one way to an export.
-fn verb(job: Job, caller: &Caller, words: &[&str]) -> Result<Value> {
-    let arguments: Vec<String> = ["--json"]
-        .iter()
-        .chain(words)
-        .map(|&word| word.to_owned())
-        .collect();
-    let reply = crate::commands::run_verb(job, caller, &arguments)?;
-    let value = serde_json::from_str(&reply.stdout)
-        .ok()
-        .filter(|_| reply.exit == Exit::Success);
-    value.ok_or_else(|| Error::invalid(reply.stderr))
-}
-
-/// Stands where the human would. It grants nothing, and takes an export in place of a file.
-#[derive(Default)]
-struct Caller {
-    received: RefCell<String>,
-}
-
-impl Typed for Caller {
-    fn grant_command(&self, _: &str, _: &[String]) -> Result<()> {
-        Err(only_a_human())
-    }
-
-    fn grant_rule(&self, _: Effect, _: &str) -> Result<String> {
-        Err(only_a_human())
-    }
-
-    fn read_file(&self, _: &str) -> Result<Vec<u8>> {
-        Err(only_a_human())
-    }
-
-    fn write_file(&self, _: &str, content: &[u8]) -> Result<()> {
-        self.received
-            .replace(String::from_utf8_lossy(content).into_owned());
-        Ok(())
-    }
-}
-
-fn only_a_human() -> Error {
-    Error::new(
-        Code::PermissionDenied,
-        "only a human can do this, with /outcome",
-    )
 }

@@ -5,11 +5,11 @@
 
 mod api;
 mod conversation;
-mod entry;
 mod index;
 mod observe;
 mod review;
 mod step;
+mod verifiers;
 
 pub use api::{MAX_LISTED_CONTRACTS, api};
 pub use conversation::{MAX_FACT_BYTES, MAX_FACTS, MAX_FACTS_BYTES};

@@ -3,19 +3,15 @@
 //! A call that the plugin sees live has a real exit code and a fingerprint of the files, so only the calls that it
 //! missed are read from the log. Turns and token usage always are.
 
-use proctor_agents::Agent;
-use proctor_agents::dsh::Dsh;
-use proctor_agents::dsh::log::Reader;
+use proctor_agents::dsh::entry::{Content, Entry, Header};
+use proctor_agents::dsh::{Dsh, LiveCall, LiveResult, Position, Reader};
+use proctor_agents::hook::{Directive, HookAnswer};
+use proctor_agents::log::{Step, Steps};
 use proctor_base::{Error, Job, Result, text};
-use proctor_ledger::{Call, CallResult, Event, EventKind};
+use proctor_session::{Event, EventKind, ToolCall};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
-use crate::dsh::entry::{Header, Wrapped, text_of};
-
-/// The types of the log's entries about calls start so.
-const CALL_ENTRY: &str = "tool/";
-const SHELL: &str = "bash";
+use crate::hook::turn;
 
 #[derive(Deserialize)]
 struct Request {
@@ -24,6 +20,9 @@ struct Request {
     /// DSH's own `seq` would be full of gaps.
     #[serde(default)]
     start: u64,
+    /// From the last answer.
+    #[serde(default)]
+    position: Position,
     /// The plugin was not there when these entries were logged.
     #[serde(default)]
     replay: bool,
@@ -41,18 +40,22 @@ struct Request {
     rename_all_fields = "camelCase"
 )]
 enum Now {
-    CallStarted { call: Call },
-    CallEnded { call: Call, result: ToolResult },
-    Stopping { last_message: Option<Wrapped> },
-    Rated { items: Vec<Rating> },
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct ToolResult {
-    is_error: bool,
-    #[serde(default)]
-    value: Value,
+    CallStarted {
+        call: LiveCall,
+    },
+    CallEnded {
+        call: LiveCall,
+        result: LiveResult,
+    },
+    /// `last_reply` is the log's last `assistant/message` entry.
+    Stopping {
+        last_reply: Option<String>,
+        #[serde(default)]
+        background_work: bool,
+    },
+    Rated {
+        items: Vec<Rating>,
+    },
 }
 
 #[derive(Deserialize)]
@@ -65,164 +68,154 @@ struct Rating {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Answer {
-    /// This many entries are recorded, and need not be sent again.
-    recorded: u64,
-    /// What the finish gate tells the agent.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    go_on: Option<String>,
+    position: Position,
+    /// What the finish gate tells the agent. At the end of a turn, it makes the agent go on.
+    for_agent: Option<String>,
+    /// The verdict on the turn, for the person.
+    for_person: Option<String>,
 }
 
 /// Records `entries` of a session's log, and then what `request` says is happening now.
 pub fn observe(job: Job, request: &str, entries: &[String]) -> Result<String> {
-    let Request {
-        header,
-        start,
-        replay,
-        missed,
-        now,
-    } = serde_json::from_str(request)
+    let mut request: Request = serde_json::from_str(request)
         .map_err(|error| Error::invalid(format!("the event cannot be read: {error}")))?;
-    let session = header.id.as_str();
-    let recorded = || {
-        proctor_ledger::high_water_mark(job, session).map(|mark| mark.map_or(0, |mark| mark + 1))
-    };
+    let mut reader = Reader::at(std::mem::take(&mut request.position));
+    let session = request.header.id.as_str();
+    let live = |what| Event::live(session, what);
 
-    let mut events = Vec::from_iter(missed.then(|| Event::live(session, EventKind::Gap)));
-    let known = recorded()?.saturating_sub(start);
-    let fresh = entries.get(known as usize..).unwrap_or_default();
-    events.extend(logged(
-        &header,
-        &job.context.cwd,
-        fresh,
-        start + known,
-        replay,
-    ));
-    let mut stopping = None;
-    match now {
+    let mut events = Vec::from_iter(request.missed.then(|| live(EventKind::Gap)));
+    events.extend(logged(job, &request, &mut reader, entries)?);
+    let turn_started = events
+        .iter()
+        .any(|event| event.what == EventKind::TurnStarted);
+    let (mut first_call, mut stopping) = (false, None);
+    match request.now {
         Some(Now::CallStarted { call }) => {
-            let call = with_action(call);
-            events.push(Event::live(session, EventKind::CallStarted { call }))
+            first_call = turn_started;
+            events.push(live(EventKind::CallStarted { call: call.into() }));
         }
         Some(Now::CallEnded { call, result }) => {
-            let (result, call) = (result.of(&call.tool), with_action(call));
-            events.push(Event::live(session, EventKind::CallEnded { call, result }));
+            let mut call = ToolCall::from(call);
+            let result = reader.live_result(&mut call, result);
+            events.push(live(EventKind::CallEnded { call, result }));
         }
         Some(Now::Rated { items }) => events.extend(ratings(session, items)),
-        Some(Now::Stopping { last_message }) if !header.is_subagent() => {
-            stopping = Some(last_message.map(|last| text_of(&last.message.content)));
+        Some(Now::Stopping {
+            last_reply,
+            background_work,
+        }) if !request.header.is_subagent() => {
+            stopping = Some((
+                last_reply.and_then(|entry| text_of(&entry)),
+                background_work,
+            ));
         }
         Some(Now::Stopping { .. }) | None => {}
     }
     proctor_ledger::observe(job, &events)?;
 
-    let go_on = stopping
-        .map(|said| proctor_ledger::gate(job, session, said.as_deref()))
-        .transpose()?
-        .flatten();
+    let HookAnswer {
+        directive,
+        line_for_person,
+    } = match stopping {
+        Some((said, background_work)) => {
+            turn::wants_to_end(job, session, said.as_deref(), background_work)?
+        }
+        None if first_call => turn::starts(job, session)?,
+        None => HookAnswer::default(),
+    };
     Ok(text::json(&Answer {
-        recorded: recorded()?,
-        go_on,
+        position: reader.position,
+        for_agent: match directive {
+            Some(Directive::KeepWorking(text) | Directive::AddContext(text)) => Some(text),
+            _ => None,
+        },
+        for_person: line_for_person,
     }))
 }
 
-fn logged(header: &Header, cwd: &str, entries: &[String], start: u64, replay: bool) -> Vec<Event> {
-    let mut reader = Reader::new(&header.id, cwd);
+/// The events of the entries that the ledger has not seen. The others are read too, as they may hold a result's call.
+fn logged(
+    job: Job,
+    request: &Request,
+    reader: &mut Reader,
+    entries: &[String],
+) -> Result<Vec<Event>> {
+    let Request {
+        header,
+        start,
+        replay,
+        ..
+    } = request;
+    let recorded = proctor_ledger::high_water_mark(job, &header.id)?;
+    let mut steps = Steps::new(&Dsh);
+    steps.cwd = Some(job.context.cwd.to_string());
     let mut events = Vec::new();
-    for (place, entry) in (start..).zip(entries) {
-        let Ok(mut entry) = serde_json::from_str::<Value>(entry) else {
-            events.push(Event {
-                seq: Some(place),
-                ..Event::live(&header.id, EventKind::Gap)
-            });
-            continue;
-        };
+    for (place, line) in (*start..).zip(entries) {
+        let entry = serde_json::from_str::<Entry>(line).ok();
+        match entry.as_ref().map(Entry::content) {
+            Some(Ok(Content::Call(_) | Content::Result(_))) if !replay => {}
+            Some(Ok(content)) => reader.read(content, &mut steps),
+            Some(Err(_)) | None => steps.event(EventKind::Gap),
+        }
+        let mut happened: Vec<_> = steps
+            .pending
+            .drain(..)
+            .filter_map(|step| for_ledger(step, request))
+            .collect();
         // A fork's first entries were recorded under the session that they were copied from.
-        if entry["seq"]
-            .as_u64()
-            .is_some_and(|seq| seq < header.seed_length)
-        {
+        let inherited = entry.as_ref().is_some_and(|entry| header.inherits(entry));
+        if inherited || recorded.is_some_and(|recorded| place <= recorded) {
             continue;
         }
-        entry["seq"] = place.into();
-        if !replay
-            && entry["type"]
-                .as_str()
-                .is_some_and(|kind| kind.starts_with(CALL_ENTRY))
-        {
-            entry["type"] = Value::Null;
-        }
-        events.extend(reader.read(&entry));
+        // An entry's last event carries its place, so that the ledger takes all of them or none.
+        let last = (Some(place), happened.pop().unwrap_or(EventKind::Other));
+        let earlier = happened.into_iter().map(|what| (None, what));
+        events.extend(earlier.chain([last]).map(|(seq, what)| Event {
+            seq,
+            time: entry.as_ref().and_then(|entry| entry.time),
+            replayed: *replay,
+            ..Event::live(&header.id, what)
+        }));
     }
-    for event in &mut events {
-        event.replayed = replay;
-        match &mut event.what {
-            // The reader keeps apart the ids that a provider reuses, but only within one batch.
-            EventKind::CallStarted { call } | EventKind::CallEnded { call, .. } => {
-                call.id = format!("{}@{start}", call.id);
-            }
-            // A sub-agent's turn is only a part of its parent's.
-            EventKind::TurnStarted | EventKind::TurnEnded { .. } if header.is_subagent() => {
-                event.what = EventKind::Other;
-            }
-            _ => {}
-        }
-    }
-    events
+    Ok(events)
 }
 
-/// The plugin sends a call in DSH's own names.
-fn with_action(call: Call) -> Call {
-    Call {
-        cwd: call.cwd,
-        folder_uncertain: call.folder_uncertain,
-        ..Dsh.call(&call.id, &call.tool, call.arguments)
+fn for_ledger(step: Step, request: &Request) -> Option<EventKind> {
+    let mut what = match step {
+        Step::Event(what) => what,
+        Step::Damage(_) => EventKind::Gap,
+        _ => return None,
+    };
+    match &mut what {
+        // The reader keeps apart the ids that a provider reuses, but only within one batch.
+        EventKind::CallStarted { call } | EventKind::CallEnded { call, .. } => {
+            call.id = format!("{}@{}", call.id, request.start);
+        }
+        // A sub-agent's turn is only a part of its parent's.
+        EventKind::TurnStarted | EventKind::TurnEnded { .. } if request.header.is_subagent() => {
+            return None;
+        }
+        _ => {}
+    }
+    Some(what)
+}
+
+fn text_of(reply: &str) -> Option<String> {
+    match serde_json::from_str::<Entry>(reply).ok()?.content() {
+        Ok(Content::Reply { text, .. }) => Some(text),
+        _ => None,
     }
 }
 
-/// DSH reports all of a session's ratings at each change. Their times serve as a `seq`, so each counts once.
+/// DSH 0.1 reports all of a session's ratings at each change. Their times serve as a `seq`, so each counts once.
 fn ratings(session: &str, mut items: Vec<Rating>) -> impl Iterator<Item = Event> {
     items.sort_by_key(|item| item.updated_at);
-    items
-        .into_iter()
-        .map(move |Rating { rating, updated_at }| Event {
-            seq: Some(updated_at),
-            ..Event::live(
-                format!("ratings-{session}"),
-                EventKind::Rating {
-                    positive: rating == "positive",
-                },
-            )
-        })
-}
-
-impl ToolResult {
-    fn of(self, tool: &str) -> CallResult {
-        let Self { is_error, value } = self;
-        if tool != SHELL {
-            return CallResult {
-                failed: is_error,
-                ..CallResult::default()
-            };
+    let session = format!("ratings-{session}");
+    items.into_iter().map(move |item| {
+        let positive = item.rating == "positive";
+        Event {
+            seq: Some(item.updated_at),
+            ..Event::live(&session, EventKind::Rating { positive })
         }
-        let streams = [&value["stdout"], &value["stderr"]];
-        let stopped =
-            value["timedOut"] == true || value["aborted"] == true || value["signal"].is_string();
-        // A command that the sandbox could not start, or made fail, says nothing about the work.
-        let sandbox = &value["sandbox"];
-        let hindered = sandbox["runnerFailed"] == true
-            || (sandbox["denied"] == true && value["exitCode"] != 0);
-        let exit_code = value["exitCode"]
-            .as_i64()
-            .and_then(|code| code.try_into().ok());
-        CallResult {
-            exit_code: exit_code.filter(|_| !hindered),
-            output: streams
-                .map(|stream| stream["text"].as_str().unwrap_or_default())
-                .join("\n"),
-            truncated: streams.iter().any(|stream| stream["truncated"] == true),
-            interrupted: is_error || stopped,
-            background: value["kind"] == "background",
-            failed: false,
-        }
-    }
+    })
 }

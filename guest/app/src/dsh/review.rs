@@ -24,6 +24,8 @@ struct Call {
     name: String,
     arguments: Value,
     schema: Option<Value>,
+    /// Where the session has moved to. The job's own folder, if absent.
+    cwd: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -69,7 +71,7 @@ pub fn review(
     let (Some(root), Some(caller)) = (lineage.first(), lineage.last()) else {
         return Err(Error::invalid("the call belongs to no session"));
     };
-    if !caller.step.holds(
+    if !caller.open_calls.holds(
         &call.call_id,
         &call.root_call_id,
         &call.name,
@@ -85,14 +87,14 @@ pub fn review(
         .as_str()
         .map(str::to_owned);
     let mut settings = job.settings.clone();
-    if escalation.is_some() || !call.runs_as_it_reads() {
+    if escalation.is_some() || call.is_in_persistent_shell() {
         settings.review.triage = Triage::Off;
     }
     let nobody_to_ask = caller.header.is_subagent();
     let request = Request {
         session: root.header.id.clone(),
         turn: root.turn.to_string(),
-        cwd: job.context.cwd.to_string(),
+        cwd: call.cwd.unwrap_or_else(|| job.context.cwd.to_string()),
         schema: call.schema,
         context: conversation::context(
             lineage
@@ -118,21 +120,11 @@ pub fn review(
 }
 
 impl Call {
-    /// Whether the approving rules may take the arguments at their word.
-    ///
-    /// DSH ignores an argument that the tool does not declare, such as `cwd`, while the rules know it from other
-    /// clients. And of DSH's two tools named `bash`, the one without a `workdir` keeps its shell between calls.
-    fn runs_as_it_reads(&self) -> bool {
-        let declares = |name: &str| {
-            self.schema
-                .as_ref()
-                .is_some_and(|it| !it["parameters"]["properties"][name].is_null())
-        };
-        let all_declared = self
-            .arguments
-            .as_object()
-            .is_some_and(|given| given.keys().all(|name| declares(name)));
-        all_declared && (self.name != "bash" || declares("workdir"))
+    /// Of DSH's two tools named `bash`, the one without a `workdir` keeps its folder and functions between calls.
+    /// There even `ls` may do anything, so no rule approves it.
+    fn is_in_persistent_shell(&self) -> bool {
+        let has_workdir = |schema: &Value| !schema["parameters"]["properties"]["workdir"].is_null();
+        self.name == "bash" && !self.schema.as_ref().is_some_and(has_workdir)
     }
 }
 

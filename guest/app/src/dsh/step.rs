@@ -1,31 +1,22 @@
 //! The calls that the log shows as started, and not yet ended, in the current step.
 
+use proctor_agents::dsh::entry::LoggedCall;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-#[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct OpenCall {
-    pub(crate) id: String,
-    /// The model's own call: this one, or the `run_code` that it is part of.
-    pub(crate) root_id: String,
-    pub(crate) tool: String,
-    /// JSON, as the log has it.
-    pub(crate) arguments: String,
-}
-
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Step(Vec<OpenCall>);
+pub(crate) struct OpenCalls(Vec<LoggedCall>);
 
-impl Step {
+impl OpenCalls {
     /// A program's call is open only inside an open call by the model.
-    pub(crate) fn open(&mut self, call: OpenCall) {
+    pub(crate) fn open(&mut self, call: LoggedCall) {
         if call.id == call.root_id || self.0.iter().any(|open| open.id == call.root_id) {
             self.0.push(call);
         }
     }
 
     /// Ends a call, and those that its program left running.
-    pub(crate) fn close(&mut self, id: &str) -> Option<OpenCall> {
+    pub(crate) fn close(&mut self, id: &str) -> Option<LoggedCall> {
         let closed = self.0.remove(self.0.iter().position(|call| call.id == id)?);
         self.0.retain(|call| call.id == id || call.root_id != id);
         Some(closed)
@@ -34,21 +25,11 @@ impl Step {
     /// Whether exactly this call is open.
     pub(crate) fn holds(&self, id: &str, root_id: &str, tool: &str, arguments: &Value) -> bool {
         let is_named =
-            |call: &&OpenCall| call.id == id && call.root_id == root_id && call.tool == tool;
+            |call: &&LoggedCall| call.id == id && call.root_id == root_id && call.tool == tool;
         self.0
             .iter()
             .filter(is_named)
             .any(|call| same(&call.parsed_arguments(), arguments))
-    }
-}
-
-impl OpenCall {
-    /// As DSH hands them to the tool: no text is an empty object, and text that is not JSON stays text.
-    pub(crate) fn parsed_arguments(&self) -> Value {
-        match self.arguments.as_str() {
-            "" => serde_json::json!({}),
-            text => serde_json::from_str(text).unwrap_or_else(|_| text.into()),
-        }
     }
 }
 

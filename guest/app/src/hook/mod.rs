@@ -8,7 +8,7 @@ mod authority;
 mod constraints;
 mod observe;
 mod transcript;
-mod turn;
+pub(crate) mod turn;
 
 use proctor_agents::hook::{HookEvent, HookEventKind};
 use proctor_base::ports::Model;

@@ -7,12 +7,12 @@ use proctor_base::{Job, Result, digest};
 const RECENT_DECISIONS: usize = 32;
 
 /// The answer to a prompt of the user, once the ledger has started the turn.
-pub(super) fn starts(_job: Job, _session: &str) -> Result<HookAnswer> {
+pub(crate) fn starts(_job: Job, _session: &str) -> Result<HookAnswer> {
     Ok(HookAnswer::default())
 }
 
 /// The turn ends, unless the answer is [`Directive::KeepWorking`].
-pub(super) fn wants_to_end(
+pub(crate) fn wants_to_end(
     job: Job,
     session: &str,
     last_message: Option<&str>,

@@ -1,29 +1,6 @@
-use proctor_agents::dsh::log::{Reader, shell_result};
-use proctor_ledger::EventKind;
 use serde_json::json;
 
 use crate::log::{Client, GREEN, Log, ROOT, TEST, each};
-
-#[test]
-fn a_printed_exit_marker_never_makes_a_success() {
-    let cases = [
-        ("ok\n", Some(0)),
-        ("(no output)", Some(0)),
-        ("no\n[exit code: 3]", Some(3)),
-        ("[exit code: 7]\n", Some(0)),
-        ("[exit code: 0]\n[exit code: 1]", Some(1)),
-        ("[exit code: 2]\n[exit code: 1]", Some(1)),
-        ("[exit code: 1]\n\n(a plugin's note)", None),
-        (
-            "[exit code: 0]\n[timed out after 300ms]\n[killed by signal: SIGTERM]",
-            None,
-        ),
-        ("trapped\n[timed out after 300ms]", None),
-    ];
-    for (text, exit_code) in cases {
-        assert_eq!(shell_result(text).exit_code, exit_code, "{text:?}");
-    }
-}
 
 #[test]
 fn a_background_run_counts_once_its_end_is_seen_and_if_no_edit_came_between() {
@@ -46,7 +23,7 @@ fn a_background_run_counts_once_its_end_is_seen_and_if_no_edit_came_between() {
 
 #[test]
 fn the_calls_of_a_program_are_listed_and_the_program_may_have_written() {
-    let inner = json!({ "subCallId": "a:code:1", "name": "bash", "arguments": { "command": TEST }, "content": [{ "text": GREEN }] });
+    let inner = json!({ "rootCallId": "a", "subCallId": "a:code:1", "name": "bash", "arguments": { "command": TEST }, "content": [{ "text": GREEN }] });
     let log = Log::new(Client::Dsh)
         .call("a", "run_code", json!({ "code": "work()" }))
         .add("tool/code-dispatch-start", inner.clone())
@@ -73,27 +50,98 @@ fn missing_events_are_damage_and_packed_ones_are_not() {
     );
 }
 
+/// A call to the ordinary `bash` of DSH 0.2, which runs it as a job.
+fn start_job(log: Log, id: &str, command: &str) -> Log {
+    log.call(
+        id,
+        "bash",
+        json!({ "command": command, "description": "a step" }),
+    )
+    .add(
+        "job/registered",
+        json!({ "jobId": format!("bash-{id}"), "toolCall": { "callId": id } }),
+    )
+}
+
+fn end_job(log: Log, id: &str, detail: &str) -> Log {
+    log.add(
+        "job/settled",
+        json!({ "jobId": format!("bash-{id}"), "detail": detail }),
+    )
+}
+
+fn flat_result(log: Log, id: &str, text: &str) -> Log {
+    let message = json!({ "toolCallId": id, "content": [{ "type": "text", "text": text }] });
+    log.add("tool/result", json!({ "message": message }))
+}
+
+fn run_job(log: Log, detail: &str, text: &str) -> Log {
+    flat_result(
+        end_job(start_job(log, "run", TEST), "run", detail),
+        "run",
+        text,
+    )
+}
+
 #[test]
-fn the_reader_gives_the_ledger_each_seq_once() {
-    let log = Log::new(Client::Dsh)
-        .shell("false", 1, "")
-        .add("step/end", json!({}))
-        .result("unseen", "", false);
-    let mut reader = Reader::new("s", ROOT);
-    let events: Vec<_> = log.lines[1..]
-        .iter()
-        .flat_map(|line| reader.read(&line.parse().unwrap()))
-        .collect();
-    assert_eq!(
-        events.iter().map(|event| event.seq).collect::<Vec<_>>(),
-        [0, 1, 2, 3].map(Some)
+fn in_format_4_the_exit_code_is_the_jobs_whatever_the_text_says() {
+    let run = |detail, text: &str| run_job(Log::new(Client::Dsh), detail, text);
+    assert_eq!(run("exit code: 0", GREEN).is("passed")["damaged_lines"], 0);
+    run("exit code: 1", "it broke\n").is("failed");
+    run("signal: SIGKILL", GREEN).is("inconclusive");
+    run("exit code: 1; [sandbox: file access denied]", "it broke").is("inconclusive");
+}
+
+#[test]
+fn a_command_that_became_a_job_at_its_timeout_has_its_real_end_or_none() {
+    let notice =
+        "[still running after 300ms; moved to background job bash-run]\nThe command keeps running.";
+    let running = flat_result(start_job(Log::new(Client::Dsh), "run", TEST), "run", notice);
+    running.is("inconclusive");
+    end_job(running.clone(), "run", "exit code: 1").is("failed");
+    let read = end_job(running, "run", "exit code: 0").call(
+        "poll",
+        "job_output",
+        json!({ "job_id": "bash-run" }),
     );
-    assert!(
-        matches!(&events[1].what, EventKind::CallEnded { call, result }
-        if call.tool == "bash" && result.exit_code == Some(1))
+    flat_result(
+        read,
+        "poll",
+        &format!("{GREEN}[status: completed, exit code: 0]"),
+    )
+    .is("passed");
+
+    let without_jobs = Log::new(Client::Dsh).call(
+        "run",
+        "bash",
+        json!({ "command": TEST, "description": "a step" }),
     );
-    assert_eq!(
-        [&events[2].what, &events[3].what],
-        [&EventKind::Other, &EventKind::Gap]
-    );
+    flat_result(without_jobs, "run", notice).is("inconclusive");
+}
+
+#[test]
+fn a_run_is_in_the_folder_that_the_session_moved_to() {
+    let red = run_job(Log::new(Client::Dsh), "exit code: 1", "it broke\n");
+    let green_in = |cwd: String| {
+        let moved = red
+            .clone()
+            .add("working-directory/change", json!({ "cwd": cwd }));
+        run_job(moved, "exit code: 0", GREEN).audit()["status"] == "passed"
+    };
+    assert!(green_in(ROOT.into()));
+    assert!(!green_in(format!("{ROOT}/sub")));
+}
+
+#[test]
+fn a_persistent_shells_run_needs_its_closing_line() {
+    let run = |text: &str| {
+        flat_result(
+            Log::new(Client::Dsh).call("run", "bash", json!({ "command": TEST })),
+            "run",
+            text,
+        )
+    };
+    run(&format!("{GREEN}[Command finished with exit code 0]")).is("passed");
+    run("it broke\n[Command finished with exit code 1]").is("failed");
+    run(GREEN).is("inconclusive");
 }

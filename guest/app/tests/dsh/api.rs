@@ -101,3 +101,61 @@ fn deleting_needs_a_confirmation() {
         Code::ContractNotFound
     );
 }
+
+#[test]
+fn a_design_choice_is_kept_once_changes_no_verdict_and_goes_with_its_contract() {
+    let machine = Machine::default();
+    let id = contract(&machine);
+    let outcome = || call(&machine, "getOutcome", json!({ "contractId": id })).unwrap();
+    let record = |strategy| {
+        let choice = json!({ "contractId": id, "source": "a plugin", "decisionId": "d", "strategy": strategy });
+        call(&machine, "recordDecisionEvidence", choice)
+    };
+    let before = outcome();
+    assert_eq!(
+        record("reuse").unwrap()["id"],
+        record("adapt").unwrap()["id"]
+    );
+    assert_eq!(record("guess").unwrap_err().code, Code::InvalidInput);
+    let after = outcome();
+    assert_eq!(after["criteria"], before["criteria"]);
+    assert_eq!(after["decisions"].as_array().unwrap().len(), 1);
+    call(
+        &machine,
+        "deleteOutcome",
+        json!({ "contractId": id, "confirmed": true }),
+    )
+    .unwrap();
+    let left = proctor_ledger::design_choices(machine.job("verb"), id.as_str().unwrap());
+    assert!(left.unwrap().is_empty());
+}
+
+#[test]
+fn a_verifiers_result_is_void_if_the_files_changed_while_it_ran() {
+    let machine = Machine::default();
+    let criterion = json!({ "description": "it holds", "specification": { "kind": "custom", "providerId": "v" } });
+    let draft = json!({ "goalText": "Ask a verifier", "criteria": [criterion] });
+    call(&machine, "createContract", draft).unwrap();
+    let verifiers = json!({ "verifiers": [{ "id": "v", "needsSandbox": false }] });
+    let mut result = call(&machine, "planVerifiers", verifiers).unwrap();
+    assert!(
+        result["due"][0]["refusal"]
+            .as_str()
+            .unwrap()
+            .contains("autoRun")
+    );
+    result["criterionId"] = result["due"][0]["criterion"]["id"].clone();
+    result["fact"] = json!({ "verdict": "pass" });
+
+    machine.write("meanwhile", "");
+    let record = || call(&machine, "recordVerifierResult", result.clone());
+    assert_eq!(record().unwrap_err().code, Code::EvidenceStale);
+    std::fs::remove_file(machine.path("meanwhile")).unwrap();
+    record().unwrap();
+    let outcome = call(
+        &machine,
+        "getOutcome",
+        json!({ "contractId": result["contractId"] }),
+    );
+    assert_eq!(outcome.unwrap()["status"], "passed");
+}

@@ -120,3 +120,17 @@ fn a_question_grants_no_escalation_and_is_a_denial_for_a_subagent() {
         "deny"
     );
 }
+
+#[test]
+fn a_call_is_judged_in_the_folder_that_the_session_moved_to() {
+    let arguments = json!({ "command": "cat notes.txt" });
+    let (mut call, model) = (shell_call("c", &arguments), Lenient::default());
+    call["cwd"] = "/srv/elsewhere".into();
+    let verdict = review(
+        Some(&model),
+        &[Log::root().call("c", "bash", &arguments)],
+        &call,
+    );
+    assert_eq!(verdict["decision"]["decidedBy"], "model");
+    assert!(model.prompt.borrow().contains("/srv/elsewhere"));
+}

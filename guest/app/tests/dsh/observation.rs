@@ -60,6 +60,7 @@ fn a_live_result_is_judged_by_its_real_ending_and_not_by_its_text() {
         json!({ "timedOut": true }),
         json!({ "exitCode": null, "signal": "SIGKILL" }),
         json!({ "exitCode": null, "kind": "background" }),
+        json!({ "exitCode": null, "kind": "promoted" }),
         json!({ "exitCode": 1, "sandbox": { "denied": true } }),
         json!({ "exitCode": 1, "sandbox": { "runnerFailed": true } }),
     ] {
@@ -110,10 +111,7 @@ fn calls_are_read_from_the_log_only_in_a_replay() {
         .result("c", "broken\n[exit code: 2]");
     for replay in [false, true] {
         let machine = Machine::default();
-        assert_eq!(
-            observe(&machine, &log, json!({ "replay": replay }))["recorded"],
-            2
-        );
+        observe(&machine, &log, json!({ "replay": replay }));
         let checks = proctor_ledger::outcome(machine.job("verb"), None)
             .unwrap()
             .checks;

@@ -211,3 +211,27 @@ fn a_message_of_an_unknown_shape_is_refused_and_an_unknown_event_is_not() {
         Code::DshVersionUnsupported
     );
 }
+
+#[test]
+fn in_dsh_0_2_a_parents_message_and_a_late_answer_are_trusted() {
+    let mut root = Log::root();
+    let reply = json!({
+        "questions": [{ "id": "q", "question": "Push?", "options": [{ "label": "Force it" }] }],
+        "answers": [{ "id": "q", "selected": ["No"] }],
+    });
+    root.say("user-question-reply", &reply.to_string());
+    let mut child = root.child("child");
+    for (sender, text) in [("root", "From the parent"), ("sibling", "From a sibling")] {
+        let source = json!({ "kind": "agent-message", "senderSessionId": sender });
+        child.add("user/message", message(source, text));
+    }
+    let heard = trusted(&[&root], &mut child).join("\n");
+    assert!(
+        heard.contains("Push?") && heard.contains("From the parent"),
+        "{heard}"
+    );
+    assert!(
+        !heard.contains("Force it") && !heard.contains("sibling"),
+        "{heard}"
+    );
+}

@@ -5,6 +5,7 @@ use proctor_base::records::{Batch, Table};
 use proctor_base::{Job, Result};
 use proctor_evidence::{Contract, Criterion, Run, SuiteHistory, Work};
 
+use crate::design_choices;
 use crate::record::reports::ObservedReport;
 use crate::store::contracts::{ContractStore, get, list};
 use crate::store::{LedgerTransaction, RecordKind, StoredEntry, visit};
@@ -19,6 +20,7 @@ pub fn delete(job: Job, id: &str) -> Result<()> {
         // The cache remembers the names of files as they were under this contract.
         batch
             .clear(Table::Cache, &format!("{workspace}/"))
+            .clear(Table::Evidence, &design_choices::prefix(job, id))
             .clear(Table::Exports, &format!("{workspace}/{id}/"));
         Ok(())
     })?;

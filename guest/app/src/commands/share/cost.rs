@@ -1,7 +1,7 @@
 //! The cost report as a table.
 
 use proctor_base::text::{FAINT, STRONG, paint};
-use proctor_share::cost::{Line, Report, Reviews, Sum};
+use proctor_share::cost::{Line, Money, Report, Reviews, Sum};
 
 const HEADINGS: [&str; 7] = ["", "tokens", "calls", "input", "cache", "output", "money"];
 
@@ -68,6 +68,48 @@ pub(crate) fn show(
         output.push(
             "Cache tokens are left out of the money where a row has no pricePerMillionCache."
                 .to_owned(),
+        );
+    }
+    output.join("\n")
+}
+
+/// The workspace's totals, over all of its contracts and models.
+pub(crate) fn show_summary(Report { workspace, .. }: &Report) -> String {
+    let spent = |who: &str, lines: &[Line]| {
+        let tokens = |estimated: bool| -> u128 {
+            let usages = lines.iter().map(|line| &line.usage);
+            usages
+                .filter(|usage| usage.estimated == estimated)
+                .flat_map(|usage| [usage.input_tokens, usage.cache_tokens, usage.output_tokens])
+                .map(u128::from)
+                .sum()
+        };
+        let calls: u128 = lines.iter().map(|line| u128::from(line.calls)).sum();
+        let guess = match tokens(true) {
+            0 => String::new(),
+            estimated => format!(", and an estimated {estimated} more"),
+        };
+        format!(
+            "{who}: {calls} model calls, {} tokens{guess}.",
+            tokens(false)
+        )
+    };
+    let mut output = vec![
+        spent("Agent", &workspace.agent),
+        spent("Reviewer", &workspace.reviewer),
+    ];
+    output.extend(
+        workspace
+            .money
+            .iter()
+            .map(|(currency, sum)| total(currency, sum)),
+    );
+    let mut lines = workspace.agent.iter().chain(&workspace.reviewer);
+    let is_priced = |money: &Money| money.unpriced_tokens == 0;
+    if !workspace.money.is_empty() && !lines.all(|line| line.money.as_ref().is_some_and(is_priced))
+    {
+        output.push(
+            "Some tokens have no price in cost.priceTable, and are not in the total.".to_owned(),
         );
     }
     output.join("\n")

@@ -17,9 +17,14 @@ pub(super) fn run_verb(job: Job, typed: &dyn Typed, verb: ShareVerb, json: bool)
             let manifests = proctor_share::list_exports(job, id.as_deref())?;
             Reply::of(&manifests, json, |all| export::list(all))
         }
-        ShareVerb::Cost { id } => {
+        ShareVerb::Cost { id, summary } => {
             let report = proctor_share::cost::report(job, id.as_deref())?;
-            Reply::of(&report, json, cost::show)
+            let show = if summary {
+                cost::show_summary
+            } else {
+                cost::show
+            };
+            Reply::of(&report, json, show)
         }
     })
 }
