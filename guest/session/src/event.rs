@@ -141,6 +141,19 @@ pub struct CallResult {
     pub background: bool,
     /// A tool other than the shell reported an error, so it changed nothing.
     pub failed: bool,
+    /// What a file tool changed. Only a log's calls have it, since no files stand behind a log.
+    #[serde(skip)]
+    pub edits: Vec<TextEdit>,
+}
+
+/// One piece of a file, before and after a file tool changed it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct TextEdit {
+    /// As the agent gave it.
+    pub path: String,
+    /// `None` if the whole file was written or deleted, and `new` is all that it holds.
+    pub old: Option<String>,
+    pub new: String,
 }
 
 /// Tokens spent on one route: by one model call in an event, by all of them in a total.

@@ -4,8 +4,50 @@ use proctor_session::{Call, CallResult, EventKind, TurnEnd};
 use serde_json::{Value, json};
 
 use super::results;
-use crate::log::{Ending, LogReader, Steps, between, items, string, text, timestamp, typed_record};
+use crate::log::{Ending, Fields, LogReader, Steps, between, items, string, text, timestamp};
 
+const RECORD: Fields = Fields {
+    whole: &[
+        "type",
+        "timestamp",
+        "sessionId",
+        "cwd",
+        "agentId",
+        "isMeta",
+        "isCompactSummary",
+        "isSidechain",
+    ],
+    partly: &[
+        (
+            "message",
+            Fields {
+                whole: &["id", "model", "content", "stop_reason", "usage"],
+                partly: &[],
+            },
+        ),
+        (
+            "attachment",
+            Fields {
+                whole: &["type", "prompt"],
+                partly: &[],
+            },
+        ),
+        ("toolUseResult", RESULT),
+    ],
+};
+const RESULT: Fields = Fields {
+    whole: &[
+        "stdout",
+        "stderr",
+        "interrupted",
+        "backgroundTaskId",
+        "returnCodeInterpretation",
+        "persistedOutputPath",
+    ],
+    partly: &[],
+};
+/// The built-in sub-agents that have no tool to edit with.
+const READING_AGENTS: [&str; 3] = ["Explore", "Plan", "claude-code-guide"];
 /// Tools that may have changed files before they reported an error.
 const PROGRAMS: [&str; 3] = ["Agent", "Task", "Workflow"];
 /// What an error without an exit code says of a command that did start.
@@ -36,7 +78,7 @@ struct Transcript {
 
 impl LogReader for Transcript {
     fn read(&mut self, record: &str, steps: &mut Steps) -> serde_json::Result<()> {
-        let record = typed_record(record)?;
+        let record = RECORD.of_record(record)?;
         steps.time = timestamp(string(&record["timestamp"])).or(steps.time);
         self.read_record(&record, steps);
         Ok(())
@@ -83,7 +125,14 @@ impl Transcript {
     /// Text under the user's role, much of which no human wrote.
     fn prompted(&mut self, record: &Value, prompt: String, steps: &mut Steps) {
         if prompt.starts_with("<task-notification>") {
-            job_reported(&prompt, steps);
+            if record["type"] == "user" {
+                let reason = TurnEnd::Completed;
+                steps.event(EventKind::TurnEnded { reason });
+            }
+            job_notified(&prompt, steps);
+        } else if record["isCompactSummary"] == true && steps.has_no_calls() {
+            // The session goes on from one that is in another file.
+            steps.event(EventKind::Gap);
         } else if let Some(command) = prompt.strip_prefix("<bash-input>") {
             self.typed_commands += 1;
             let line = command.trim_end().trim_end_matches("</bash-input>");
@@ -99,7 +148,7 @@ impl Transcript {
             steps.event(EventKind::TurnEnded {
                 reason: TurnEnd::Aborted,
             });
-        } else if !prompt.starts_with('<')
+        } else if (!prompt.starts_with('<') || prompt.starts_with("<command-"))
             && ["isMeta", "isCompactSummary", "isSidechain"]
                 .iter()
                 .all(|flag| record[flag] != true)
@@ -139,76 +188,144 @@ fn answered(result: &Value, detail: &Value, steps: &mut Steps) {
         return;
     };
     call.cwd = cwd;
-    let (is_shell, is_program) = (call.tool == "Bash", PROGRAMS.contains(&call.tool.as_str()));
-    let (output, is_error) = (text(&result["content"]), result["is_error"] == true);
-    let stopped = |output| CallResult {
-        output,
-        interrupted: true,
-        ..CallResult::default()
-    };
-    match (is_shell, is_error) {
-        (false, true) if is_program => steps.end(id, stopped(output)),
-        (false, failed) => steps.end(
-            id,
-            CallResult {
-                output,
-                failed,
-                ..CallResult::default()
-            },
-        ),
-        (true, true) if output.starts_with("Exit code ") => {
-            steps.end(id, results::failure(&output))
+    let (tool, task) = (call.tool.clone(), &call.arguments);
+    let only_reads = READING_AGENTS.contains(&string(&task["subagent_type"]));
+    let job = string(&task["task_id"]).to_owned() + string(&task["bash_id"]);
+    let is_program = PROGRAMS.contains(&tool.as_str());
+    let (output, failed) = (text(&result["content"]), result["is_error"] == true);
+    match tool.as_str() {
+        "Bash" | "PowerShell" | "Monitor" if failed => command_failed(id, output, steps),
+        "Bash" | "PowerShell" => command_returned(id, output, detail, steps),
+        "Monitor" => steps.detach(id, id, String::new()),
+        _ if only_reads && !failed => steps.dismiss(id, Ending::Ran, output),
+        _ if is_program && failed => steps.end(id, stopped(output)),
+        _ if is_program && output.starts_with("Async agent launched") => {
+            steps.detach(
+                id,
+                word_after(&output, "agentId: ").unwrap_or(id),
+                String::new(),
+            );
         }
-        (true, true) if mentions(&output, &STOPPED) => steps.end(id, stopped(output)),
-        (true, true) => steps.dismiss(id, Ending::Refused, output),
-        (true, false) => {
-            // A sub-agent's transcript may have only the text that the model saw.
-            let from_text = || results::success(&json!({ "stdout": output }));
-            let result = if detail["stdout"].is_string() {
-                results::success(detail)
-            } else {
-                from_text()
-            };
-            if result.background || mentions(&output, &DETACHED) {
-                steps.detach(id, id, String::new());
-            } else {
-                steps.end(
-                    id,
-                    CallResult {
-                        truncated: result.truncated || output.starts_with("<persisted-output>"),
-                        ..result
-                    },
-                );
+        _ => {
+            if matches!(tool.as_str(), "TaskOutput" | "BashOutput") {
+                job_polled(&job, &output, tool == "TaskOutput", steps);
             }
+            steps.end(
+                id,
+                CallResult {
+                    output,
+                    failed,
+                    ..CallResult::default()
+                },
+            );
         }
     }
 }
 
-fn mentions(output: &str, notices: &[&str]) -> bool {
-    output
-        .lines()
-        .next()
-        .is_some_and(|first| notices.iter().any(|notice| first.contains(notice)))
+fn command_failed(id: &str, error: String, steps: &mut Steps) {
+    if error.starts_with("Exit code ") {
+        steps.end(id, results::failure(&error));
+    } else if mentions(&error, &STOPPED) {
+        steps.end(id, stopped(error));
+    } else {
+        steps.dismiss(id, Ending::Refused, error);
+    }
 }
 
-/// A background command's notice. Its output is in another file.
-fn job_reported(notice: &str, steps: &mut Steps) {
-    let field =
-        |name| between(notice, &format!("<{name}>"), &format!("</{name}>")).unwrap_or_default();
+fn command_returned(id: &str, shown: String, detail: &Value, steps: &mut Steps) {
+    // A sub-agent's transcript may have only the text that the model saw.
+    let mut result = if detail["stdout"].is_string() {
+        results::success(detail)
+    } else {
+        results::success(&json!({ "stdout": shown }))
+    };
+    if result.background || mentions(&shown, &DETACHED) {
+        let job = detail["backgroundTaskId"]
+            .as_str()
+            .or(word_after(&shown, "ID: "));
+        return steps.detach(id, job.unwrap_or(id), String::new());
+    }
+    result.truncated |= shown.starts_with("<persisted-output>");
+    steps.end(id, result);
+}
+
+fn stopped(output: String) -> CallResult {
+    CallResult {
+        output,
+        interrupted: true,
+        ..CallResult::default()
+    }
+}
+
+fn mentions(output: &str, notices: &[&str]) -> bool {
+    let first_line = output.lines().next().unwrap_or_default();
+    notices.iter().any(|notice| first_line.contains(notice))
+}
+
+fn word_after<'a>(text: &'a str, mark: &str) -> Option<&'a str> {
+    let (_, rest) = text.split_once(mark)?;
+    rest.split(|letter: char| !letter.is_ascii_alphanumeric())
+        .next()
+}
+
+/// The text of the first `<name>` element.
+fn element<'a>(text: &'a str, name: &str) -> &'a str {
+    between(text, &format!("<{name}>"), &format!("</{name}>")).unwrap_or_default()
+}
+
+/// A job's output and status, as the agent asked for them. One tool gives all the output each time, and the other
+/// only what is new.
+fn job_polled(job: &str, report: &str, is_whole: bool, steps: &mut Steps) {
+    let status = element(report, "status");
+    let code = element(report, "exit_code").parse().ok();
+    if !is_whole {
+        steps.job_wrote(
+            job,
+            &[element(report, "stdout"), element(report, "stderr")].concat(),
+        );
+    }
+    if !["", "running", "pending"].contains(&status) {
+        let output = report
+            .split_once("<output>\n")
+            .map(|(_, output)| output)
+            .unwrap_or_default();
+        let output = output.trim_end().trim_end_matches("</output>").to_owned();
+        let truncated = output.starts_with("[Truncated");
+        steps.job_ended(
+            job,
+            CallResult {
+                output,
+                truncated,
+                ..job_result(status, code)
+            },
+        );
+    }
+}
+
+/// The client's notice that a job has ended. Its output is in another file.
+fn job_notified(notice: &str, steps: &mut Steps) {
     // The summary quotes the agent's description of the command first, and gives the exit code last.
-    let code = field("summary")
+    let code = element(notice, "summary")
         .rsplit_once("exit code ")
         .and_then(|(_, code)| code.trim_end_matches(')').parse().ok());
-    let exit_code = match field("status") {
+    let result = CallResult {
+        truncated: true,
+        ..job_result(element(notice, "status"), code)
+    };
+    for name in ["task-id", "tool-use-id"] {
+        steps.job_ended(element(notice, name), result.clone());
+    }
+}
+
+fn job_result(status: &str, code: Option<i32>) -> CallResult {
+    let exit_code = match status {
         "completed" => code,
         "failed" => code.filter(|&code| code != 0),
         _ => None,
     };
-    let result = CallResult {
+    CallResult {
         exit_code,
-        truncated: true,
         interrupted: exit_code.is_none(),
         ..CallResult::default()
-    };
-    steps.job_ended(field("tool-use-id"), result);
+    }
 }

@@ -23,7 +23,7 @@ pub fn success(response: &Value) -> CallResult {
         output,
         interrupted,
         background,
-        failed: false,
+        ..CallResult::default()
     }
 }
 
@@ -41,8 +41,8 @@ pub fn failure(error: &str) -> CallResult {
         output: output.to_owned(),
         truncated: is_cut(output),
         interrupted,
-        background: false,
         failed: exit_code.is_none(),
+        ..CallResult::default()
     }
 }
 

@@ -1,16 +1,33 @@
 //! Codex's rollouts.
 //!
 //! A call and its output are `response_item`s. Recent versions also log each finished command and patch as an
-//! `item_completed` event, which is the only trace of those that a code-mode program makes.
+//! `item_completed` event, which tells what a code-mode script did. In other versions the script itself is read.
 
-use proctor_session::{CallResult, EventKind, TurnEnd};
+use std::collections::HashMap;
+
+use proctor_session::{Action, CallResult, EventKind, TurnEnd};
 use serde_json::{Value, json};
 
 use super::results;
+use super::script::Script;
+use super::tools::without_namespace;
 use crate::log::{
-    Ending, LogReader, Step, Steps, arguments, between, string, text, timestamp, typed_record,
+    Ending, Fields, LogReader, Step, Steps, arguments, between, string, text, timestamp,
 };
 
+const RECORD: Fields = Fields {
+    whole: &["type", "timestamp"],
+    partly: &[("payload", PAYLOAD)],
+};
+#[rustfmt::skip]
+const PAYLOAD: Fields = Fields {
+    whole: &[
+        "type", "id", "cwd", "history_mode", "role", "content", "call_id", "name", "arguments", "input", "action",
+        "output", "item", "started_at_ms", "process_id", "exit_code", "aggregated_output", "model", "response_id",
+        "usage",
+    ],
+    partly: &[],
+};
 /// Tools whose output is a command's.
 const COMMANDS: [&str; 7] = [
     "apply_patch",
@@ -34,11 +51,22 @@ pub(super) fn reader(record: &Value) -> Option<Box<dyn LogReader>> {
 struct Rollout {
     /// Whether every command is logged as an item.
     itemised: bool,
+    /// The code-mode scripts that have not ended, by the id of their call and then by that of their cell.
+    scripts: HashMap<String, RunningScript>,
+    /// A sub-agent that can edit has been started.
+    has_workers: bool,
+}
+
+struct RunningScript {
+    /// The ids given to the calls in it, and whether each is a command.
+    calls: Vec<(String, bool)>,
+    prints_only_results: bool,
+    printed: String,
 }
 
 impl LogReader for Rollout {
     fn read(&mut self, record: &str, steps: &mut Steps) -> serde_json::Result<()> {
-        let record = typed_record(record)?;
+        let record = RECORD.of_record(record)?;
         steps.time = timestamp(string(&record["timestamp"])).or(steps.time);
         self.read_record(&record, steps);
         Ok(())
@@ -75,6 +103,9 @@ impl Rollout {
                     json!({ "input": payload["input"] }),
                     steps,
                 );
+                if payload["name"] == "exec" && !self.itemised {
+                    self.script_started(id, string(&payload["input"]), steps);
+                }
             }
             ("response_item", "local_shell_call") => {
                 called(id, "local_shell", payload["action"].clone(), steps)
@@ -89,6 +120,11 @@ impl Rollout {
                 steps.text(text(&payload["content"]))
             }
             ("event_msg", "item_completed") => completed(record, steps),
+            // It tells how a job ended, even if the agent never asks.
+            ("event_msg", "exec_command_end") => {
+                let ended = json!({ "output": payload["aggregated_output"], "exit_code": payload["exit_code"] });
+                steps.job_ended(string(&payload["process_id"]), finished(&ended));
+            }
             ("token_usage_record", _) => steps.used(results::usage(record)),
             ("event_msg", "task_started") => steps.event(EventKind::TurnStarted),
             ("event_msg", "task_complete") => steps.event(EventKind::TurnEnded {
@@ -102,47 +138,165 @@ impl Rollout {
         }
     }
 
-    fn answered(&self, id: &str, reply: String, steps: &mut Steps) {
+    fn answered(&mut self, id: &str, reply: String, steps: &mut Steps) {
         let Some(call) = steps.answered(id) else {
             return;
         };
-        let (tool, polled) = (call.tool.clone(), call.arguments["session_id"].to_string());
-        let other = |output| CallResult {
-            output,
-            ..CallResult::default()
-        };
-        if !COMMANDS.contains(&tool.as_str()) {
-            // A code-mode program has no files of its own: it changes only what its logged commands change.
-            let only_calls_tools = self.itemised && tool == "exec";
-            return if only_calls_tools {
-                steps.dismiss(id, Ending::Ran, reply)
-            } else {
-                steps.end(id, other(reply))
-            };
-        }
-        let result = command_result(&reply);
-        match (result.exit_code, result.background) {
-            (None, false) if was_refused(&reply) => steps.dismiss(id, Ending::Refused, reply),
-            (code, _) if tool == "write_stdin" => {
-                steps.job_wrote(&polled, &result.output);
-                steps.end(id, other(result.output));
-                if code.is_some() {
-                    steps.job_ended(
-                        &polled,
-                        CallResult {
-                            output: String::new(),
-                            ..result
-                        },
-                    );
+        let (tool, cell) = (without_namespace(&call.tool), &call.arguments["cell_id"]);
+        match tool {
+            _ if COMMANDS.contains(&tool) => match command_result(&reply) {
+                CallResult {
+                    exit_code: None,
+                    background: false,
+                    ..
+                } if was_refused(&reply) => {
+                    steps.dismiss(id, Ending::Refused, reply);
                 }
+                result => command_ended(id, result, between(&reply, "session ID ", "\n"), steps),
+            },
+            // A script has no files of its own: it changes only what its calls change.
+            "exec" if self.itemised || self.scripts.contains_key(id) => {
+                self.script_printed(id, &reply, steps);
+                steps.dismiss(id, Ending::Ran, reply);
             }
-            (_, true) => steps.detach(
-                id,
-                between(&reply, "session ID ", "\n").unwrap_or(id),
-                result.output,
-            ),
-            (_, false) => steps.end(id, result),
+            "wait" if cell.is_string() => {
+                let cell = string(cell).to_owned();
+                self.script_printed(&cell, &reply, steps);
+                steps.dismiss(id, Ending::Ran, reply);
+            }
+            "spawn_agent" if call.arguments["agent_type"] == "explorer" => {
+                steps.dismiss(id, Ending::Ran, reply)
+            }
+            _ => {
+                self.has_workers |= tool == "spawn_agent";
+                match tool {
+                    "exec" => {
+                        call.action = Action::Code(string(&call.arguments["input"]).to_owned())
+                    }
+                    // A sub-agent works until it has been waited for.
+                    "wait_agent" if self.has_workers => call.action = Action::Delegation,
+                    _ => {}
+                }
+                steps.end(id, printed(reply));
+            }
         }
+    }
+
+    fn script_started(&mut self, id: &str, source: &str, steps: &mut Steps) {
+        let Some(Script {
+            calls,
+            prints_only_results,
+        }) = Script::read(source)
+        else {
+            return;
+        };
+        let ask = |(index, (tool, arguments)): (usize, (String, Value))| {
+            let id = format!("{id}/{index}");
+            if !steps.is_repeat(&id, &tool, &arguments) {
+                steps.ask(&id, &tool, arguments);
+            }
+            (
+                id,
+                tool != "apply_patch" && COMMANDS.contains(&tool.as_str()),
+            )
+        };
+        let calls = calls.into_iter().enumerate().map(ask).collect();
+        let script = RunningScript {
+            calls,
+            prints_only_results,
+            printed: String::new(),
+        };
+        self.scripts.insert(id.to_owned(), script);
+    }
+
+    fn script_printed(&mut self, id: &str, reply: &str, steps: &mut Steps) {
+        let Some(mut script) = self.scripts.remove(id) else {
+            return;
+        };
+        let (header, output) = reply.split_once("\nOutput:\n").unwrap_or((reply, ""));
+        let status = header.lines().next().unwrap_or_default();
+        script.printed += output;
+        if let Some(cell) = status.strip_prefix("Script running with cell ID ") {
+            self.scripts.insert(cell.to_owned(), script);
+            return;
+        }
+        let completed = status == "Script completed";
+        let commands = script
+            .calls
+            .iter()
+            .filter(|(_, is_command)| *is_command)
+            .count();
+        let mut responses = script.responses(commands).unwrap_or_default().into_iter();
+        for (id, is_command) in &script.calls {
+            match is_command.then(|| responses.next()).flatten() {
+                Some(response) => {
+                    let job = response["session_id"].as_u64().map(|job| job.to_string());
+                    let result = CallResult {
+                        background: job.is_some(),
+                        ..finished(&response)
+                    };
+                    command_ended(id, result, job.as_deref(), steps);
+                }
+                None => steps.end(
+                    id,
+                    CallResult {
+                        interrupted: !completed,
+                        truncated: true,
+                        ..CallResult::default()
+                    },
+                ),
+            }
+        }
+    }
+}
+
+impl RunningScript {
+    /// What each of its commands returned, if what it printed tells.
+    fn responses(&self, commands: usize) -> Option<Vec<Value>> {
+        let objects = self
+            .printed
+            .lines()
+            .filter(|line| line.starts_with("{\"chunk_id\""));
+        let objects: Vec<Value> = objects
+            .filter_map(|line| serde_json::from_str(line).ok())
+            .collect();
+        match (objects.len(), commands) {
+            _ if !self.prints_only_results => None,
+            (0, 1) => Some(vec![json!({ "output": self.printed })]),
+            (found, _) => (found == commands).then_some(objects),
+        }
+    }
+}
+
+/// Ends a command, or a look at one that goes on as `job`.
+fn command_ended(id: &str, result: CallResult, job: Option<&str>, steps: &mut Steps) {
+    let Some(call) = steps.answered(id) else {
+        return;
+    };
+    if call.tool == "write_stdin" {
+        let polled = call.arguments["session_id"].to_string();
+        steps.job_wrote(&polled, &result.output);
+        steps.end(id, printed(result.output.clone()));
+        if result.exit_code.is_some() || result.interrupted {
+            steps.job_ended(
+                &polled,
+                CallResult {
+                    output: String::new(),
+                    ..result
+                },
+            );
+        }
+    } else if result.background {
+        steps.detach(id, job.unwrap_or(id), result.output);
+    } else {
+        steps.end(id, result);
+    }
+}
+
+fn printed(output: String) -> CallResult {
+    CallResult {
+        output,
+        ..CallResult::default()
     }
 }
 
@@ -152,10 +306,18 @@ fn command_result(reply: &str) -> CallResult {
         Ok(older) => {
             json!({ "output": older["output"], "exit_code": older["metadata"]["exit_code"] })
         }
-        Err(_) => reply.into(),
+        // Some versions repeat the command above the header.
+        Err(_) => match reply.find("\nChunk ID: ") {
+            Some(header) if reply.starts_with("Command: ") => reply[header + 1..].into(),
+            _ => reply.into(),
+        },
     };
+    finished(&response)
+}
+
+fn finished(response: &Value) -> CallResult {
     // Here the header is always Codex's own, so the command has no bearing on whether to believe it.
-    let mut result = results::result("", &response);
+    let mut result = results::result("", response);
     let timed_out =
         result.exit_code == Some(TIMEOUT_CODE) && result.output.contains("command timed out");
     result.interrupted = result
@@ -211,7 +373,7 @@ fn completed(record: &Value, steps: &mut Steps) {
         ),
         (_, "FileChange") => (
             "apply_patch",
-            json!({ "input": outline(&item["changes"]) }),
+            json!({ "input": patch_of(&item["changes"]) }),
             CallResult::default(),
         ),
         (_, "McpToolCall") => (
@@ -235,20 +397,33 @@ fn completed(record: &Value, steps: &mut Steps) {
     steps.end(id, result);
 }
 
-/// The headings of the patch that made these changes, which are all that rules and ledger read of one.
-fn outline(changes: &Value) -> String {
-    let heading = |(path, change): (&String, &Value)| match (
-        string(&change["type"]),
-        change["move_path"].as_str(),
-    ) {
-        ("delete", _) => format!("*** Delete File: {path}\n"),
-        (_, Some(target)) => format!("*** Update File: {path}\n*** Move to: {target}\n"),
-        (_, None) => format!("*** Update File: {path}\n"),
-    };
-    changes
-        .as_object()
-        .into_iter()
-        .flatten()
-        .map(heading)
-        .collect()
+/// A patch that makes these changes.
+fn patch_of(changes: &Value) -> String {
+    let mut patch = String::new();
+    for (path, change) in changes.as_object().into_iter().flatten() {
+        let verb = match string(&change["type"]) {
+            "add" => "Add",
+            "delete" => "Delete",
+            _ => "Update",
+        };
+        patch += &format!("*** {verb} File: {path}\n");
+        if let Some(target) = change["move_path"].as_str() {
+            patch += &format!("*** Move to: {target}\n");
+        }
+        let content = if verb == "Add" {
+            string(&change["content"])
+        } else {
+            ""
+        };
+        let added = content.lines().map(|line| ("+", line));
+        let changed = string(&change["unified_diff"])
+            .lines()
+            .map(|line| ("", line));
+        let lines = added.chain(changed);
+        // A line of the file must not be taken for a heading.
+        for (mark, line) in lines.filter(|(_, line)| !line.trim_start().starts_with("*** ")) {
+            patch.extend([mark, line, "\n"]);
+        }
+    }
+    patch
 }

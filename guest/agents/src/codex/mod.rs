@@ -3,6 +3,7 @@
 mod hooks;
 mod log;
 pub mod results;
+mod script;
 mod tools;
 
 use proctor_session::Action;

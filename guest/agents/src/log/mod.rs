@@ -1,9 +1,12 @@
 //! An agent's recorded session, read into steps that belong to no agent.
 
+mod edits;
+mod fields;
 mod steps;
 
 use serde_json::Value;
 
+pub(crate) use fields::Fields;
 pub use steps::{Ending, JOB_SUFFIX, Step, Steps};
 
 /// Reads the records of one agent's log, in order.

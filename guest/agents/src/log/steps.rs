@@ -137,6 +137,10 @@ impl Steps {
         }
     }
 
+    pub fn has_no_calls(&self) -> bool {
+        self.asked == 0
+    }
+
     pub fn knows(&self, id: &str) -> bool {
         self.seen.contains_key(id)
     }
@@ -292,7 +296,8 @@ impl Steps {
         }
     }
 
-    fn conclude(&mut self, Open { number, call }: Open, result: CallResult) {
+    fn conclude(&mut self, Open { number, call }: Open, mut result: CallResult) {
+        result.edits = super::edits::of(&call);
         let ending = match result {
             CallResult {
                 background: true, ..

@@ -338,7 +338,7 @@ fn describe(call: &Call, action: &Action, root: &str) -> String {
                 .map(|file| proctor_base::paths::below(root, &file.path).unwrap_or(&file.path));
             paths.collect::<Vec<_>>().join(" ")
         }
-        Action::Code(text) | Action::Fetch(text) => text.clone(),
+        Action::Code(text) | Action::ToolScript(text) | Action::Fetch(text) => text.clone(),
         _ => call.arguments["description"]
             .as_str()
             .unwrap_or_default()

@@ -43,7 +43,7 @@ fn the_calls_of_one_reply_run_in_turn() {
 fn a_background_run_ends_with_its_notice() {
     let ended = |status, summary| {
         let notice = format!(
-            "<task-notification>\n<tool-use-id>run</tool-use-id>\n<status>{status}</status>\n<summary>{summary}</summary>"
+            "<task-notification>\n<task-id>b1</task-id>\n<status>{status}</status>\n<summary>{summary}</summary>"
         );
         let launched = Log::new(Client::Claude).start("run", "cargo build");
         launched
@@ -72,4 +72,20 @@ fn the_users_own_command_can_make_a_run_stale() {
     };
     typed("git status").is("passed");
     typed("git stash").is("inconclusive");
+}
+
+#[test]
+fn a_background_run_ends_when_its_output_is_fetched() {
+    let fetched = |status: &str, output: &str| {
+        let report = format!(
+            "<status>{status}</status>\n\n<exit_code>0</exit_code>\n\n<output>\n{output}</output>"
+        );
+        Log::new(Client::Claude)
+            .start("run", &format!("{TEST} 2>&1 | tail"))
+            .result("run", "Command running in background with ID: b1.", false)
+            .call("look", "TaskOutput", json!({ "task_id": "b1" }))
+            .result("look", &report, false)
+    };
+    fetched("completed", crate::log::RED).is("failed");
+    fetched("running", crate::log::RED).is("inconclusive");
 }

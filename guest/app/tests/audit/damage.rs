@@ -97,7 +97,8 @@ fn a_line_may_be_as_long_as_the_limit_and_the_next_is_read_either_way() {
 #[test]
 fn deep_nesting_is_damage() {
     let mut log = Log::new(Client::Claude);
-    log.lines.push("[".repeat(MAX_DOCUMENT_DEPTH + 1));
+    log.lines
+        .push(format!("{{\"type\":{}", "[".repeat(MAX_DOCUMENT_DEPTH)));
     assert_eq!(log.audit()["damage"][0]["cause"], "it is nested too deeply");
 }
 
