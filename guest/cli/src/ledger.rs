@@ -167,20 +167,19 @@ pub enum NewCriterion {
         /// The exit code
         #[arg(long, default_value_t = 0, value_name = "N")]
         expect: u8,
-        /// What it may write to
         #[command(flatten)]
-        sandbox: Writable,
+        place: Place,
         /// Options of every kind
         #[command(flatten)]
         common: Common,
     },
-    /// Tests must pass, by a runner's summary or a JUnit or TAP report
+    /// Tests must pass, by a runner's summary or a report
     #[command(after_help = "Example: proctor criterion add-test --command pytest --min-passed 20")]
     AddTest {
         /// The command line, in quotes [default: any whole run of a well-known test runner]
         #[arg(long)]
         command: Option<String>,
-        /// A JUnit or TAP file that the tests write
+        /// The JUnit, NUnit, TRX or TAP report that the tests write: a file, a folder or a quoted pattern
         #[arg(long, value_name = "PATH")]
         report: Option<String>,
         /// The fewest tests that must pass
@@ -189,9 +188,8 @@ pub enum NewCriterion {
         /// The most tests that may fail
         #[arg(long, default_value_t = 0, value_name = "N")]
         max_failed: u64,
-        /// What it may write to
         #[command(flatten)]
-        sandbox: Writable,
+        place: Place,
         /// Options of every kind
         #[command(flatten)]
         common: Common,
@@ -260,9 +258,8 @@ pub enum NewCriterion {
         /// The most warnings
         #[arg(long, default_value_t = 0, value_name = "N")]
         max_warnings: u64,
-        /// What it may write to
         #[command(flatten)]
-        sandbox: Writable,
+        place: Place,
         /// Options of every kind
         #[command(flatten)]
         common: Common,
@@ -284,6 +281,16 @@ pub struct Writable {
     /// A path in the workspace that the command may write to when `verify` runs it
     #[arg(long, value_name = "PATH")]
     pub writable: Vec<String>,
+}
+
+/// Where a criterion's command runs, and what it may write to.
+#[derive(Debug, Args)]
+pub struct Place {
+    /// The folder in which it runs, such as a package of a monorepo [default: the root]
+    #[arg(long = "in", value_name = "DIR")]
+    pub folder: Option<String>,
+    #[command(flatten)]
+    pub sandbox: Writable,
 }
 
 /// The options of every kind of criterion.

@@ -80,7 +80,7 @@ pub fn gate(job: Job, session: &str, last_message: Option<&str>) -> Result<Optio
 
 /// The scopes of the open contract. A path must be permitted by all.
 pub fn open_scopes(job: Job) -> Result<Vec<Scope>> {
-    let open = contracts::recent(job, 1)?
+    let open = contracts::newest(job)?
         .into_iter()
         .filter(Contract::is_open);
     let scope = |criterion: Criterion| match criterion.specification {

@@ -28,6 +28,7 @@ pub use rebaseline::rebaseline;
 pub use record::{observe, record_claim};
 pub use repair::{count_records, repair};
 pub use status::{outcome, timeline};
+pub use store::session_index::{SessionReport, SessionVerdict, note_verdict, sessions_since};
 pub use store::sessions::high_water_mark;
 pub use store::usage::{mark_exported, total_usage};
 pub use verify::{closed_gate, verify};

@@ -1,7 +1,7 @@
 //! Checks the workspace's records, and rebuilds what is derived from them.
 
-use proctor_base::records::{Batch, Record, Table};
-use proctor_base::{Job, Result};
+use proctor_base::records::{Record, Table};
+use proctor_base::{Code, Job, Result};
 use proctor_evidence::{Run, SuiteHistory, Work};
 
 use crate::record::CallRecord;
@@ -26,16 +26,28 @@ pub fn count_records(job: Job) -> Result<usize> {
         + count::<SuiteHistory>(job, RecordKind::Suites)?)
 }
 
-/// Drops the cache of digests, and mends the counters from the records that they count.
+/// Drops what is derived (the cached digests of every checkout, and the index of runs), and mends the counters from the records that they count.
 pub fn repair(job: Job) -> Result<()> {
-    let mut batch = Batch::default();
-    batch.clear(Table::Cache, &format!("{}/", job.context.workspace_id()));
-    if let Err(error) = Counters::read(job) {
-        if error.code != proctor_base::Code::StorageError {
-            return Err(error);
+    job.records.transact(|batch| {
+        batch
+            .clear(Table::Cache, "")
+            .clear(Table::Evidence, &RecordKind::Index.prefix(job));
+        let key = Counters::key(job);
+        match job.records.get::<Counters>(&key) {
+            Ok(Some(stored)) => {
+                let counters = Counters {
+                    runs_indexed: false,
+                    ..stored.value.clone()
+                };
+                batch.expect(&key, Some(&stored)).put(&key, &counters);
+            }
+            Ok(None) => {}
+            Err(error) if error.code == Code::StorageError => {
+                batch.delete(Table::Activity, &key);
+            }
+            Err(error) => return Err(error),
         }
-        batch.delete(Table::Activity, &Counters::key(job));
-    }
-    job.records.commit(&batch)?;
+        Ok(())
+    })?;
     LedgerTransaction::change(job, |ledger| ledger.catch_up(false))
 }

@@ -50,7 +50,8 @@ pub(crate) fn judge(now: &CurrentContent, contract: Option<&Contract>) -> Result
 
 pub(crate) fn load_facts(now: &CurrentContent, contract: Option<&Contract>) -> Result<Facts> {
     let job = now.job;
-    let mut runs = store::recent_runs(job)?;
+    let fingerprint = now.snapshot().ok().map(|it| it.fingerprint.as_str());
+    let mut runs = store::runs::load(job, fingerprint)?;
     runs.retain(|run| is_admitted(job, run));
     // Read after the runs, so that a concurrent writer can only make them look older.
     let counters = Counters::read(job)?;
@@ -89,7 +90,7 @@ fn read_workspace(
             .map_err(ToString::to_string),
         changed_since: BTreeMap::new(),
         tests_changed_since: BTreeMap::new(),
-        may_have_tests: true,
+        test_files: None,
         file_findings: BTreeMap::new(),
         reports: BTreeMap::new(),
     };
@@ -136,10 +137,14 @@ fn read_workspace(
         }
     }
     // Listing every file is slow in a large tree, so it is done only where the answer matters.
-    if criteria.is_empty() && !facts.runs.is_empty() && !facts.runs.iter().any(Run::is_whole_suite)
+    let is_present = |run: &&Run| workspace.version_of(&run.content) == Some(&snapshot.fingerprint);
+    let present = Vec::from_iter(facts.runs.iter().filter(is_present));
+    if criteria.is_empty() && !present.is_empty() && !present.iter().any(|run| run.is_whole_suite())
     {
-        let paths = snapshot.paths(job);
-        workspace.may_have_tests = paths.is_none_or(|all| all.iter().any(|it| layout::is_test(it)));
+        let tests = |all: Vec<String>| all.into_iter().filter(|it| layout::is_test(it));
+        workspace.test_files = snapshot
+            .paths(job)
+            .map(|all| tests(all).map(Into::into).collect());
     }
     Ok(workspace)
 }

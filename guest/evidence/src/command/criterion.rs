@@ -13,7 +13,7 @@ pub fn command_of(criterion: &Criterion, settings: &Settings) -> Option<Result<C
         Invocation::of_criterion(line).map(|invocation| CriterionCommand {
             line: line.to_owned(),
             identity: invocation.identity,
-            folder: Default::default(),
+            folder: criterion.folder.clone(),
         }),
     )
 }

@@ -77,6 +77,7 @@ impl Run {
             label: check.label.clone(),
             identity: check.invocation.identity.clone(),
             folder: check.folder.clone(),
+            selects: !check.invocation.selectors.is_empty(),
             kind: check.purpose,
             invalid: check.defect.clone().or_else(|| unfinished(check, result)),
             exit,

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 use crate::Criterion;
 
 /// A goal and its criteria, as stored.
+///
+/// `proctor new "Fix mul"` and `proctor criterion add-test` give the goal "Fix mul", one criterion, and revision 2.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Contract {
     /// `olc-` and 16 hex digits.
@@ -26,10 +28,13 @@ pub struct Contract {
     pub created_at: u64,
     /// When its revision last rose.
     pub updated_at: u64,
-    /// The human's last word on it.
+    /// The person's decision on it.
     pub disposition: Disposition,
     /// How many runs the workspace had recorded when its revision last rose.
     pub runs_before: u64,
+    /// It is the main checkout's, and is applied to a worktree that has no contract of its own.
+    #[serde(skip)]
+    pub inherited: bool,
 }
 
 impl Record for Contract {
@@ -71,11 +76,8 @@ impl Draft {
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Revision {
-    /// A new goal.
     pub goal: Option<Goal>,
-    /// New notes.
     pub constraints: Option<Vec<Constraint>>,
-    /// New criteria.
     pub criteria: Option<Vec<Criterion>>,
 }
 
@@ -84,16 +86,11 @@ pub struct Revision {
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum Goal {
     /// In words.
-    Explicit {
-        /// The words.
-        text: String,
-    },
+    Explicit { text: String },
     /// As a message in a session's log.
     Reference {
-        /// The session.
         #[serde(alias = "sessionId")]
         session_id: String,
-        /// The message.
         seq: u64,
     },
 }
@@ -114,14 +111,12 @@ impl std::fmt::Display for Goal {
 pub struct Constraint {
     /// Its author's name for it.
     pub id: String,
-    /// The note.
     pub description: String,
 }
 
-/// The human's last word on a contract.
+/// The person's latest decision on a contract.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Disposition {
-    /// The word.
     pub status: DispositionStatus,
     /// The contract's revision that it was about, or 0.
     pub revision: u64,

@@ -26,6 +26,9 @@ pub struct Criterion {
     /// When its evidence expires.
     #[serde(default)]
     pub freshness: Expiry,
+    /// Where its command or its tests run, if not in the root.
+    #[serde(default, skip_serializing_if = "str::is_empty")]
+    pub folder: WorkspacePath,
     /// Paths below the root to which its command may write when `verify` runs it.
     #[serde(default)]
     pub writable: Vec<String>,
@@ -49,7 +52,7 @@ pub struct Expiry {
     /// After this long.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_age_ms: Option<u64>,
-    /// When a counted file changes.
+    /// Kept so that a contract file reads back as it was. Evidence expires with any change, whatever it says.
     pub invalidate_on_workspace_change: bool,
 }
 
@@ -154,6 +157,7 @@ impl Criterion {
             severity: Severity::Blocking,
             specification,
             freshness: Expiry::default(),
+            folder: WorkspacePath::default(),
             writable: Vec::new(),
         }
     }
@@ -222,7 +226,7 @@ impl Specification {
     }
 }
 
-fn yes() -> bool {
+pub(super) fn yes() -> bool {
     true
 }
 

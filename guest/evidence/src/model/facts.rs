@@ -46,8 +46,8 @@ pub struct WorkspaceFacts {
     pub changed_since: BTreeMap<String, Vec<WorkspacePath>>,
     /// Those among them that can remove or skip tests.
     pub tests_changed_since: BTreeMap<String, Vec<WorkspacePath>>,
-    /// False only if the files were searched for tests, and there are none.
-    pub may_have_tests: bool,
+    /// The files that hold tests, if they were searched for.
+    pub test_files: Option<Vec<WorkspacePath>>,
     /// The results of the criteria that files alone decide, by the criterion's id.
     pub file_findings: BTreeMap<String, Finding>,
     /// Each report file as it is now, by the path that its criterion names.

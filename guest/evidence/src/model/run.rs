@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use proctor_base::records::{Record, Table};
-use proctor_base::{digest, text};
+use proctor_base::{digest, paths, text};
 use proctor_reports::{Diagnostics, Flaw, Format, Report};
 use serde::{Deserialize, Serialize};
 
@@ -38,6 +38,9 @@ pub struct Run {
     pub kind: Option<CheckKind>,
     /// A test runner was not asked for every test.
     pub subset: bool,
+    /// Its arguments pick tests. `cd api && pytest` picks none, and is a subset only by its folder.
+    #[serde(default = "super::criterion::yes")]
+    pub selects: bool,
     #[serde(rename = "defect")]
     pub invalid: Option<InvalidReason>,
     /// Its own exit code, unless the line hid it.
@@ -138,6 +141,22 @@ impl Run {
     /// Whether a well-known runner was asked for every test.
     pub fn is_whole_suite(&self) -> bool {
         self.kind == Some(CheckKind::Test) && !self.subset
+    }
+
+    /// Whether it ran in this folder, and was asked for every test there.
+    pub fn is_whole_suite_of(&self, folder: &str) -> bool {
+        if folder.is_empty() {
+            return self.is_whole_suite();
+        }
+        self.kind == Some(CheckKind::Test)
+            && self.folder == folder
+            && !(self.subset && self.selects)
+    }
+
+    /// Whether it was asked for every test that lies in this file or folder.
+    pub fn covers(&self, path: &str) -> bool {
+        self.is_whole_suite()
+            || (self.is_whole_suite_of(&self.folder) && paths::is_within(&self.folder, path))
     }
 
     /// The test results that only its runner can have printed.

@@ -46,7 +46,7 @@ impl SuiteHistory {
         let fell_to_zero = known && run.passed_without_counts();
         if let Some(tests) = run.counted().or(fell_to_zero.then(Tests::default))
             && really_ran
-            && (known || named || run.is_whole_suite())
+            && (known || named || run.is_whole_suite_of(&run.folder) || run.is_whole_suite())
         {
             self.note(name, tests, &run.content, run.is_whole_suite());
         }

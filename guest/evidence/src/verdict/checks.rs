@@ -5,7 +5,7 @@ use proctor_base::Code;
 use super::freshness::{GradedRun, deciding, group};
 use super::grade::RunResult;
 use super::supersede::superseded_by;
-use crate::model::{CheckKind, Evidence, Facts, Finding, Outcome, Status, Verdict};
+use crate::model::{CheckKind, Evidence, Facts, Finding, Outcome, Run, Status, Verdict};
 use crate::tampering::GreenRun;
 
 /// The commands that one verdict lists.
@@ -65,12 +65,7 @@ fn find(facts: &Facts, commands: &[GradedRun]) -> Option<Finding> {
         let is_test = pass.run.kind == Some(CheckKind::Test);
         (!is_test, pass.run.subset, std::cmp::Reverse(executed))
     })?;
-    if !widest.run.is_whole_suite() && has_tests(facts) {
-        let lack = if widest.run.subset {
-            "that was only part of the tests"
-        } else {
-            "the tests have not run"
-        };
+    if let Some(lack) = untested(facts, &passes) {
         let reason = format!("{}, but {lack}", widest.describe(facts));
         let remedy = "run the whole test suite";
         return Some(Finding::unknown(Code::EvidenceMissing, reason, remedy));
@@ -81,7 +76,7 @@ fn find(facts: &Facts, commands: &[GradedRun]) -> Option<Finding> {
             facts,
             run: pass.run,
             suite: facts.suites.of_run(pass.run),
-            stands_for_all: std::ptr::eq(pass, *widest),
+            stands_for_all: std::ptr::eq(pass, *widest) && pass.run.is_whole_suite(),
         };
         green.examine(Finding::pass(pass.describe(facts), strength))
     };
@@ -89,8 +84,22 @@ fn find(facts: &Facts, commands: &[GradedRun]) -> Option<Finding> {
     findings.min_by_key(|finding| finding.status == Verdict::Pass)
 }
 
-fn has_tests(facts: &Facts) -> bool {
-    let mut runs = facts.runs.iter();
-    facts.workspace.as_ref().is_some_and(|it| it.may_have_tests)
-        || runs.any(|run| run.kind == Some(CheckKind::Test))
+/// Which of the project's tests these passes leave out. The packages of a monorepo may be tested one by one.
+fn untested(facts: &Facts, passes: &[&GradedRun]) -> Option<&'static str> {
+    let is_test = |run: &Run| run.kind == Some(CheckKind::Test);
+    let is_covered = |path: &str| passes.iter().any(|pass| pass.run.covers(path));
+    let tested = passes.iter().any(|pass| is_test(pass.run));
+    let lacks_some = match facts.workspace.as_ref().map(|it| &it.test_files) {
+        _ if passes.iter().any(|pass| pass.run.is_whole_suite()) => false,
+        Some(Some(files)) if !files.is_empty() => !files.iter().all(|file| is_covered(file)),
+        Some(None) => true,
+        // A log, or a project whose tests are not known by their names.
+        _ => facts.runs.iter().any(is_test),
+    };
+    let lack = if tested {
+        "that was only part of the tests"
+    } else {
+        "the tests have not run"
+    };
+    lacks_some.then_some(lack)
 }

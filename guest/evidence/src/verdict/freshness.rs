@@ -161,6 +161,8 @@ fn predates(run: &Run, contract: &Contract) -> bool {
     match run.source {
         Source::File => false,
         Source::Replayed if run.time < contract.updated_at => true,
+        // Each tree numbers its own runs.
+        _ if contract.inherited => run.time <= contract.updated_at,
         _ => run.number <= contract.runs_before,
     }
 }

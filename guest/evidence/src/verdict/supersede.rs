@@ -63,7 +63,9 @@ pub fn superseded_by(old: &GradedRun, pass: &GradedRun) -> Option<Reason> {
         (Doubtful, Wider | BuildImpliedByTests | SameKind | TestsForLint) => {
             Some(Reason::NeverFailed)
         }
-        (_, NoTestsCounted) if is_later || old.run.subset => Some(Reason::NoTestsRan),
+        (_, NoTestsCounted) if is_later || (old.run.subset && old.run.selects) => {
+            Some(Reason::NoTestsRan)
+        }
         (FreshFail, Wider) if is_later => Some(Reason::CheckedAgain),
         (StaleFail, SameSuite | Wider | BuildImpliedByTests | SameKind) => {
             Some(Reason::CheckedAgain)
@@ -88,7 +90,7 @@ fn standing(graded: &GradedRun) -> Standing {
 
 fn coverage(old: &Run, pass: &Run) -> Coverage {
     match (old.kind, pass.kind) {
-        (Some(CheckKind::Test), _) if pass.is_whole_suite() => coverage_of_tests(old, pass),
+        (Some(CheckKind::Test), _) if pass.covers(&old.folder) => coverage_of_tests(old, pass),
         (Some(CheckKind::Test), _) => Coverage::Narrower,
         (Some(CheckKind::Build), Some(CheckKind::Test)) => Coverage::BuildImpliedByTests,
         (_, Some(CheckKind::Test)) => Coverage::TestsForLint,
@@ -103,7 +105,7 @@ fn coverage_of_tests(old: &Run, pass: &Run) -> Coverage {
     };
     match pass.counted() {
         Some(now) if now.runner != then.runner => Coverage::OtherSuite,
-        _ if old.subset => Coverage::Wider,
+        _ if old.subset && (old.selects || old.folder != pass.folder) => Coverage::Wider,
         Some(now) if now.partial || now.executed() >= then.executed() => Coverage::SameSuite,
         _ => Coverage::OtherSuite,
     }

@@ -2,18 +2,23 @@
 
 use proctor_base::grants::CommandGrant;
 use proctor_base::records::{Batch, Table};
-use proctor_base::{Job, Result};
+use proctor_base::{Error, Job, Result};
 use proctor_evidence::{Contract, Criterion, Run, SuiteHistory, Work};
 
 use crate::design_choices;
 use crate::record::reports::ObservedReport;
 use crate::store::contracts::{ContractStore, get, list};
-use crate::store::{LedgerTransaction, RecordKind, StoredEntry, visit};
+use crate::store::{LedgerTransaction, RecordKind, StoredEntry, runs, session_index, visit};
 
 /// Removes a contract and its records, and leaves no trace of them in the store's files.
 pub fn delete(job: Job, id: &str) -> Result<()> {
-    let (store, workspace) = (ContractStore::new(job), job.context.workspace_id());
-    forget(job, &get(job, Some(id))?)?;
+    let (store, workspace) = (ContractStore::own(job), job.context.workspace_id());
+    let contract = get(job, Some(id))?;
+    if contract.inherited {
+        let message = format!("{id} belongs to {}: delete it there", job.repository());
+        return Err(Error::invalid(message));
+    }
+    forget(job, &contract)?;
     job.records.transact(|batch| {
         let contract = store.remove(id, batch)?;
         revoke_own_grants(job, &contract, batch)?;
@@ -58,13 +63,16 @@ fn revoke_own_grants(job: Job, contract: &Contract, batch: &mut Batch) -> Result
 fn forget(job: Job, contract: &Contract) -> Result<()> {
     let is_its = |owner: &Option<String>| owner.as_ref() == Some(&contract.id);
     LedgerTransaction::change(job, |ledger| {
-        visit(job, RecordKind::Runs, |key, run: Run| {
-            if is_its(&run.contract) {
-                ledger.delete::<Run>(key);
-                // An older pass must not come back to life because the failure after it is gone.
-                ledger.counters.gap_after = ledger.counters.gap_after.max(run.number);
-            }
+        let mut own_runs = Vec::new();
+        visit(job, RecordKind::Runs, |_, run: Run| {
+            own_runs.extend(is_its(&run.contract).then_some(run));
         })?;
+        for run in own_runs {
+            runs::remove(ledger, &run)?;
+            // An older pass must not come back to life because the failure after it is gone.
+            ledger.counters.gap_after = ledger.counters.gap_after.max(run.number);
+        }
+        session_index::forget_verdicts(ledger, |verdict| is_its(&verdict.contract))?;
         visit(job, RecordKind::Timeline, |key, entry: StoredEntry| {
             if is_its(&entry.contract) {
                 ledger.delete::<StoredEntry>(key);

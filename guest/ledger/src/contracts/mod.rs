@@ -10,13 +10,14 @@ use proctor_evidence::{
 };
 
 pub use delete::delete;
-pub use validate::{MAX_CRITERIA, MAX_SCHEMA_BYTES, MAX_TEXT_BYTES};
+pub use validate::{MAX_CRITERIA, MAX_SCHEMA_BYTES, MAX_TEXT_BYTES, inside as validate_path};
 
 use crate::enterprise;
 pub use crate::enterprise::shortfall as enterprise_shortfall;
-use crate::store::Counters;
+use crate::retention;
 use crate::store::contracts::{ContractStore, StoredBaseline, newest};
 pub use crate::store::contracts::{baseline, check_store, find, get, list};
+use crate::store::{self, Counters};
 use crate::workspace::{ActiveContracts, CurrentContent};
 
 /// Makes a contract from a finished draft, which must meet the organisation's rules.
@@ -38,7 +39,7 @@ pub fn begin(job: Job, goal: Goal, auto_run: bool) -> Result<Contract> {
 
 fn start(job: Job, draft: Draft) -> Result<Contract> {
     job.context.require_root()?;
-    let (store, now) = (ContractStore::new(job), job.clock.now_ms());
+    let (store, now) = (ContractStore::own(job), job.clock.now_ms());
     let (workspace, session) = (
         job.context.workspace_id(),
         draft.session.clone().unwrap_or_default(),
@@ -68,6 +69,7 @@ fn start(job: Job, draft: Draft) -> Result<Contract> {
         updated_at: now,
         disposition: Disposition::default(),
         runs_before: 0,
+        inherited: false,
     };
     replace_criteria(&mut contract, draft.criteria)?;
     validate::contract(&contract)?;
@@ -76,6 +78,7 @@ fn start(job: Job, draft: Draft) -> Result<Contract> {
         let start = StoredBaseline::record(job, &contract.id)?;
         contract.runs_before = Counters::read(job)?.runs;
         store.add(&contract, &start)?;
+        retention::free_unused_caches(job)?;
     }
     get(job, Some(&contract.id))
 }
@@ -175,7 +178,7 @@ pub fn set_writable(
 
 /// Opens or closes the contract's gate for `verify`. What is judged stays the same, and so does the revision.
 pub fn set_auto_run(job: Job, id: Option<&str>, auto_run: bool) -> Result<Contract> {
-    ContractStore::new(job).update(id, |contract| {
+    ContractStore::visible(job)?.update(id, |contract| {
         contract.auto_run = auto_run;
         Ok(())
     })
@@ -192,7 +195,7 @@ pub fn set_disposition(job: Job, id: Option<&str>, status: DispositionStatus) ->
         updated_at: job.clock.now_ms(),
         fingerprint: now.snapshot().ok().map(|it| it.fingerprint.clone()),
     };
-    ContractStore::new(job).update(Some(&seen.id), |contract| {
+    ContractStore::visible(job)?.update(Some(&seen.id), |contract| {
         contract.disposition = disposition.clone();
         Ok(())
     })
@@ -204,10 +207,12 @@ fn edit(
     id: Option<&str>,
     change: impl Fn(&mut Contract) -> Result<()>,
 ) -> Result<Contract> {
-    ContractStore::new(job).update(id, |contract| {
+    let store = ContractStore::visible(job)?;
+    store.update(id, |contract| {
         contract.revision += 1;
         contract.updated_at = job.clock.now_ms();
-        contract.runs_before = Counters::read(job)?.runs;
+        let counters: Option<Counters> = store::read(job, &Counters::key_of(&store.workspace))?;
+        contract.runs_before = counters.map_or(0, |it| it.runs);
         change(contract)?;
         validate::contract(contract)
     })

@@ -36,6 +36,9 @@ struct Entry {
     #[serde(skip_serializing_if = "Option::is_none")]
     severity: Option<Severity>,
     specification: Specification,
+    /// Proctor's own addition to the format.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    folder: String,
     #[serde(default)]
     freshness: Expiry,
 }
@@ -73,6 +76,9 @@ pub fn read(bytes: &[u8]) -> Result<Imported> {
     let mut unknown_keys = Vec::new();
     find_unknown_keys(&tree, &json!(document), "", &mut unknown_keys);
     unknown_keys.retain(|key| !ORIGIN_KEYS.contains(&key.as_str()));
+    for entry in document.criteria.iter().filter(|it| !it.folder.is_empty()) {
+        super::validate::inside(&entry.folder)?;
+    }
     let criteria = document.criteria.into_iter().map(Criterion::from).collect();
     let draft = Draft {
         constraints: document.constraints,
@@ -148,6 +154,7 @@ impl From<Entry> for Criterion {
             required: entry.required.unwrap_or(true),
             severity: entry.severity.unwrap_or_default(),
             freshness: entry.freshness,
+            folder: entry.folder.into(),
             ..Self::new(entry.description, entry.specification)
         }
     }
@@ -161,6 +168,7 @@ impl From<&Criterion> for Entry {
             required: (!criterion.required).then_some(false),
             severity: Some(criterion.severity).filter(|severity| *severity != Severity::default()),
             specification: criterion.specification.clone(),
+            folder: criterion.folder.to_string(),
             freshness: criterion.freshness,
         }
     }

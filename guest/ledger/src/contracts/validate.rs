@@ -41,6 +41,9 @@ pub(super) fn criterion(criterion: &Criterion) -> Result<()> {
     }
     specification(&criterion.specification)?;
     writable(&criterion.writable)?;
+    if !criterion.folder.is_empty() {
+        inside(&criterion.folder)?;
+    }
     ensure(criterion.freshness.max_age_ms != Some(0), || {
         "with a maximum age of 0, no evidence would count".into()
     })?;
@@ -121,7 +124,8 @@ fn entry(path: &str) -> Result<()> {
     })
 }
 
-fn inside(path: &str) -> Result<()> {
+/// A path that stays inside the root.
+pub fn inside(path: &str) -> Result<()> {
     words("a path", path)?;
     let escapes =
         path.starts_with('/') || path.starts_with("~/") || path.split('/').any(|name| name == "..");

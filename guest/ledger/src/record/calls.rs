@@ -1,7 +1,5 @@
 //! The start and the end of a call that edits or checks: what is seen of the workspace then, and what is kept.
 
-use std::collections::BTreeMap;
-
 use proctor_base::records::{Record, Table};
 use proctor_base::{Job, Result, paths};
 use proctor_content::Snapshot;
@@ -13,7 +11,7 @@ use proctor_session::{CallResult, Event, ToolCall};
 use serde::{Deserialize, Serialize};
 
 use super::disturbance::Interval;
-use super::reports::{self, CallEnd, NS_PER_MS, ObservedReport};
+use super::reports::{self, CallEnd, NS_PER_MS, ObservedReport, ReportsBefore};
 use crate::store::sessions::Session;
 use crate::store::{self, LedgerTransaction, RecordKind, timeline};
 use crate::workspace::{ActiveContracts, CurrentContent};
@@ -57,8 +55,8 @@ pub(crate) struct Start {
     newest_change_ns: i64,
     /// The count of edits, live and logged.
     edits: u64,
-    /// The stamps of the watched reports, by their records' keys.
-    reports: BTreeMap<String, Option<String>>,
+    #[serde(flatten)]
+    reports: ReportsBefore,
     /// Reports that had appeared unseen, which this call may be about to outdate.
     #[serde(skip)]
     unseen_reports: Vec<ObservedReport>,
@@ -93,11 +91,7 @@ impl Start {
             (start.content, start.newest_change_ns) = (now.version(), snapshot.newest_change_ns);
         }
         start.unseen_reports = reports::unseen(&now)?;
-        start.reports = active
-            .reports
-            .iter()
-            .map(|path| (ObservedReport::key(job, path), reports::stamp(job, path)))
-            .collect();
+        start.reports = ReportsBefore::see(job, active);
         Ok(start)
     }
 
@@ -269,7 +263,7 @@ impl Ending {
             let naming = naming.min_by_key(|(contract, _)| Some(*contract) != foremost);
             owner = naming.map(|(contract, _)| contract.id.clone()).or(owner);
             (run.contract, run.runs_before_session) = (owner.clone(), runs_before_session);
-            ledger.add_run(run);
+            store::runs::add(ledger, run)?;
             note_counts(ledger, active, run)?;
         }
         for entry in TimelineEntry::all(

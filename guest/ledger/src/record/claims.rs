@@ -3,7 +3,7 @@
 use proctor_base::{Code, Error, Job, Result, text};
 use proctor_evidence::{MAX_LABEL_CHARS, Run, Source, Strength};
 
-use crate::store::{LedgerTransaction, contracts};
+use crate::store::{LedgerTransaction, contracts, runs};
 use crate::workspace::{ActiveContracts, CurrentContent};
 
 /// Records a plugin's claim about a criterion, and returns the evidence's id.
@@ -34,7 +34,7 @@ pub fn record_claim(
         ..Run::blank(&[&origin])
     };
     LedgerTransaction::change(job, |ledger| {
-        ledger.add_run(&mut claim.clone());
+        runs::add(ledger, &mut claim.clone())?;
         Ok(claim.id.clone())
     })
 }

@@ -6,10 +6,10 @@ mod disturbance;
 pub(crate) mod reports;
 
 use proctor_base::ports::FileKind;
-use proctor_base::{Job, Result};
+use proctor_base::{Code, Error, Job, Result};
 use proctor_evidence::command::{AnalysisContext, CallAnalysis};
 use proctor_evidence::{ContentVersion, TimelineEntry};
-use proctor_session::{Event, EventKind};
+use proctor_session::{Action, Event, EventKind};
 
 pub(crate) use calls::{CallRecord, Ending, Start};
 pub use claims::record_claim;
@@ -17,15 +17,41 @@ pub(crate) use disturbance::NO_SANDBOX;
 
 use crate::retention;
 use crate::store::sessions::{Arrival, Session, Turn};
-use crate::store::{LedgerTransaction, timeline, usage};
+use crate::store::{LedgerTransaction, session_index, timeline, usage};
 use crate::workspace::{ActiveContracts, CurrentContent};
 
 /// Events in one write to the store, so that a long replay lets other writers in.
 const EVENTS_PER_CHANGE: usize = 256;
 
 /// Records events, each at most once.
+///
+/// If a check's result is lost, the error has the code [`Code::EvidenceMissing`]. A host that will not offer the event
+/// again must then report a gap before the next verdict, or an earlier green run would stand in for a red one.
 pub fn observe(job: Job, events: &[Event]) -> Result<()> {
     job.context.require_root()?;
+    record(job, events).map_err(|error| {
+        if !events.iter().any(|event| may_end_a_check(job, event)) {
+            return error;
+        }
+        let message = format!("a check's result was not recorded, so it has to run again: {error}");
+        Error::new(Code::EvidenceMissing, message)
+    })
+}
+
+fn may_end_a_check(job: Job, event: &Event) -> bool {
+    let EventKind::CallEnded { call, .. } = &event.what else {
+        return false;
+    };
+    // With the contracts out of reach, any command may be one that they name.
+    let Ok(active) = ActiveContracts::load(job, None) else {
+        return matches!(call.action, Action::Shell { .. });
+    };
+    let cwd = call.cwd.as_deref().unwrap_or(&job.context.cwd);
+    let analysis = with_context(job, &active, |around| CallAnalysis::of(call, cwd, around));
+    !event.replayed && !analysis.checks.is_empty()
+}
+
+fn record(job: Job, events: &[Event]) -> Result<()> {
     let active = ActiveContracts::load(job, None)?;
     for events in events.chunks(EVENTS_PER_CHANGE) {
         // The files are looked at once, and not again if another writer comes first.
@@ -41,6 +67,8 @@ pub fn observe(job: Job, events: &[Event]) -> Result<()> {
             retention::prune(ledger)
         })?;
     }
+    // The events are safe by now, and a cache that stays only takes room.
+    let _ = retention::free_unused_caches(job);
     Ok(())
 }
 
@@ -172,6 +200,16 @@ fn apply(
     };
     if acted {
         ledger.edit(&key, |session: &mut Session| session.turn.acted = true)?;
+    }
+    let worked = matches!(seen, Seen::End(_));
+    if worked
+        || matches!(
+            event.what,
+            EventKind::TurnStarted | EventKind::TurnEnded { .. }
+        )
+    {
+        let time = event.time.unwrap_or_else(|| job.clock.now_ms());
+        session_index::note_activity(ledger, &event.session, time, worked)?;
     }
     usage::count(ledger, contract, event)
 }

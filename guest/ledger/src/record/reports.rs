@@ -2,28 +2,26 @@
 
 use std::collections::BTreeMap;
 
-use proctor_base::limits::MAX_REPORT_BYTES;
 use proctor_base::paths::WorkspacePath;
-use proctor_base::ports::{FileKind, Metadata};
 use proctor_base::records::{Record, Table};
-use proctor_base::{Job, Result, digest, paths, text};
+use proctor_base::{Job, Result, text};
 use proctor_content::{ChangeKind, Snapshot};
 use proctor_evidence::command::CallAnalysis;
 use proctor_evidence::{
     CheckKind, ContentVersion, InvalidReason, MAX_LABEL_CHARS, Run, Source, Strength, SuiteHistory,
+    Tests,
 };
+use proctor_reports::Flaw;
 use proctor_session::ToolCall;
 use serde::{Deserialize, Serialize};
 
 use crate::store::{self, LedgerTransaction, RecordKind};
+use crate::workspace::report_files::ReportFiles;
 use crate::workspace::{ActiveContracts, CurrentContent, FingerprintScope};
 
 pub(super) const NS_PER_MS: i64 = 1_000_000;
 
-/// A report this small can be rewritten within one tick of the file system's clock, so its stamp covers its content.
-const MAX_DIGESTED_BYTES: u64 = 1024 * 1024;
-
-/// One state of a report file.
+/// One state of a report: a file, or a set of them.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct ObservedReport {
     #[serde(skip)]
@@ -47,7 +45,7 @@ impl ObservedReport {
 
     /// The record of the report as it is now, if there is one.
     pub(crate) fn current(job: Job, path: &str) -> Result<Option<Self>> {
-        let Some(stamp) = stamp(job, path) else {
+        let Some(stamp) = ReportFiles::find(job, path).stamp() else {
             return Ok(None);
         };
         Ok(store::read::<Self>(job, &Self::key(job, path))?
@@ -69,27 +67,28 @@ impl ObservedReport {
         }
     }
 
-    /// Reads the file as the result of `writer`.
-    fn read(job: Job, path: &str, stamp: Option<String>, writer: Run) -> Self {
-        let id = Run::blank(&[path, stamp.as_deref().unwrap_or_default()]).id;
+    /// Reads the files as the result of `writer`.
+    fn read(path: &str, files: &ReportFiles, stamp: Option<String>, writer: Run) -> Self {
+        let printed = writer.tests;
         let mut run = Run {
-            id,
+            id: Run::blank(&[path, stamp.as_deref().unwrap_or_default()]).id,
             label: text::label(path, MAX_LABEL_CHARS),
             tests: None,
             output_complete: true,
             ..writer
         };
-        let bytes = match metadata(job, path).map(|found| found.kind) {
-            Some(FileKind::File) => job
-                .workspace
-                .read_all(&absolute(job, path), MAX_REPORT_BYTES)
-                .map_err(|error| error.to_string()),
-            _ => Err("it is not a regular file".to_owned()),
-        };
-        match bytes
-            .and_then(|bytes| proctor_reports::read_file(&bytes).map_err(|error| error.to_string()))
-        {
-            Ok(report) => run.tests = Some(report.into()),
+        match files.read().map(Tests::from) {
+            Ok(mut tests) => {
+                // A report can miss a failure, such as a suite that did not load or a module that did not compile.
+                if !tests.is_red() && printed.is_some_and(|it| it.is_red()) {
+                    tests.flaw = Some(Flaw::UncountedFailure);
+                }
+                // One file is complete in itself. Only its writer can tell that none of a set is missing.
+                tests.conclusive = !files.is_set
+                    || run.source == Source::File
+                    || printed.is_some_and(|it| it.conclusive);
+                run.tests = Some(tests);
+            }
             Err(cause) => run.invalidate(InvalidReason::Unreadable(cause)),
         }
         Self {
@@ -139,24 +138,29 @@ impl ObservedReport {
     }
 }
 
-/// Changes whenever the file is written, moved or touched. `None` if it is not there.
-pub(super) fn stamp(job: Job, path: &str) -> Option<String> {
-    let Metadata {
-        kind,
-        size,
-        changed,
-        inode,
-        ..
-    } = metadata(job, path)?;
-    let is_small = kind == FileKind::File && size <= MAX_DIGESTED_BYTES;
-    let content = is_small
-        .then(|| job.workspace.digest(&absolute(job, path)).ok())
-        .flatten()
-        .unwrap_or_default();
-    Some(digest::id(&[
-        &format!("{size} {changed} {inode}"),
-        &content,
-    ]))
+/// The reports as they were when a call started.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(super) struct ReportsBefore {
+    /// By their records' keys.
+    #[serde(rename = "reports")]
+    stamps: BTreeMap<String, Option<String>>,
+    /// The newest ctime among their files.
+    #[serde(default)]
+    newest_report_ns: i64,
+}
+
+impl ReportsBefore {
+    pub(super) fn see(job: Job, active: &ActiveContracts) -> Self {
+        let mut before = Self::default();
+        for path in &active.reports {
+            let files = ReportFiles::find(job, path);
+            before
+                .stamps
+                .insert(ObservedReport::key(job, path), files.stamp());
+            before.newest_report_ns = files.change_times().fold(before.newest_report_ns, i64::max);
+        }
+        before
+    }
 }
 
 /// The watched reports that no observed call wrote, and that the ledger has not yet held against the content.
@@ -166,7 +170,8 @@ pub(super) fn unseen(now: &CurrentContent) -> Result<Vec<ObservedReport>> {
     } = *now;
     let mut reports = Vec::new();
     for path in &active.reports {
-        let Some(Metadata { changed, .. }) = metadata(job, path) else {
+        let files = ReportFiles::find(job, path);
+        let Some(changed) = files.change_times().min() else {
             continue;
         };
         let is_judged = |run: &Run| {
@@ -189,7 +194,7 @@ pub(super) fn unseen(now: &CurrentContent) -> Result<Vec<ObservedReport>> {
         if is_newer_than_content(job, scope, snapshot, changed) {
             writer.content = now.version_for_all()?;
         }
-        reports.push(ObservedReport::read(job, path, stamp(job, path), writer));
+        reports.push(ObservedReport::read(path, &files, files.stamp(), writer));
     }
     Ok(reports)
 }
@@ -225,35 +230,32 @@ pub(super) fn attribute(
     ledger: &mut LedgerTransaction,
     active: &ActiveContracts,
     ending: &CallEnd,
-    stamps_before: Option<&BTreeMap<String, Option<String>>>,
+    start: Option<&ReportsBefore>,
 ) -> Result<()> {
     let (job, runs) = (ledger.job, ending.runs);
     for path in &active.reports {
-        let (key, now) = (ObservedReport::key(job, path), stamp(job, path));
+        let mut files = ReportFiles::find(job, path);
+        let (key, now) = (ObservedReport::key(job, path), files.stamp());
         let known: ObservedReport = ledger.get(&key)?.unwrap_or_default();
-        let before = stamps_before.and_then(|stamps| stamps.get(&key));
-        let named = ending
-            .call
-            .arguments
-            .to_string()
-            .contains(path.rsplit('/').next().unwrap_or(path));
-        let is_another_file = ending
-            .analysis
-            .files
-            .as_ref()
-            .is_some_and(|files| !files.names(&absolute(job, path)));
+        let before = start.and_then(|start| start.stamps.get(&key));
+        let name = path.rsplit('/').find(|name| !name.contains(['*', '?']));
+        let named = name.is_some_and(|name| ending.call.arguments.to_string().contains(name));
+        let written = ending.analysis.files.as_ref();
+        let is_another_file =
+            written.is_some_and(|written| !files.paths().any(|it| written.names(it)));
         let is_credited =
             known.stamp == now && known.run.source != Source::File && known.run.invalid.is_none();
         let changed = now.is_some() && *before.unwrap_or(&known.stamp) != now && !is_another_file;
         if changed && (named || !is_credited) {
-            let writer = writer(job, active, ending, &absolute(job, path))?;
+            files.keep_written_after(start.map_or(0, |start| start.newest_report_ns));
+            let writer = writer(job, active, ending, &files)?;
             // With no start to compare with, a check may only have found the file there.
             if before.is_some() || writer.invalid.is_some() {
                 let number = runs
                     .last()
                     .map_or(ledger.counters.runs + 1, |run| run.number);
                 ledger.counters.runs = ledger.counters.runs.max(number);
-                ObservedReport::read(job, path, now, Run { number, ..writer })
+                ObservedReport::read(path, &files, now, Run { number, ..writer })
                     .record(ledger, active)?;
             }
         }
@@ -271,7 +273,12 @@ pub(super) fn attribute(
     Ok(())
 }
 
-fn writer(job: Job, active: &ActiveContracts, ending: &CallEnd, report: &str) -> Result<Run> {
+fn writer(
+    job: Job,
+    active: &ActiveContracts,
+    ending: &CallEnd,
+    files: &ReportFiles,
+) -> Result<Run> {
     let checks = ending.analysis.checks.iter().zip(ending.runs);
     let mut runners =
         checks.filter(|(check, _)| check.wanted || check.purpose == Some(CheckKind::Test));
@@ -286,7 +293,7 @@ fn writer(job: Job, active: &ActiveContracts, ending: &CallEnd, report: &str) ->
             &ending.analysis.script,
             ending.snapshot,
         ) {
-            (Some((check, run)), ..) if !check.typed.covers(report) => {
+            (Some((check, run)), ..) if !files.paths().any(|it| check.typed.covers(it)) => {
                 let mut run = Run {
                     subset: run.subset || runners.any(|(_, other)| other.subset),
                     ..run.clone()
@@ -341,13 +348,16 @@ fn is_newer_than_content(
     report_ns: i64,
 ) -> bool {
     let removed_later = |path: &str| {
-        let folders = path
+        let mut folders = path
             .rmatch_indices('/')
             .map(|(end, _)| &path[..end])
             .chain([""]);
         folders
-            .filter_map(|folder| metadata(job, folder))
-            .next()
+            .find_map(|folder| {
+                job.workspace
+                    .stat(&job.context.root.as_ref()?.join(folder))
+                    .ok()
+            })
             .is_none_or(|folder| folder.changed > report_ns)
     };
     let changes = scope
@@ -360,15 +370,4 @@ fn is_newer_than_content(
         .flatten()
         .filter(|change| change.kind == ChangeKind::Removed);
     snapshot.newest_change_ns <= report_ns && !removed.any(|change| removed_later(&change.path))
-}
-
-fn metadata(job: Job, path: &str) -> Option<Metadata> {
-    job.workspace.stat(&absolute(job, path)).ok()
-}
-
-fn absolute(job: Job, path: &str) -> String {
-    paths::absolute(
-        job.context.root.as_deref().unwrap_or(&job.context.cwd),
-        path,
-    )
 }

@@ -1,5 +1,7 @@
 //! Where a workspace's contracts are kept.
 //!
+//! A worktree that has none inherits the main checkout's newest one, while that is open.
+//!
 //! | Key, after the workspace's id | Record |
 //! |---|---|
 //! | `contracts/NUMBER` | A contract. They are numbered as they are made, so the newest is one read away |
@@ -26,7 +28,7 @@ impl Record for StoredBaseline {
 
 impl StoredBaseline {
     pub(crate) fn record(job: Job, id: &str) -> Result<Self> {
-        match Baseline::record(job, &ContractStore::new(job).listings(id)) {
+        match Baseline::record(job, &ContractStore::own(job).listings(id)) {
             Ok(baseline) => Ok(Self::Known(baseline)),
             Err(Unknown::Store(error)) => Err(error),
             Err(cause) => Ok(Self::Unknown {
@@ -38,25 +40,16 @@ impl StoredBaseline {
 
 /// One contract, by default the newest.
 pub fn get(job: Job, id: Option<&str>) -> Result<Contract> {
-    Ok(ContractStore::new(job).require(id)?.value)
+    Ok(ContractStore::visible(job)?.require(id)?.value)
 }
 
 /// All of the workspace's contracts, newest first.
 pub fn list(job: Job) -> Result<Vec<Contract>> {
-    recent(job, usize::MAX)
-}
-
-/// The newest contracts, newest first.
-pub(crate) fn recent(job: Job, limit: usize) -> Result<Vec<Contract>> {
-    Ok(ContractStore::new(job)
-        .last(limit)?
-        .into_iter()
-        .map(|stored| stored.value)
-        .collect())
+    ContractStore::visible(job)?.applying(usize::MAX)
 }
 
 pub(crate) fn newest(job: Job) -> Result<Option<Contract>> {
-    Ok(recent(job, 1)?.pop())
+    Ok(ContractStore::visible(job)?.applying(1)?.pop())
 }
 
 /// As [`get`], but a workspace with no contract is no error.
@@ -72,7 +65,7 @@ pub fn find(job: Job, id: Option<&str>) -> Result<Option<Contract>> {
 pub fn baseline(job: Job, contract: &Contract) -> Result<Result<Baseline, String>> {
     match job
         .records
-        .get(&ContractStore::new(job).start(&contract.id))?
+        .get(&ContractStore::new(job, contract.inherited).start(&contract.id))?
         .map(|stored| stored.value)
     {
         Some(StoredBaseline::Known(baseline)) => Ok(Ok(baseline)),
@@ -95,14 +88,32 @@ pub fn check_store(job: Job) -> Result<usize> {
 
 pub(crate) struct ContractStore<'a> {
     job: Job<'a>,
-    workspace: String,
+    pub workspace: String,
+    inherited: bool,
 }
 
 impl<'a> ContractStore<'a> {
-    pub(crate) fn new(job: Job<'a>) -> Self {
+    pub(crate) fn own(job: Job<'a>) -> Self {
+        Self::new(job, false)
+    }
+
+    /// The workspace's own contracts or, in a worktree that has none, the main checkout's.
+    pub(crate) fn visible(job: Job<'a>) -> Result<Self> {
+        let own = Self::own(job);
+        let inherits = own.last(1)?.is_empty() && job.repository_id() != own.workspace;
+        Ok(Self::new(job, inherits))
+    }
+
+    fn new(job: Job<'a>, inherited: bool) -> Self {
+        let workspace = if inherited {
+            job.repository_id()
+        } else {
+            job.context.workspace_id()
+        };
         Self {
             job,
-            workspace: job.context.workspace_id(),
+            workspace,
+            inherited,
         }
     }
 
@@ -162,7 +173,8 @@ impl<'a> ContractStore<'a> {
 
     fn require(&self, id: Option<&str>) -> Result<Stored<Contract>> {
         let missing = |message: String| Error::new(Code::ContractNotFound, message);
-        match (id, self.last(1)?.pop()) {
+        let newest = self.last(1)?.pop().filter(|it| self.applies(&it.value));
+        match (id, newest) {
             (None, None) => Err(missing(
                 "this workspace has no contract: start one with `proctor new GOAL`".into(),
             )),
@@ -182,8 +194,30 @@ impl<'a> ContractStore<'a> {
         }
     }
 
+    /// The newest contracts that apply here, newest first.
+    fn applying(&self, limit: usize) -> Result<Vec<Contract>> {
+        let stored = self
+            .last(if self.inherited { 1 } else { limit })?
+            .into_iter();
+        Ok(stored
+            .map(|it| it.value)
+            .filter(|it| self.applies(it))
+            .collect())
+    }
+
+    fn applies(&self, contract: &Contract) -> bool {
+        !self.inherited || contract.is_open()
+    }
+
     fn last(&self, limit: usize) -> Result<Vec<Stored<Contract>>> {
-        self.job.records.last(&self.contracts(), limit)
+        let mut stored = self
+            .job
+            .records
+            .last::<Contract>(&self.contracts(), limit)?;
+        stored
+            .iter_mut()
+            .for_each(|it| it.value.inherited = self.inherited);
+        Ok(stored)
     }
 
     fn contracts(&self) -> String {

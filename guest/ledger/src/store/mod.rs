@@ -1,25 +1,28 @@
 //! The ledger's records of one workspace, and their keys.
 
 pub(crate) mod contracts;
+pub(crate) mod runs;
+pub(crate) mod session_index;
 pub(crate) mod sessions;
 pub(crate) mod timeline;
 mod transaction;
+pub(crate) mod trees;
 pub(crate) mod usage;
 
 use proctor_base::records::{Record, Table};
 use proctor_base::{Job, Result, digest};
-use proctor_evidence::{Contract, Run, TimelineEntry};
+use proctor_evidence::{Contract, TimelineEntry};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use transaction::{Counters, LedgerTransaction};
 
-const MAX_RUNS_JUDGED: usize = 500;
 const RECORDS_PER_PAGE: usize = 1000;
 
 /// The kinds of record, each under a prefix of its own.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum RecordKind {
     Calls,
+    Index,
     Usage,
     Timeline,
     Reports,
@@ -32,6 +35,7 @@ impl RecordKind {
     pub(crate) fn prefix(self, job: Job) -> String {
         let name = match self {
             Self::Calls => "calls",
+            Self::Index => "index",
             Self::Usage => "efforts",
             Self::Timeline => "moments",
             Self::Reports => "reports",
@@ -70,16 +74,6 @@ impl Record for StoredEntry {
 
 pub(crate) fn read<R: Record>(job: Job, key: &str) -> Result<Option<R>> {
     Ok(job.records.get(key)?.map(|stored| stored.value))
-}
-
-/// The runs that a verdict rests on, newest first. One from a log may be older than its number says.
-pub(crate) fn recent_runs(job: Job) -> Result<Vec<Run>> {
-    let stored = job
-        .records
-        .last::<Run>(&RecordKind::Runs.prefix(job), MAX_RUNS_JUDGED)?;
-    let mut runs: Vec<Run> = stored.into_iter().map(|stored| stored.value).collect();
-    runs.sort_by_key(|run| std::cmp::Reverse((run.time, run.number)));
-    Ok(runs)
 }
 
 /// Reads every record of a kind, a page at a time.

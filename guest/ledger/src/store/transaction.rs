@@ -19,6 +19,9 @@ pub(crate) struct Counters {
     /// Rises with every change.
     pub commits: u64,
     pub runs: u64,
+    /// The index of runs is complete. An earlier release kept none.
+    #[serde(default)]
+    pub runs_indexed: bool,
     #[serde(rename = "moments")]
     pub timeline_entries: u64,
     /// Calls that may have changed files, seen live.
@@ -41,7 +44,11 @@ impl Record for Counters {
 
 impl Counters {
     pub(crate) fn key(job: Job) -> String {
-        format!("{}/ledger/journal", job.context.workspace_id())
+        Self::key_of(&job.context.workspace_id())
+    }
+
+    pub(crate) fn key_of(workspace_id: &str) -> String {
+        format!("{workspace_id}/ledger/journal")
     }
 
     pub(crate) fn read(job: Job) -> Result<Self> {
@@ -136,9 +143,8 @@ impl LedgerTransaction<'_> {
                 .and_then(|stored| stored.key[prefix.len()..].parse().ok())
                 .unwrap_or(0))
         }
-        let promised = contracts::recent(self.job, 1)?
-            .pop()
-            .map_or(0, |contract| contract.runs_before);
+        let newest = contracts::newest(self.job)?.filter(|contract| !contract.inherited);
+        let promised = newest.map_or(0, |contract| contract.runs_before);
         self.counters.runs = self
             .counters
             .runs
@@ -162,10 +168,5 @@ impl LedgerTransaction<'_> {
             run.time = run.time.max(self.counters.time);
             self.counters.time = run.time;
         }
-    }
-
-    pub(crate) fn add_run(&mut self, run: &mut Run) {
-        self.number(run);
-        self.put(&RecordKind::Runs.numbered(self.job, run.number), run);
     }
 }

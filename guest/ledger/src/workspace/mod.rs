@@ -1,6 +1,7 @@
 //! What the contracts make worth observing (their commands, their reports, the files that count), and what is there.
 
 pub(crate) mod files;
+pub(crate) mod report_files;
 
 use std::cell::OnceCell;
 

@@ -153,7 +153,11 @@ fn retention_prunes_old_evidence() {
     project.machine.clock.advance(600_001);
     assert_eq!(project.status(), Inconclusive);
     project.tell(EventKind::TurnStarted);
-    assert!(!project.machine.store.dump().contains("pytest"));
+    let stored = project.machine.store.dump();
+    assert!(
+        !stored.contains(r#""label""#) && !stored.contains("/index/"),
+        "{stored}"
+    );
 }
 
 #[test]
@@ -297,7 +301,8 @@ fn an_event_reads_no_more_after_a_long_history() {
             None,
         )
     };
-    let first = cost();
+    cost();
+    let second = cost();
     (0..50).for_each(|_| project.pretend("pytest", 0, ""));
-    assert_eq!(cost(), first);
+    assert_eq!(cost(), second);
 }

@@ -222,3 +222,37 @@ fn with_no_contract_the_projects_checks_are_the_verdict() {
         ["ruff check", "pytest"]
     );
 }
+
+#[test]
+fn a_later_failure_of_the_same_tests_ends_a_pass_however_they_were_asked_for() {
+    let flake = "echo broken mul > build/flaky";
+    let red_after_green = ["pytest", flake, "pytest test_mul.py"];
+    let green_again = [&red_after_green[..], &["rm build/flaky", "pytest"]].concat();
+    for criterion in [BY_EXIT, "add-test --command pytest", "add-test"] {
+        expect(criterion, Inconclusive, &[&red_after_green]);
+        expect(criterion, Passed, &[&green_again]);
+    }
+    expect("", Failed, &[&red_after_green]);
+    expect(
+        "add-command 'pytest test_add.py'",
+        Passed,
+        &[&["pytest test_add.py", flake, "pytest"]],
+    );
+}
+
+#[test]
+fn with_no_contract_a_subset_or_a_lint_is_no_pass_of_a_project_with_tests() {
+    expect(
+        "",
+        Inconclusive,
+        &[
+            &["pytest test_add.py"],
+            &["pytest", "BREAK", "pytest test_add.py"],
+        ],
+    );
+    let project = Project::new();
+    project.pretend("ruff check", 0, "");
+    assert_eq!(project.status(), Inconclusive);
+    project.play(&["rm test_*.py"]).pretend("ruff check", 0, "");
+    assert_eq!(project.status(), Passed);
+}

@@ -193,3 +193,91 @@ fn what_is_no_whole_report_is_unknown() {
         ],
     );
 }
+
+const TWO_REPORTS: &str = "human: echo 'for class in A B; do cp build/report.xml build/all/TEST-$class.xml; done; \
+    echo \"<coverage/>\" > build/all/coverage.xml' > build/also; mkdir -p build/all";
+
+#[test]
+fn the_reports_of_a_folder_or_a_pattern_are_summed() {
+    for path in [
+        "build/all",
+        "'build/all/TEST-*.xml'",
+        "'**/TEST-?.xml'",
+        "'*/all'",
+    ] {
+        let project = Project::requiring(&format!("add-test --report {path}"));
+        let finding = project.play(&[TWO_REPORTS, WRITE]).finding();
+        assert_eq!(
+            finding.counts.map(|it| it.passed),
+            Some(6),
+            "{path}: {finding:?}"
+        );
+        assert_eq!(project.status(), Passed, "{path}");
+        assert_eq!(project.play(&["BREAK", WRITE]).status(), Failed, "{path}");
+        assert_eq!(
+            project.play(&["rm build/all/TEST-A.xml"]).status(),
+            Inconclusive,
+            "{path}"
+        );
+    }
+}
+
+#[test]
+fn only_the_last_runs_files_in_a_folder_count() {
+    let old = |result: &str| {
+        format!(
+            "echo '<testsuite><testcase>{result}</testcase></testsuite>' > build/all/TEST-Old.xml"
+        )
+    };
+    expect(
+        "add-test --report build/all",
+        Passed,
+        &[&[TWO_REPORTS, &old("<failure/>"), WRITE]],
+    );
+    expect(
+        "add-test --report build/all --min-passed 7",
+        Failed,
+        &[&[TWO_REPORTS, &old(""), WRITE]],
+    );
+    expect(
+        "add-test --report build/all",
+        Inconclusive,
+        &[
+            &[TWO_REPORTS, WRITE, &old("")],
+            &[TWO_REPORTS, &format!("{WRITE} > /dev/null || true")],
+            &[
+                TWO_REPORTS,
+                "human: echo 'echo \"<testsuite>\" > build/all/TEST-B.xml' >> build/also",
+                WRITE,
+            ],
+            &[
+                TWO_REPORTS,
+                &format!("human: {}", old("")),
+                "human: date >> calc.py",
+                UNSEEN,
+            ],
+        ],
+    );
+}
+
+#[test]
+fn a_green_report_from_a_red_run_is_no_pass() {
+    let fails_after = "human: echo 'failed=1' > build/also";
+    expect(
+        REPORT,
+        Failed,
+        &[
+            &[fails_after, WRITE],
+            &[fails_after, &format!("{WRITE} | tail -3")],
+        ],
+    );
+
+    // Only the call's end is seen, so nothing tells who wrote the report.
+    let project = Project::requiring(REPORT);
+    let (call, result) = (
+        project.play(&[fails_after]).call(WRITE),
+        project.shell(WRITE),
+    );
+    project.tell(EventKind::CallEnded { call, result });
+    assert_eq!(project.status(), Failed);
+}

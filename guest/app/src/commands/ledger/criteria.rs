@@ -1,5 +1,6 @@
 //! `proctor criterion ...`: from typed words to a criterion, and to the grant of its command.
 
+use proctor_base::paths::WorkspacePath;
 use proctor_base::ports::Typed;
 use proctor_base::{Error, Job, Result, paths, text};
 use proctor_cli::{Common, CriterionVerb, NewCriterion};
@@ -7,8 +8,9 @@ use proctor_redact::redact;
 use serde_json::Value;
 
 use super::{Answer, show};
+use proctor_evidence::{Algorithm, Criterion, Expiry, Framework, Specification};
 use proctor_ledger::contracts::{self, outcome_loop};
-use proctor_ledger::{Algorithm, Criterion, Expiry, Framework, Scope, Specification};
+use proctor_session::Scope;
 
 pub(super) fn run(
     job: Job,
@@ -84,7 +86,7 @@ fn shell_note(line: &str) -> Option<String> {
 }
 
 fn read(job: Job, typed: &dyn Typed, new: NewCriterion) -> Result<Criterion> {
-    let (specification, writable, common) = match new {
+    let (specification, place, common) = match new {
         NewCriterion::Add { text, common } => (
             Specification::Manual {
                 prompt: text.join(" "),
@@ -95,14 +97,14 @@ fn read(job: Job, typed: &dyn Typed, new: NewCriterion) -> Result<Criterion> {
         NewCriterion::AddCommand {
             command,
             expect,
-            sandbox,
+            place,
             common,
         } => (
             Specification::CommandExit {
                 command,
                 expect_exit_code: expect.into(),
             },
-            Some(sandbox),
+            Some(place),
             common,
         ),
         NewCriterion::AddTest {
@@ -110,10 +112,10 @@ fn read(job: Job, typed: &dyn Typed, new: NewCriterion) -> Result<Criterion> {
             report: report_path,
             min_passed,
             max_failed,
-            sandbox,
+            place,
             common,
         } => {
-            if command.is_none() && !sandbox.writable.is_empty() {
+            if command.is_none() && !place.sandbox.writable.is_empty() {
                 return Err(Error::invalid(
                     "--writable says what a command may write to: name one with --command",
                 ));
@@ -127,7 +129,7 @@ fn read(job: Job, typed: &dyn Typed, new: NewCriterion) -> Result<Criterion> {
                     command,
                     report_path,
                 },
-                Some(sandbox),
+                Some(place),
                 common,
             )
         }
@@ -185,7 +187,7 @@ fn read(job: Job, typed: &dyn Typed, new: NewCriterion) -> Result<Criterion> {
             command,
             max_errors,
             max_warnings,
-            sandbox,
+            place,
             common,
         } => (
             Specification::DiagnosticCount {
@@ -193,7 +195,7 @@ fn read(job: Job, typed: &dyn Typed, new: NewCriterion) -> Result<Criterion> {
                 max_errors,
                 max_warnings,
             },
-            Some(sandbox),
+            Some(place),
             common,
         ),
         NewCriterion::AddCustom { verifier, common } => (
@@ -210,17 +212,26 @@ fn read(job: Job, typed: &dyn Typed, new: NewCriterion) -> Result<Criterion> {
         optional,
         max_age_ms,
     } = common;
+    let (folder, writable) = place
+        .map(|it| (it.folder, it.sandbox.writable))
+        .unwrap_or_default();
+    folder
+        .iter()
+        .try_for_each(|it| contracts::validate_path(it))?;
+    let folder = WorkspacePath::new(&folder.unwrap_or_default());
+    let description = description.unwrap_or_else(|| match folder.as_str() {
+        "" => describe(&specification),
+        folder => format!("In {folder}: {}", describe(&specification)),
+    });
     Ok(Criterion {
         required: !optional,
         freshness: Expiry {
             max_age_ms,
             ..Expiry::default()
         },
-        writable: writable.map(|sandbox| sandbox.writable).unwrap_or_default(),
-        ..Criterion::new(
-            description.unwrap_or_else(|| describe(&specification)),
-            specification,
-        )
+        folder,
+        writable,
+        ..Criterion::new(description, specification)
     })
 }
 

@@ -2,7 +2,7 @@
 
 use proctor_base::text::{self, FAINT, STRONG, WARN, paint};
 
-use proctor_ledger::{Contract, Criterion, DispositionStatus};
+use proctor_evidence::{Contract, Criterion, DispositionStatus};
 
 const MAX_LINE_CHARS: usize = 600;
 const MAX_LISTED_GOAL_CHARS: usize = 60;
@@ -84,7 +84,7 @@ pub(super) fn list(contracts: &[Contract]) -> String {
         FAINT,
         format!(
             "{:20}  {:23}  criteria  {:9}  goal",
-            "contract", "started", "your word"
+            "contract", "started", "decision"
         ),
     );
     let row = |contract: &Contract| {

@@ -3,9 +3,8 @@
 use proctor_base::text::{BAD, FAINT, GOOD, STRONG, WARN, paint};
 
 use super::show::{self, line};
-use proctor_ledger::{
-    Contract, CriterionOutcome, DispositionStatus, Evidence, Outcome, Severity, Status, Strength,
-    Verdict,
+use proctor_evidence::{
+    Contract, CriterionOutcome, DispositionStatus, Evidence, Outcome, Status, Strength, Verdict,
 };
 
 /// As wide as a row's number and mark.
@@ -36,7 +35,8 @@ pub(super) fn show(outcome: &Outcome, now: u64) -> String {
         }
     };
     let closing: Vec<String> = std::iter::once(verdict(outcome))
-        .chain(your_word(outcome, now))
+        .chain(outcome.remedy.as_deref().map(next_step))
+        .chain(your_decision(outcome, now))
         .collect();
     let sections = [heading, rows.join("\n"), closing.join("\n")];
     sections
@@ -62,9 +62,14 @@ pub(super) fn verdict(outcome: &Outcome) -> String {
 }
 
 fn heading(contract: &Contract) -> String {
+    let origin = if contract.inherited {
+        ", from the main checkout"
+    } else {
+        ""
+    };
     let detail = paint(
         FAINT,
-        format!("{}, revision {}", contract.id, contract.revision),
+        format!("{}, revision {}{origin}", contract.id, contract.revision),
     );
     format!(
         "{}  {detail}",
@@ -74,7 +79,7 @@ fn heading(contract: &Contract) -> String {
 
 fn criterion((number, criterion): (usize, &CriterionOutcome)) -> String {
     let finding = &criterion.finding;
-    let weight = show::weight(criterion.required && criterion.severity == Severity::Blocking);
+    let weight = show::weight(criterion.counts());
     let mut lines = vec![format!(
         "{number:3}  {}  {}{weight}",
         mark(finding.status),
@@ -88,13 +93,12 @@ fn criterion((number, criterion): (usize, &CriterionOutcome)) -> String {
             reason
         });
     }
-    lines.extend(
-        finding
-            .remedy
-            .iter()
-            .map(|remedy| format!("{} {}", paint(STRONG, "Next:"), line(remedy))),
-    );
+    lines.extend(finding.remedy.as_deref().map(next_step));
     lines.join(&format!("\n{INDENT}"))
+}
+
+fn next_step(remedy: &str) -> String {
+    format!("{} {}", paint(STRONG, "Next:"), line(remedy))
 }
 
 /// `doubt` says why a check that is not fresh may no longer hold.
@@ -122,16 +126,16 @@ fn mark(verdict: Verdict) -> String {
     }
 }
 
-fn your_word(outcome: &Outcome, now: u64) -> Option<String> {
-    let word = &outcome.disposition;
-    (word.status != DispositionStatus::None).then(|| {
+fn your_decision(outcome: &Outcome, now: u64) -> Option<String> {
+    let decision = &outcome.disposition;
+    (decision.status != DispositionStatus::None).then(|| {
         paint(
             FAINT,
             format!(
                 "You {} revision {}, {}.",
-                show::disposition(word.status),
-                word.revision,
-                age(word.updated_at, now)
+                show::disposition(decision.status),
+                decision.revision,
+                age(decision.updated_at, now)
             ),
         )
     })

@@ -9,8 +9,8 @@ use crate::verdict::freshness::{GradedRun, deciding, group};
 use crate::verdict::supersede::superseded_by;
 
 pub(super) fn find(judge: Judge) -> Finding {
-    let facts = judge.facts;
-    let commands = group(judge.runs(Run::is_whole_suite));
+    let (facts, folder) = (judge.facts, &judge.criterion.folder);
+    let commands = group(judge.runs(|run| run.is_whole_suite_of(folder)));
     let settled = commands.iter().filter_map(|runs| {
         let graded = deciding(runs)?;
         let suite = facts.suites.of_run(graded.run);
@@ -33,14 +33,19 @@ pub(super) fn find(judge: Judge) -> Finding {
         let reason = subset.map_or("no test has run".into(), |run| {
             format!("{} ran only part of the tests", run.quoted())
         });
-        let remedy = "run the whole test suite after the last edit";
+        let remedy = match folder.as_str() {
+            "" => "run the whole test suite after the last edit".to_owned(),
+            folder => {
+                format!("run all the tests in {folder}, from that folder, after the last edit")
+            }
+        };
         return Finding::unknown(Code::EvidenceMissing, reason, remedy);
     };
     let green = GreenRun {
         facts,
         run: widest.run,
         suite: None,
-        stands_for_all: true,
+        stands_for_all: folder.is_empty(),
     };
     green.examine(pass)
 }

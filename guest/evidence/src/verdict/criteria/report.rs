@@ -4,7 +4,7 @@ use proctor_base::paths::WorkspacePath;
 use proctor_base::{Code, text};
 
 use super::runs::Judge;
-use crate::model::{CriterionCommand, Finding, InvalidReason, MAX_LABEL_CHARS, Run};
+use crate::model::{CriterionCommand, Finding, InvalidReason, MAX_LABEL_CHARS, Run, Source};
 use crate::verdict::grade::RunResult;
 
 pub(super) fn find(
@@ -13,7 +13,11 @@ pub(super) fn find(
     command: Option<&CriterionCommand>,
 ) -> Finding {
     let runner = command.map_or("the whole test suite".into(), CriterionCommand::quoted);
-    let is_its_run = |run: &Run| command.map_or(run.is_whole_suite(), |it| it.matches(run));
+    let is_its_run = |run: &Run| {
+        command.map_or(run.is_whole_suite_of(&judge.criterion.folder), |it| {
+            it.matches(run)
+        })
+    };
     let workspace = judge.facts.workspace.as_ref();
     let mut report = workspace.and_then(|it| it.reports.get(path)).cloned();
     if let Some(report) = &mut report {
@@ -26,10 +30,12 @@ pub(super) fn find(
         report.folder.clear();
     }
 
-    let is_later = |run: &Run| {
-        report.as_ref().is_none_or(|report| {
-            run.number > report.number || (run.number == report.number && report.invalid.is_some())
-        })
+    let is_later = |run: &Run| match &report {
+        // It got its number when it was found, which may be long after the run that wrote it.
+        Some(report) if report.source == Source::File => run.time >= report.time,
+        Some(report) if report.invalid.is_some() => run.number >= report.number,
+        Some(report) => run.number > report.number,
+        None => true,
     };
     let mut runs = judge.runs(|run| is_its_run(run) && is_later(run));
     runs.retain(|it| match it.grade.result {

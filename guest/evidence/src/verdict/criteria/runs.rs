@@ -6,7 +6,7 @@ use crate::model::{
     Contract, Criterion, Facts, Finding, InvalidReason, Run, Source, Suite, Verdict,
 };
 use crate::tampering::GreenRun;
-use crate::verdict::freshness::{GradedRun, deciding};
+use crate::verdict::freshness::{GradedRun, deciding, group};
 use crate::verdict::grade::{Expectation, RunResult};
 
 /// The pieces of evidence that one finding lists.
@@ -67,6 +67,21 @@ impl<'a> Judge<'a> {
         if finding.status != Verdict::Pass || !is_green {
             return Some(finding);
         }
+        if let Some(failure) = self.later_failure(run) {
+            return Some(Finding {
+                counts: finding.counts,
+                evidence: [&[failure.evidence()], finding.evidence.as_slice()].concat(),
+                ..Finding::unknown(
+                    Code::EvidenceConflict,
+                    format!(
+                        "{}, but then, with the same files, {}",
+                        finding.reason,
+                        failure.describe(self.facts)
+                    ),
+                    format!("find out why that failed, then run {command} again"),
+                )
+            });
+        }
         let green = GreenRun {
             facts: self.facts,
             run,
@@ -74,6 +89,31 @@ impl<'a> Judge<'a> {
             stands_for_all: false,
         };
         Some(green.examine(finding))
+    }
+
+    /// Tests that `pass` ran and that have failed since, however they were asked for: `pytest`, then `pytest test_a.py`.
+    fn later_failure(self, pass: &Run) -> Option<GradedRun<'a>> {
+        let max_failed = match self.expectation {
+            Expectation::Exit(0) => 0,
+            Expectation::Tests { max_failed, .. } => max_failed,
+            _ => return None,
+        };
+        let is_among_them = |run: &Run| match (run.counted(), pass.counted()) {
+            (Some(then), Some(now)) if then.runner != now.runner && pass.kind.is_some() => false,
+            // Nothing says what a script of the project runs, but its counts are this runner's.
+            (Some(then), Some(now)) if pass.kind.is_none() => then.runner == now.runner,
+            _ => pass.covers(&run.folder),
+        };
+        let fails = |run: &Run| {
+            run.counted()
+                .is_some_and(|it| it.counts.failed > max_failed)
+        };
+        let is_later = |run: &Run| (run.time, run.number) > (pass.time, pass.number);
+        let later = group(self.runs(|run| is_later(run) && is_among_them(run)));
+        let mut deciding_runs = later.iter().filter_map(|runs| deciding(runs));
+        deciding_runs
+            .find(|it| it.is_fresh() && it.grade.result == RunResult::Failed && fails(it.run))
+            .cloned()
     }
 }
 

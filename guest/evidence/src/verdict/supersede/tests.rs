@@ -12,6 +12,7 @@ fn samples(failed: u64) -> [(&'static str, Run); 8] {
     let run = |kind, subset, counted: Option<(&str, u64)>| Run {
         kind: Some(kind),
         subset,
+        selects: subset,
         tests: counted.map(|(runner, executed)| Tests {
             counts: Counts {
                 passed: executed - failed,
