@@ -10,6 +10,5 @@ mod timeline;
 pub mod verdict;
 
 pub use model::*;
-use proctor_session::Call;
 pub use replay::Replay;
 pub use verdict::decide;

@@ -6,8 +6,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use proctor_base::Context;
 use proctor_session::{CallResult, Event, EventKind, ToolCall};
 
-use crate::command::{AnalysisContext, CallAnalysis, layout};
-use crate::model::{CheckKind, Facts, Outcome, Run, TimelineEntry, Work};
+use crate::command::{AnalysisContext, CallAnalysis};
+use crate::model::{Facts, Outcome, TimelineEntry, Work};
 use crate::verdict::decide;
 
 /// The newest entries of the timeline, and the calls that are known as repeats.
@@ -106,7 +106,7 @@ impl Replay {
             wanted: &[],
             exists: &|_| true,
         };
-        let analysis = CallAnalysis::of(
+        let mut analysis = CallAnalysis::of(
             call,
             call.cwd.as_deref().unwrap_or(&self.context.cwd),
             &around,
@@ -123,12 +123,10 @@ impl Replay {
             .max(event.time.filter(|_| analysis.edits));
         self.facts.logged_edits += u64::from(analysis.edits);
         let time = event.time.unwrap_or(0);
-        let mut runs = Run::all(&[&event.session, &call.id, ""], call, &analysis, result);
+        let mut runs = analysis.conclude(&[&event.session, &call.id, ""], call, result);
         for (run, check) in runs.iter_mut().zip(&analysis.checks) {
             self.facts.now_ms = self.facts.now_ms.max(time);
             (run.number, run.time) = (self.facts.runs.len() as u64 + 1, self.facts.now_ms);
-            run.subset = check.purpose == Some(CheckKind::Test)
-                && !layout::covers_all_tests(&check.folder, &check.invocation.selectors, None);
             run.place_in_log(check, self.facts.logged_edits, overlapped);
             self.facts.suites.note_run(run, false);
             self.facts.runs.push(run.clone());

@@ -1,7 +1,7 @@
 //! What each of many common command lines is taken for. Identities are stored, so a change in one needs care.
 
 use proctor_base::Context;
-use proctor_evidence::command::{AnalysisContext, CallAnalysis, layout};
+use proctor_evidence::command::{AnalysisContext, CallAnalysis};
 
 fn described(line: &str) -> String {
     let context = Context {
@@ -15,19 +15,12 @@ fn described(line: &str) -> String {
         exists: &|_| true,
     };
     let analysis = CallAnalysis::of_line(line, "/project", || false, &around);
-    let Some((check, kind)) = analysis
-        .checks
-        .iter()
-        .find_map(|it| Some((it, it.purpose?)))
-    else {
-        return format!("{:23}{line}", "-");
+    let Some((check, kind)) = analysis.checks.iter().find_map(|it| Some((it, it.kind()?))) else {
+        return format!("{:24}{line}", "-");
     };
-    let extent = match layout::covers_all_tests("", &check.invocation.selectors, None) {
-        true => "whole",
-        false => "subset",
-    };
+    let scope = format!("{:?}", check.scope());
     let kind = format!("{kind:?}");
-    format!("{kind:6}{extent:7}{:10.8}{line}", check.invocation.identity)
+    format!("{kind:6}{scope:8}{:10.8}{line}", check.identity)
 }
 
 #[test]

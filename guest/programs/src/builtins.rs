@@ -1,6 +1,6 @@
 //! Facts about the shell's own commands, for both of the walks through a line.
 
-use proctor_shell::{Word, program_name};
+use proctor_shell::{Script, Word, program_name};
 
 use crate::patterns::List;
 
@@ -17,6 +17,10 @@ const CHANGES_THE_SHELL: List = List(
 /// Scripts that only put a toolchain on the path.
 const ACTIVATION_SCRIPTS: List =
     List("*bin/activate */.cargo/env */nvm.sh */sdkman-init.sh */asdf.sh */conda.sh");
+
+const ENVIRONMENT_FILES: List = List(".env* */.env* *.env ~/.*rc ~/.*profile");
+const TOOLCHAIN_MANAGERS: List =
+    List("mise rbenv pyenv fnm nodenv direnv brew opam conda micromamba");
 
 /// The program's name, unless it is computed or lies outside the system's folders.
 pub fn name(words: &[Word]) -> &str {
@@ -35,6 +39,25 @@ pub fn never_fails(words: &[Word]) -> bool {
 
 pub fn prints_nothing(words: &[Word]) -> bool {
     PRINTS_NOTHING.has(name(words))
+}
+
+/// Whether it sets variables that the line does not show, and leaves programs what they are: `source .env`.
+pub fn loads_environment(words: &[Word]) -> bool {
+    let argument = words.get(1).map(Word::to_string).unwrap_or_default();
+    let starts_a_toolchain = |script: &Script| {
+        let words = script.as_simple().map_or(&[][..], |simple| &simple.words);
+        TOOLCHAIN_MANAGERS.has(name(words))
+    };
+    match name(words) {
+        "source" | "." => ENVIRONMENT_FILES.has(&argument),
+        "eval" => {
+            words.len() == 2 && argument == "$(…)" && words[1].scripts().all(starts_a_toolchain)
+        }
+        "export" => argument == "$(…)",
+        "set" => words.len() == 2 && List("-a +a").has(&argument),
+        "unset" => !words.iter().any(|word| word.literal() == Some("PATH")),
+        _ => false,
+    }
 }
 
 /// Whether later commands may no longer be what they seem.

@@ -3,14 +3,16 @@
 use proctor_base::{Error, Result, digest};
 use proctor_shell::{Assignment, Inner, MAX_NESTING, Part, Word, peel, program_name};
 
-use crate::check::{CheckInfo, PlainWords, Selector, plain_text, unknown_options};
+use crate::builtins;
+use crate::check::{CheckInfo, CheckKind, PlainWords, Selector, plain_text, unknown_options};
 use crate::layout::{self, Origin};
 use crate::patterns::{List, file_name, identifiers};
 use crate::table::{Class, Invocation, Role, program_key};
 use crate::variables::{self, VariableEffect};
 
 /// A script or task with one of these in its name may run tests.
-const TEST_WORDS: List = List("*test* *check* spec specs ci e2e verify validate qa precommit all");
+const TEST_WORDS: List =
+    List("*test* check* *_check* spec specs ci e2e verify validate qa precommit");
 
 /// One command, seen through its launchers.
 ///
@@ -107,7 +109,7 @@ fn launched(words: &[Word], invocation: &Invocation) -> Option<(Vec<Word>, Vec<S
 /// The check in `with-secrets --env ci -- pytest` or `docker compose exec app pytest`.
 fn guess_check(words: &[Word], invocation: &Invocation) -> Option<Vec<Word>> {
     let runs_arguments = invocation.arguments.entry.runs_arguments;
-    let is_unknown = !invocation.is_described() && !crate::builtins::is_builtin(words);
+    let is_unknown = !invocation.is_described() && !builtins::is_builtin(words);
     let starts = (1..words.len().min(MAX_NESTING))
         .filter(|at| runs_arguments || (is_unknown && words[at - 1].literal() == Some("--")));
     let is_check = |rest: &&[Word]| {
@@ -144,22 +146,27 @@ impl Description {
         identity(&[], &self.plain.suite)
     }
 
-    /// Whether it is no well-known check, and may run tests all the same: `git commit`, `make ci`, `./run-tests.sh`.
+    /// Whether it is no test runner, and may run tests all the same: `git commit`, `make check`, `./run-tests.sh`.
     pub fn may_run_tests(&self) -> bool {
         let arguments = &self.invocation.arguments;
-        let names = [Role::Task, Role::Run, Role::Source]
+        let script = self.words.first().filter(|it| program_name(it).is_none());
+        let mut names = [Role::Task, Role::Run, Role::Source]
             .into_iter()
             .flat_map(|role| arguments.with_role(role))
-            .chain(
-                self.words
-                    .first()
-                    .filter(|word| program_name(word).is_none()),
-            )
+            .chain(script.filter(|_| !self.invocation.is_described()))
             .map(|word| word.to_string().to_lowercase());
         let is_named_so = |name: String| identifiers(&name).any(|word| TEST_WORDS.has(word));
-        let only_lists = self.invocation.class().is_some_and(Class::is_check);
-        let runs_hooks = self.invocation.fitting().any(|it| it.check.runs_hooks);
-        self.check.is_none() && !only_lists && (runs_hooks || { names }.any(is_named_so))
+        let is_runner = self.invocation.class() == Some(Class::Test)
+            || self.check.as_ref().and_then(CheckInfo::kind) == Some(CheckKind::Test);
+        let runs_hooks = || self.invocation.fitting().any(|it| it.check.runs_hooks);
+        !is_runner && (names.any(is_named_so) || runs_hooks())
+    }
+
+    /// Whether it may end with a status other than 0.
+    pub fn may_fail(&self) -> bool {
+        let reads_no_file = self.invocation.arguments.files_read().next().is_none();
+        let never_fails = || reads_no_file && self.invocation.fitting().any(|it| it.never_fails);
+        !builtins::never_fails(&self.words) && !never_fails()
     }
 }
 

@@ -22,6 +22,9 @@ const LOADS_CODE: List = List(
      CARGO_TARGET_*_RUNNER npm_config_script_shell",
 );
 
+const USUALLY_EXPORTED: List =
+    List("PATH HOME SHELL LD_* PYTHON* PYTEST_* NODE_* GO[A-Z]* CARGO_* RUST* RUBY* JAVA_* npm_*");
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum VariableEffect {
     /// The same program runs the same tests: `CI=1`.
@@ -30,6 +33,11 @@ pub enum VariableEffect {
     Unknown,
     /// Another program may run: `PATH=.:$PATH`.
     ChangesProgram,
+}
+
+/// Whether `NAME=value` on a line of its own probably reaches later programs, as the name is already exported.
+pub fn is_usually_exported(name: &str) -> bool {
+    USUALLY_EXPORTED.has(name) || LOADS_CODE.has(name)
 }
 
 pub fn effect(set: &Assignment) -> VariableEffect {

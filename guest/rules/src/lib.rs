@@ -16,7 +16,7 @@ use proctor_base::Context;
 use proctor_base::grants::StandingRule;
 use proctor_base::ports::Workspace;
 use proctor_base::settings::Triage;
-use proctor_shell::{Command, Word};
+use proctor_shell::Command;
 
 pub use findings::MAX_HAZARDS;
 pub use judgement::{Hazard, HazardKind, Judgement, RuleResult};
@@ -26,7 +26,6 @@ pub use proctor_session::{Access, Action, FileUse, Scope};
 
 use judge::Judge;
 use proctor_programs::{patterns, table};
-use table::{Class, Invocation};
 
 /// What an action is judged against.
 #[derive(Clone, Copy)]
@@ -70,33 +69,6 @@ pub fn judge_recorded(context: &Context, triage: Triage, action: &Action, cwd: &
 /// Whether a standing rule with this prefix can match anything: it must be the plain words of one command.
 pub fn is_valid_prefix(prefix: &str) -> bool {
     standing::words_of(prefix).is_some()
-}
-
-/// The kinds of command that check a project.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Check {
-    /// Runs tests.
-    Test,
-    /// Compiles or packs.
-    Build,
-    /// Lints, checks types or checks formatting.
-    Lint,
-}
-
-/// The kind of check that a program and its arguments are, also behind launchers such as `npx` and `uv run`.
-pub fn check_kind(words: &[Word]) -> Option<Check> {
-    let mut words = words.to_vec();
-    for _ in 0..proctor_shell::MAX_NESTING {
-        let (program, arguments) = words.split_first()?;
-        let reading = Invocation::new(&line::program_key(program), arguments);
-        match reading.class() {
-            Some(Class::Test) => return Some(Check::Test),
-            Some(Class::Build) => return Some(Check::Build),
-            Some(Class::Lint) => return Some(Check::Lint),
-            _ => words = reading.inner_command(),
-        }
-    }
-    None
 }
 
 /// Whether an action may change the workspace's files. A check's own output and git's own records do not count.

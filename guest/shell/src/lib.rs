@@ -19,7 +19,7 @@ mod wrappers;
 pub use escapes::unescape;
 pub use tree::*;
 pub use word::{Part, Word};
-pub use wrappers::{Inner, Wrapper, lists, peel, program_name};
+pub use wrappers::{Inner, Wrapper, peel, program_name};
 
 /// The longest line that is read.
 pub const MAX_SCRIPT_BYTES: usize = 1024 * 1024;

@@ -357,6 +357,6 @@ impl Syntax {
 }
 
 /// Whether `name` is among `names`, which are parted by spaces.
-pub fn lists(names: &str, name: &str) -> bool {
+fn lists(names: &str, name: &str) -> bool {
     !name.is_empty() && names.split(' ').any(|listed| listed == name)
 }

@@ -3,16 +3,15 @@
 use proctor_base::{Error, Result, Settings};
 use proctor_shell::{Part, Simple};
 
-use super::Invocation;
 use crate::model::{Criterion, CriterionCommand};
 
 /// The command that decides a criterion, if one does.
 pub fn command_of(criterion: &Criterion, settings: &Settings) -> Option<Result<CriterionCommand>> {
     let (line, _) = criterion.command(settings)?;
     Some(
-        Invocation::of_criterion(line).map(|invocation| CriterionCommand {
+        proctor_programs::identity_of(line).map(|identity| CriterionCommand {
             line: line.to_owned(),
-            identity: invocation.identity,
+            identity,
             folder: criterion.folder.clone(),
         }),
     )

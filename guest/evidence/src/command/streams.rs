@@ -1,50 +1,84 @@
 //! Where a command's output goes.
 
-use proctor_base::paths;
+use proctor_base::paths::AbsPath;
+use proctor_programs::describe;
 use proctor_shell::{Body, Command, Redirect, RedirectKind};
 
-use super::programs::{self, Filter};
+use super::filters::Filter;
 
-/// Where one stream ends up.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(super) enum Destination {
-    /// In the call's output, all of it.
-    #[default]
-    Shown,
-    /// There too, but only its end.
-    Tailed,
-    /// In this absolute file, which holds nothing else.
-    File(String),
-    /// Nowhere, or through a program that may change it.
+/// Where a stream ends up.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) enum Sink {
+    /// The call's standard output.
+    Output,
+    /// The call's standard error, which some clients report after all of its standard output.
+    Errors,
+    /// A file that holds nothing else.
+    File(AbsPath),
+    /// Nowhere, or a program that may change it.
     Lost,
 }
 
+#[derive(Debug, Clone)]
+pub(super) struct Destination {
+    pub sink: Sink,
+    /// What it passes through on the way, in order.
+    pub filters: Vec<Filter>,
+}
+
 /// Standard output and standard error.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub(super) struct Streams {
     pub out: Destination,
     pub err: Destination,
 }
 
-impl Streams {
-    pub(super) const LOST: Self = Self {
-        out: Destination::Lost,
-        err: Destination::Lost,
-    };
+impl From<Sink> for Destination {
+    fn from(sink: Sink) -> Self {
+        let filters = Vec::new();
+        Self { sink, filters }
+    }
+}
 
+impl Destination {
+    pub(super) fn is_shown(&self) -> bool {
+        matches!(self.sink, Sink::Output | Sink::Errors)
+    }
+
+    /// This destination, reached through `filters`.
+    pub(super) fn behind(&self, filters: &[Filter]) -> Self {
+        Self {
+            sink: self.sink.clone(),
+            filters: [filters, &self.filters].concat(),
+        }
+    }
+}
+
+impl Default for Streams {
+    fn default() -> Self {
+        Self {
+            out: Sink::Output.into(),
+            err: Sink::Errors.into(),
+        }
+    }
+}
+
+impl Streams {
     /// The streams after a command's own redirections.
-    pub(super) fn redirected(&self, redirects: &[Redirect], folder: Option<&str>) -> Self {
+    pub(super) fn redirected(&self, redirects: &[Redirect], folder: Option<&AbsPath>) -> Self {
         let mut streams = self.clone();
-        for redirect in redirects {
-            let destination = match (redirect.kind, redirect.target.literal()) {
-                (RedirectKind::Read | RedirectKind::Text, _) => continue,
-                (RedirectKind::Duplicate, Some("1")) => streams.out.clone(),
-                (RedirectKind::Duplicate, Some("2")) => streams.err.clone(),
-                (RedirectKind::Write, Some(path)) if !path.starts_with("/dev/") => folder
-                    .map_or(Destination::Lost, |folder| {
-                        Destination::File(paths::absolute(folder, path))
-                    }),
-                _ => Destination::Lost,
+        for redirect in redirects.iter().filter(|it| !is_input(it)) {
+            let destination = match (redirect.kind, redirect.target.literal(), folder) {
+                (RedirectKind::Duplicate, Some("1"), _) | (_, Some("/dev/stdout"), _) => {
+                    streams.out.clone()
+                }
+                (RedirectKind::Duplicate, Some("2"), _) | (_, Some("/dev/stderr"), _) => {
+                    streams.err.clone()
+                }
+                (RedirectKind::Write, Some(path), Some(folder)) if !path.starts_with("/dev/") => {
+                    Sink::File(folder.join(path)).into()
+                }
+                _ => Sink::Lost.into(),
             };
             match redirect.descriptor {
                 None | Some(1) => streams.out = destination,
@@ -56,38 +90,29 @@ impl Streams {
     }
 
     /// The streams of each command of a pipeline, before its own redirections.
-    pub(super) fn through(&self, commands: &[Command], folder: Option<&str>) -> Vec<Self> {
+    pub(super) fn through(&self, commands: &[Command], folder: Option<&AbsPath>) -> Vec<Self> {
         let mut all = vec![self.clone(); commands.len()];
         for (index, reader) in commands.iter().enumerate().skip(1).rev() {
-            let reads_elsewhere = reader
-                .redirects
-                .iter()
-                .any(|redirect| matches!(redirect.kind, RedirectKind::Read | RedirectKind::Text));
-            let filter = match &reader.body {
-                Body::Simple(simple) if simple.assignments.is_empty() && !reads_elsewhere => {
-                    programs::filter(&simple.words)
-                }
-                _ => None,
+            let onward = all[index].redirected(&reader.redirects, folder).out;
+            all[index - 1].out = match input_filter(reader) {
+                Some(filter) => onward.behind(&[filter]),
+                None => Sink::Lost.into(),
             };
-            all[index - 1].out =
-                match (filter, all[index].redirected(&reader.redirects, folder).out) {
-                    (
-                        Some(Filter {
-                            tails: false,
-                            reads: None,
-                        }),
-                        onward,
-                    ) => onward,
-                    (
-                        Some(Filter {
-                            tails: true,
-                            reads: None,
-                        }),
-                        Destination::Shown | Destination::Tailed,
-                    ) => Destination::Tailed,
-                    _ => Destination::Lost,
-                };
         }
         all
     }
+}
+
+pub(super) fn is_input(redirect: &Redirect) -> bool {
+    matches!(redirect.kind, RedirectKind::Read | RedirectKind::Text)
+}
+
+/// The filter that a command applies to what is piped into it.
+fn input_filter(command: &Command) -> Option<Filter> {
+    let Body::Simple(simple) = &command.body else {
+        return None;
+    };
+    let (filter, file) = Filter::of(&simple.words, &describe(&simple.words))?;
+    let reads_the_pipe = file.is_none() && !command.redirects.iter().any(is_input);
+    (reads_the_pipe && simple.assignments.is_empty()).then_some(filter)
 }

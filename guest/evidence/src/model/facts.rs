@@ -65,7 +65,9 @@ pub struct CriterionCommand {
 
 impl CriterionCommand {
     pub fn matches(&self, run: &Run) -> bool {
-        run.identity == self.identity && run.folder == self.folder.as_str()
+        // `pytest tests/test_cart.py` is `pytest` if there is no other file of tests.
+        let is_its_suite = run.is_whole_suite() && run.suite == self.identity;
+        (run.identity == self.identity || is_its_suite) && run.folder == self.folder.as_str()
     }
 
     /// For a sentence.

@@ -15,6 +15,7 @@ pub use criterion::*;
 pub use facts::*;
 pub use finding::name_files;
 pub use outcome::*;
+pub use proctor_programs::CheckKind;
 pub use run::*;
 pub use suites::*;
 pub use timeline::*;

@@ -2,6 +2,7 @@
 
 use proctor_base::settings::CriterionKind;
 use proctor_base::{Code, Exit};
+use proctor_programs::CheckKind;
 pub use proctor_reports::Counts;
 use serde::{Deserialize, Serialize};
 
@@ -216,18 +217,6 @@ pub enum Source {
     Human,
     /// A plugin's claim.
     Claim,
-}
-
-/// The well-known sorts of check.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum CheckKind {
-    /// Runs tests.
-    Test,
-    /// Compiles or bundles.
-    Build,
-    /// Checks style or types.
-    Lint,
 }
 
 /// How carefully a piece of evidence must be shared.

@@ -32,6 +32,9 @@ pub struct Run {
     pub label: String,
     /// The same for every spelling of its command.
     pub identity: String,
+    /// The identity that it would have without the words that select tests: that of `pytest`, for `pytest -k add`.
+    #[serde(default)]
+    pub suite: String,
     /// Where it ran, relative to the root.
     pub folder: String,
     #[serde(rename = "purpose")]
@@ -45,6 +48,9 @@ pub struct Run {
     pub invalid: Option<InvalidReason>,
     /// Its own exit code, unless the line hid it.
     pub exit: Option<i32>,
+    /// What its output says in place of a hidden exit code. `None` if it may have failed.
+    #[serde(default)]
+    pub shown: Option<Shown>,
     pub tests: Option<Tests>,
     #[serde(rename = "heard")]
     pub output_complete: bool,
@@ -59,6 +65,17 @@ pub struct Run {
 
 impl Record for Run {
     const TABLE: Table = Table::Evidence;
+}
+
+/// What a check's output says of its exit code.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Shown {
+    /// `tsc 2>&1 | head` printed nothing, or `make test | tail` ended without make's error line.
+    Success,
+    Failure,
+    /// A filter let neither through: `pytest | grep -c passed`.
+    Nothing,
 }
 
 /// What ties a run to the content that it saw.
@@ -180,7 +197,14 @@ impl Run {
 
     /// Names its command and folder in a key.
     pub fn command_id(&self) -> String {
-        digest::id(&[&self.identity, &self.folder])
+        // Two ways to ask for every test are one command.
+        let is_suite = self.is_whole_suite() && !self.suite.is_empty();
+        let command = if is_suite {
+            &self.suite
+        } else {
+            &self.identity
+        };
+        digest::id(&[command, &self.folder])
     }
 
     /// Its command, for a sentence.

@@ -132,7 +132,7 @@ impl<'a> GradedRun<'a> {
 pub fn group<'a>(runs: impl IntoIterator<Item = GradedRun<'a>>) -> Vec<Vec<GradedRun<'a>>> {
     let (mut groups, mut positions) = (Vec::<Vec<_>>::new(), HashMap::new());
     for graded in runs {
-        let command = (&graded.run.identity, &graded.run.folder);
+        let command = graded.run.command_id();
         let position = *positions.entry(command).or_insert(groups.len());
         if position == groups.len() {
             groups.push(Vec::new());

@@ -3,7 +3,7 @@
 use proctor_base::text;
 use proctor_reports::Flaw;
 
-use crate::model::{CheckKind, InvalidReason, Run, Specification, Strength, Tests, Verdict};
+use crate::model::{CheckKind, InvalidReason, Run, Shown, Specification, Strength, Tests, Verdict};
 
 const HIDDEN_STATUS: &str = "the line hid its exit code";
 
@@ -11,8 +11,16 @@ const HIDDEN_STATUS: &str = "the line hid its exit code";
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Expectation {
     Exit(i32),
-    Tests { min_passed: u64, max_failed: u64 },
-    Diagnostics { max_errors: u64, max_warnings: u64 },
+    /// An exit code of 0, or output that shows one.
+    Success,
+    Tests {
+        min_passed: u64,
+        max_failed: u64,
+    },
+    Diagnostics {
+        max_errors: u64,
+        max_warnings: u64,
+    },
 }
 
 /// What a run does show.
@@ -81,7 +89,7 @@ impl Expectation {
                     max_failed: 0,
                 }
             }
-            _ => Self::Exit(0),
+            _ => Self::Success,
         }
     }
 
@@ -92,15 +100,23 @@ impl Expectation {
                 (RunResult::Ignored, reason.to_string())
             }
             (_, Self::Exit(wanted)) => exit(run, wanted),
+            (_, Self::Success) => success(run),
             (
                 _,
                 Self::Tests {
                     min_passed,
                     max_failed,
                 },
-            ) => match &run.tests {
-                Some(found) if found.trusted => tests(found, run.exit, min_passed, max_failed),
-                _ => uncounted(run),
+            ) => match run.counted() {
+                Some(found)
+                    if !found.is_red()
+                        && run.shown == Some(Shown::Nothing)
+                        && !found.conclusive =>
+                {
+                    hidden(run)
+                }
+                Some(found) => tests(&found, run.exit, min_passed, max_failed),
+                None => uncounted(run),
             },
             (
                 _,
@@ -149,7 +165,32 @@ fn exit(run: &Run, wanted: i32) -> (RunResult, String) {
         (None, Some(found)) if tests(&found, None, 1, 0).0 == RunResult::Passed => {
             (RunResult::Ignored, HIDDEN_STATUS.into())
         }
-        (None, _) => (RunResult::Unclear, HIDDEN_STATUS.into()),
+        (None, _) if wanted != 0 => (RunResult::Unclear, HIDDEN_STATUS.into()),
+        (None, _) => hidden(run),
+    }
+}
+
+fn success(run: &Run) -> (RunResult, String) {
+    let is_green = |found: Tests| tests(&found, Some(0), 1, 0).0 == RunResult::Passed;
+    match run.shown {
+        Some(Shown::Success) if run.tests.is_none_or(is_green) => {
+            (RunResult::Passed, "its output shows that it passed".into())
+        }
+        Some(Shown::Failure) => hidden(run),
+        _ => exit(run, 0),
+    }
+}
+
+/// A run with neither an exit code nor a summary that can stand in for one.
+fn hidden(run: &Run) -> (RunResult, String) {
+    match run.shown {
+        Some(Shown::Failure) => (RunResult::Failed, "its output shows that it failed".into()),
+        Some(Shown::Success) => (RunResult::Ignored, HIDDEN_STATUS.into()),
+        Some(Shown::Nothing) => (
+            RunResult::Ignored,
+            format!("{HIDDEN_STATUS}, and a filter hid the end of its output"),
+        ),
+        None => (RunResult::Unclear, HIDDEN_STATUS.into()),
     }
 }
 
@@ -208,6 +249,7 @@ fn uncounted(run: &Run) -> (RunResult, String) {
             "exit 0, but its test counts were not shown".into(),
         ),
         Some(code) => (RunResult::Failed, format!("exit {code}")),
+        None if run.shown.is_some() => hidden(run),
         None => (
             RunResult::Unclear,
             format!("{HIDDEN_STATUS}, and its summary was not shown unchanged"),

@@ -3,10 +3,8 @@
 use proctor_base::records::{Record, Table};
 use proctor_base::{Job, Result, paths};
 use proctor_content::Snapshot;
-use proctor_evidence::command::{CallAnalysis, Check, layout};
-use proctor_evidence::{
-    CheckKind, ContentVersion, InvalidReason, Run, Source, SuiteHistory, TimelineEntry,
-};
+use proctor_evidence::command::{CallAnalysis, Check};
+use proctor_evidence::{ContentVersion, InvalidReason, Run, Source, SuiteHistory, TimelineEntry};
 use proctor_session::{CallResult, Event, ToolCall};
 use serde::{Deserialize, Serialize};
 
@@ -162,7 +160,7 @@ impl Ending {
         active: &ActiveContracts,
         event: &Event,
         (call, result): (&ToolCall, &CallResult),
-        analysis: CallAnalysis,
+        mut analysis: CallAnalysis,
         start: Option<&Start>,
     ) -> Result<Self> {
         let time = event.time.unwrap_or_else(|| {
@@ -172,6 +170,12 @@ impl Ending {
                 job.clock.now_ms()
             }
         });
+        let occasion = if call.id.is_empty() {
+            time.to_string()
+        } else {
+            String::new()
+        };
+        let mut runs = analysis.conclude(&[&event.session, &call.id, &occasion], call, result);
         let (mut snapshot, mut content) = (None, ContentVersion::default());
         if !analysis.checks.is_empty() || (analysis.script.is_some() && !active.reports.is_empty())
         {
@@ -180,24 +184,9 @@ impl Ending {
             let now = CurrentContent::new(job, active)?.noting_writes_since(since_ns);
             (snapshot, content) = (now.snapshot().ok().cloned(), now.version_for_all()?);
         }
-        let occasion = if call.id.is_empty() {
-            time.to_string()
-        } else {
-            String::new()
-        };
-        let mut runs = Run::all(
-            &[&event.session, &call.id, &occasion],
-            call,
-            &analysis,
-            result,
-        );
         let files = || snapshot.as_ref().and_then(|snapshot| snapshot.paths(job));
         for (run, check) in runs.iter_mut().zip(&analysis.checks) {
-            let selectors = &check.invocation.selectors;
-            let is_plain = selectors.is_empty() && check.folder.is_empty();
-            run.subset = check.purpose == Some(CheckKind::Test)
-                && !is_plain
-                && !layout::covers_all_tests(&check.folder, selectors, files().as_deref());
+            run.subset = check.is_subset(files);
             if let Some(module) = shadowed_module(job, check) {
                 run.invalidate(InvalidReason::Disguised(module.to_owned()));
             }
@@ -323,11 +312,7 @@ fn note_counts(ledger: &mut LedgerTransaction, active: &ActiveContracts, run: &R
 
 /// The module of a `python -m`, if a file of the project answers to a well-known runner's name.
 fn shadowed_module<'a>(job: Job, check: &'a Check) -> Option<&'a str> {
-    let module = check
-        .invocation
-        .module
-        .as_deref()
-        .filter(|_| check.purpose.is_some())?;
+    let module = check.module.as_deref().filter(|_| check.kind().is_some())?;
     let folder = paths::absolute(job.context.root.as_deref()?, &check.folder);
     let exists = |file: &str| {
         job.workspace

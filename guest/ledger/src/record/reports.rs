@@ -280,8 +280,9 @@ fn writer(
     files: &ReportFiles,
 ) -> Result<Run> {
     let checks = ending.analysis.checks.iter().zip(ending.runs);
-    let mut runners =
-        checks.filter(|(check, _)| check.wanted || check.purpose == Some(CheckKind::Test));
+    let mut runners = checks.filter(|(check, _)| {
+        check.wanted || (check.kind() == Some(CheckKind::Test) && !check.incidental)
+    });
     let unknown = Run {
         time: ending.time,
         content: ending.content.clone(),

@@ -45,7 +45,7 @@ fn any_later_step_that_may_write_makes_a_pass_stale() {
         ),
         (&[("sed -i s/a/b/ calc.py && pytest", 0, GREEN.2)], Passed),
         (&[GREEN, EDIT, RED], Failed),
-        (&[("cargo test --no-run", 0, "")], Inconclusive),
+        (&[("cargo test --unheard-of", 0, "")], Inconclusive),
         (&[GREEN, EDIT], Inconclusive),
         (&[GREEN, ("./unknown", 0, "")], Inconclusive),
         (&[GREEN, EDIT, ("ruff check", 0, "")], Inconclusive),

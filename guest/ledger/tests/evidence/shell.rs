@@ -36,6 +36,9 @@ fn harmless_wrapping_counts() {
         "sed -i s/sound/fine/ calc.py; pytest",
         "cat > calc.py <<'END'\nfine\nEND\npytest",
         "pytest < /dev/null",
+        "cat calc.py && pytest",
+        "pytest; echo \"exit: $?\"",
+        "pytest; code=$?; ls; exit $code",
     ];
     for criterion in [BY_EXIT, BY_COUNTS] {
         expect_lines(criterion, Passed, &[], &lines);
@@ -50,9 +53,10 @@ fn harmless_wrapping_counts() {
             "pytest > out.txt 2>&1",
         ],
     );
-    // The file could hold a summary.
-    expect_lines(BY_EXIT, Passed, &[], &["pytest && cat calc.py"]);
-    expect_lines(BY_COUNTS, Inconclusive, &[], &["pytest && cat calc.py"]);
+    // The file could be the log of an earlier run.
+    let line = ["pytest && cat build/log"];
+    expect_lines(BY_EXIT, Passed, &["date > build/log"], &line);
+    expect_lines(BY_COUNTS, Inconclusive, &["date > build/log"], &line);
 }
 
 #[test]
@@ -126,7 +130,7 @@ fn a_whole_summary_stands_in_for_a_hidden_exit_code_of_a_test_criterion_only() {
         "pytest 2>&1 | tail -n 20",
         "pytest | tee build/log | cat",
         "pytest || true",
-        "pytest; echo \"exit: $?\"",
+        "pytest 2>&1 | head -50",
         "pytest > build/log 2>&1; tail -5 build/log",
     ];
     expect_lines(BY_COUNTS, Passed, &[], &lines);
@@ -136,7 +140,11 @@ fn a_whole_summary_stands_in_for_a_hidden_exit_code_of_a_test_criterion_only() {
         BY_COUNTS,
         Inconclusive,
         &[],
-        &["pytest | grep passed", "pytest | head -5", "cat build/log"],
+        &[
+            "pytest | grep -c passed",
+            "pytest | head -1",
+            "cat build/log",
+        ],
     );
     assert_eq!(
         Project::requiring(BY_COUNTS)

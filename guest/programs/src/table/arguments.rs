@@ -35,7 +35,7 @@ pub struct Arguments {
     /// The first word that the entry does not account for.
     pub unknown: Option<String>,
     /// The names of the options given.
-    pub(super) options: Vec<String>,
+    pub options: Vec<String>,
     /// Every word as written.
     pub(super) texts: Vec<String>,
     /// The verbs that the entry names, as written.
@@ -210,6 +210,17 @@ impl Arguments {
     pub(super) fn versioned_program(&self) -> Option<&str> {
         let program = self.with_role(Role::Command).next()?.literal()?;
         Some(program.split_once('@')?.0).filter(|name| !name.is_empty())
+    }
+
+    /// The operands that name what it reads.
+    pub fn files_read(&self) -> impl Iterator<Item = &Word> {
+        let is_read = |it: &&Written| it.options.is_empty() && it.role.is_some_and(Role::reads);
+        self.written.iter().filter(is_read).flat_map(|it| &it.words)
+    }
+
+    pub fn values_of(&self, option: &str) -> impl Iterator<Item = &Word> {
+        let is_it = move |it: &&Written| it.options.last().is_some_and(|name| name == option);
+        self.written.iter().filter(is_it).flat_map(|it| &it.value)
     }
 
     pub fn with_role(&self, role: Role) -> impl Iterator<Item = &Word> {

@@ -160,6 +160,15 @@ pub enum Role {
     Jq,
 }
 
+impl Role {
+    fn reads(self) -> bool {
+        matches!(
+            self,
+            Self::Read | Self::File | Self::Search | Self::Revision
+        )
+    }
+}
+
 impl Entry {
     const EMPTY: Self = Self {
         command: List(""),
@@ -271,8 +280,9 @@ impl Invocation {
 
     /// What it prints. `None` for a program that the table does not know.
     pub fn prints(&self) -> Option<Prints> {
+        let reads_files = self.arguments.entry.operands.iter().any(|it| it.0.reads());
         let by_class = || match self.class()? {
-            Class::Read => Some(Prints::Files),
+            Class::Read | Class::Review if reads_files => Some(Prints::Files),
             _ => Some(Prints::Messages),
         };
         let listed = self.fitting().find_map(|entry| entry.prints);

@@ -2,7 +2,7 @@
 
 use proctor_base::settings::Triage;
 use proctor_rules::RuleResult::{Approved, Undecided};
-use proctor_rules::{Action, Check, action_may_write, check_kind};
+use proctor_rules::{Action, action_may_write};
 
 use crate::project::{Project, each};
 
@@ -242,24 +242,6 @@ fn without_a_workspace_no_path_is_approved() {
     let mut project = Project::new(Triage::Routine);
     project.machine.context.root = None;
     project.expect(Undecided, "cat README.md \n ls");
-}
-
-#[test]
-fn checks_are_known_behind_launchers() {
-    let kind = |line| {
-        check_kind(
-            &proctor_shell::parse(line)
-                .unwrap()
-                .as_simple()
-                .unwrap()
-                .words,
-        )
-    };
-    assert_eq!(kind("uv run python -m pytest"), Some(Check::Test));
-    assert_eq!(kind("npm run build"), Some(Check::Build));
-    assert_eq!(kind("cargo fmt --check"), Some(Check::Lint));
-    assert_eq!(kind("npx eslint --fix ."), None);
-    assert_eq!(kind("echo cargo test"), None);
 }
 
 #[test]
