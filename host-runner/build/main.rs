@@ -3,7 +3,9 @@
 #[path = "../src/engine/config.rs"]
 mod config;
 mod guest;
+mod scripts;
 
 fn main() -> wasmtime::Result<()> {
+    scripts::embed()?;
     guest::precompile("proctor-component", config::engine_config())
 }

@@ -2,6 +2,7 @@
 //!
 //! [`Machine`] is the only reader of the environment, and [`Runner`] says which job gets what.
 
+mod agents;
 mod atomic_file;
 pub mod capabilities;
 pub mod engine;

@@ -3,17 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use proctor_base::limits;
-use proctor_base::{Reply, Result, Settings};
-use proctor_cli::Client;
+use proctor_base::{Reply, Result, Settings, limits, profiles};
 use wasmtime::Store;
 use wasmtime::component::Resource;
 
 use crate::capabilities::{
     Database, HttpModel, JobKind, JobStore, SandboxedCommands, Sink, Source, TypedWords, Workspace,
 };
-use crate::engine::bindings::proctor::guard::types::Context;
+use crate::engine::bindings::proctor::guard::types::{AgentFolder, Context};
 use crate::engine::{Guest, Host};
+use crate::machine::resolved;
 use crate::{Machine, Place};
 
 /// How long the guest may run in each kind of call.
@@ -107,13 +106,13 @@ impl Runner {
     }
 
     /// Answers a hook event that asks for a decision.
-    pub fn review_hook(&self, place: &Place, client: Client, event: &[u8]) -> Result<Reply> {
+    pub fn review_hook(&self, place: &Place, agent: &str, event: &[u8]) -> Result<Reply> {
         let reply = self.guest.call(self.review_time_limit(), |guest, call| {
             let (workspace, store, model) = self.lend_for_review(call, place)?;
             guest.proctor_guard_reviewer().call_review_hook(
                 call,
                 &self.context(place),
-                client.into(),
+                agent,
                 event,
                 workspace,
                 store,
@@ -141,13 +140,14 @@ impl Runner {
     pub fn observe_hook(
         &self,
         place: &Place,
-        client: Client,
+        agent: &str,
         event: &[u8],
         transcript: Option<&Path>,
     ) -> Result<Reply> {
         let reply = self.guest.call(self.time_limits.event, |guest, call| {
-            let workspace =
-                Workspace::open(&self.machine, place).with_file(transcript.map(Path::to_owned));
+            let workspace = Workspace::open(&self.machine, place)
+                .with_file(transcript.map(Path::to_owned))
+                .with_roots(long_outputs(agent, transcript));
             let workspace = call.data_mut().lend(workspace)?;
             let store = call
                 .data_mut()
@@ -155,7 +155,7 @@ impl Runner {
             guest.proctor_guard_ledger().call_observe_hook(
                 call,
                 &self.context(place),
-                client.into(),
+                agent,
                 event,
                 workspace,
                 store,
@@ -308,7 +308,26 @@ impl Runner {
             state: text(&self.machine.state),
             program: text(&self.machine.program),
             temp: text(&self.machine.temp),
+            agent_folders: Vec::from_iter(profiles::all().iter().flat_map(|profile| {
+                let named = self.machine.folder(&profile.home);
+                let real = Some(resolved(&named)).filter(|real| *real != named);
+                real.into_iter().chain([named]).map(|path| AgentFolder {
+                    agent: profile.name.clone(),
+                    path: text(&path),
+                })
+            })),
+            command: "proctor".to_owned(),
             settings: proctor_base::text::json(&settings),
         }
     }
+}
+
+/// The folder beside a transcript in which the client keeps the outputs that are too long for an event.
+fn long_outputs(agent: &str, transcript: Option<&Path>) -> Option<PathBuf> {
+    let folder = profiles::named(agent)?
+        .hooks
+        .as_ref()?
+        .long_outputs
+        .as_ref()?;
+    Some(transcript?.with_extension("").join(folder))
 }

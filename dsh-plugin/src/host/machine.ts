@@ -6,7 +6,7 @@ import path from "node:path";
 import type { Context } from "./boundary.js";
 import { AGENTS, CHECKS } from "./shared.js";
 
-export type Machine = Pick<Context, "home" | "state" | "program" | "temp">;
+export type Machine = Pick<Context, "home" | "state" | "program" | "temp"> & Partial<Pick<Context, "agentFolders">>;
 
 const ID_DIGITS = 16;
 
@@ -16,7 +16,16 @@ export function thisMachine(): Machine {
     state: resolved(process.env.PROCTOR_HOME || path.join(dataFolder(), "proctor")),
     program: path.resolve(import.meta.dirname, "../.."),
     temp: resolved(os.tmpdir()),
+    agentFolders: agentFolders(),
   };
+}
+
+function agentFolders(): Context["agentFolders"] {
+  return AGENTS.flatMap(({ name, home }) => {
+    const moved = process.env[home.variable];
+    const named = moved ? path.resolve(moved, ("below" in home && home.below) || "") : path.join(os.homedir(), home.default);
+    return [...new Set([resolved(named), named])].map((folder) => ({ agent: name, path: folder }));
+  });
 }
 
 function dataFolder(): string {
@@ -31,7 +40,8 @@ export function contextOf(machine: Machine, folder: string, settings: string): C
   const candidates = [];
   for (let above = cwd; !isWithin(above, machine.home); above = path.dirname(above)) candidates.push(above);
   const root = candidates.find((above) => fs.existsSync(path.join(above, ".git"))) ?? candidates[0];
-  return { ...machine, cwd, root: root && fs.existsSync(root) ? root : undefined, settings };
+  const workspace = root && fs.existsSync(root) ? root : undefined;
+  return { agentFolders: [], ...machine, cwd, root: workspace, command: "/outcome", settings };
 }
 
 /** What a check may not read: Proctor's state and the usual credentials. Links are resolved, and the outermost is first. */

@@ -44,6 +44,8 @@ pub struct Context {
     pub temp: AbsPath,
     /// Each agent's settings folder, where its environment variable and links lead.
     pub agent_folders: Vec<AgentFolder>,
+    /// How a person calls Proctor in this host, such as `proctor`.
+    pub command: String,
 }
 
 impl Context {

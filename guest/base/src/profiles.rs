@@ -35,6 +35,8 @@ pub struct Profile {
     pub program: String,
     /// Its settings folder.
     pub home: Folder,
+    /// The folder of its logs and credentials, if that is another.
+    pub data: Option<Folder>,
     /// The files in a workspace's root that it takes as the project's instructions.
     pub instruction_files: Vec<String>,
     protected: Protected,
@@ -67,16 +69,43 @@ struct Protected {
 }
 
 #[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Logs {
+    Files(LogFiles),
+    Database(LogDatabase),
+}
+
+/// One file of JSON lines for each session.
+#[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Logs {
-    /// In the agent's settings folder.
+pub struct LogFiles {
     pub folder: String,
     /// How many folders lie between that one and a log.
     pub depth: usize,
-    /// A JSON pointer to the session's folder, in one of a log's first records.
-    pub cwd: String,
-    /// What shows in that record that the log is a sub-agent's.
+    pub cwd: SessionFolder,
+    /// What shows, in the record that names the folder, that the log is a sub-agent's.
     pub subagent: Option<Mark>,
+}
+
+/// Where to learn the folder in which a session started.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum SessionFolder {
+    /// At this JSON pointer, in one of the log's first records.
+    At(String),
+    /// In this file, named from the log's folder.
+    InFile(String),
+}
+
+/// All sessions in one SQLite file.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LogDatabase {
+    pub file: String,
+    /// Selects the id, folder and last change (in epoch milliseconds) of each main session, newest first.
+    pub sessions: String,
+    /// The lines of a query that selects the JSON records of session `?1`, in order.
+    pub records: Vec<String>,
 }
 
 /// A test of a JSON value: the pointer `at` leads to `is` or, without that, to anything but null.
@@ -95,7 +124,14 @@ pub struct Hooks {
     pub layout: Layout,
     /// Names the folder in which the user started the client. Without one, the client runs its hooks there.
     pub project_variable: Option<String>,
+    /// Timeouts are otherwise in seconds.
+    #[serde(default)]
+    pub timeout_in_ms: bool,
     pub events: Vec<HookEntry>,
+    /// Where the client keeps long outputs: in the folder that has the transcript's name.
+    pub long_outputs: Option<String>,
+    #[serde(default)]
+    pub other_senders: Vec<OtherSender>,
     pub switched_off: Option<Switch>,
     /// Where the client records the handlers that the user trusts, if it runs no others.
     pub trust: Option<Trust>,
@@ -107,14 +143,33 @@ pub struct Hooks {
 pub enum Layout {
     /// In the user's own settings: `{"hooks": {EVENT: [{"hooks": [HANDLER]}]}}`.
     Groups,
+    /// A file of Proctor's own: `{"version": 1, "hooks": {EVENT: [HANDLER]}}`.
+    List,
+    /// A file of Proctor's own: the `plugin.js` in the agent's source folder, which starts `proctor hook`.
+    Script,
+}
+
+/// Other clients that also run this agent's hooks, known by the fields of their events.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct OtherSender {
+    pub has: String,
+    #[serde(default)]
+    pub lacks: Vec<String>,
+    /// The agents that it may be, if Proctor knows any.
+    #[serde(default)]
+    pub agents: Vec<String>,
 }
 
 #[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct HookEntry {
     pub name: String,
     #[serde(default)]
     pub role: Role,
+    /// Shell text after the command.
+    #[serde(default)]
+    pub command_suffix: String,
     /// More fields of the handler.
     #[serde(default)]
     pub options: Map<String, Value>,

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use clap::{Args, Subcommand, ValueEnum};
+use clap::{Args, Subcommand};
 
 /// Verbs that need the runner: a stream, a child process or a change to the machine.
 #[derive(Debug, Subcommand)]
@@ -15,17 +15,17 @@ pub enum HostVerb {
         #[arg(required_unless_present = "json", conflicts_with = "json")]
         command: Option<String>,
     },
-    /// Add Proctor's hooks to a client's settings
+    /// Add Proctor's hooks to an agent's settings
     #[command(after_help = "Example: proctor install claude-code")]
     Install {
-        /// The client
-        client: Client,
+        /// The agent [default: every one on this machine]
+        agent: Option<String>,
     },
-    /// Remove Proctor's hooks from a client's settings
+    /// Remove Proctor's hooks from an agent's settings
     #[command(after_help = "Example: proctor uninstall codex")]
     Uninstall {
-        /// The client
-        client: Client,
+        /// The agent [default: all]
+        agent: Option<String>,
     },
     /// Choose how much the agent may do alone, or show the choice
     #[command(after_help = "Example: proctor autonomy assist")]
@@ -73,8 +73,8 @@ pub enum HostVerb {
         after_help = "Example: proctor hook claude-code < event.json"
     )]
     Hook {
-        /// The client
-        client: Client,
+        /// The agent
+        agent: String,
     },
     /// Print a completion script for a shell
     #[command(
@@ -115,28 +115,9 @@ pub enum ConfigCommand {
 /// The arguments of `audit`.
 #[derive(Debug, Args)]
 pub struct Audit {
-    /// A DSH, Claude Code or Codex log [default: this workspace's latest session]
+    /// An agent's log [default: this workspace's latest session]
     pub log: Option<PathBuf>,
     /// Also write a self-contained page
     #[arg(long, value_name = "FILE")]
     pub html: Option<String>,
-}
-
-/// A client whose hook protocol Proctor speaks.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Client {
-    /// Claude Code
-    ClaudeCode,
-    /// Codex
-    Codex,
-}
-
-impl Client {
-    /// Its name on the command line.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::ClaudeCode => "claude-code",
-            Self::Codex => "codex",
-        }
-    }
 }

@@ -4,6 +4,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use proctor_base::paths::AbsPath;
 use proctor_base::ports::Clock;
+use proctor_base::profiles::AgentFolder;
 use proctor_base::records::Records;
 use proctor_base::{Context, Error, Job, Reply, Result, Settings, repository};
 
@@ -51,6 +52,8 @@ pub(crate) fn unpack(context: types::Context) -> Result<(Context, Settings)> {
         state,
         program,
         temp,
+        agent_folders,
+        command,
         settings,
     } = context;
     let settings = serde_json::from_str(&settings)
@@ -62,7 +65,11 @@ pub(crate) fn unpack(context: types::Context) -> Result<(Context, Settings)> {
         state: AbsPath::new(&state),
         program: AbsPath::new(&program),
         temp: AbsPath::new(&temp),
-        agent_folders: Vec::new(),
+        agent_folders: Vec::from_iter(agent_folders.into_iter().map(|folder| AgentFolder {
+            agent: folder.agent,
+            path: AbsPath::new(&folder.path),
+        })),
+        command,
     };
     Ok((context, settings))
 }

@@ -12,7 +12,7 @@ use crate::wit::human::Typed;
 use crate::wit::models::Model;
 use crate::wit::records::Store;
 use crate::wit::streams::{Sink, Source};
-use crate::wit::types::{Client, Context, Failure, Reply};
+use crate::wit::types::{Context, Failure, Reply};
 
 impl reviewer::Guest for Proctor {
     fn review(
@@ -45,14 +45,14 @@ impl reviewer::Guest for Proctor {
 
     fn review_hook(
         context: Context,
-        client: Client,
+        agent: String,
         event: Vec<u8>,
         workspace: &Workspace,
         store: &Store,
         model: Option<&Model>,
     ) -> Result<Reply, Failure> {
         with_job(context, workspace, store, |job| {
-            proctor_app::hook::review(job, as_port(model), name(client), &event)
+            proctor_app::hook::review(job, as_port(model), &agent, &event)
         })
     }
 }
@@ -71,13 +71,13 @@ impl ledger::Guest for Proctor {
 
     fn observe_hook(
         context: Context,
-        client: Client,
+        agent: String,
         event: Vec<u8>,
         workspace: &Workspace,
         store: &Store,
     ) -> Result<Reply, Failure> {
         with_job(context, workspace, store, |job| {
-            proctor_app::hook::observe(job, name(client), &event)
+            proctor_app::hook::observe(job, &agent, &event)
         })
     }
 
@@ -130,12 +130,5 @@ impl tools::Guest for Proctor {
     ) -> Result<Reply, Failure> {
         let (context, settings) = unpack(context)?;
         Ok(proctor_app::commands::run_audit(&context, &settings, log, typed, &arguments)?.into())
-    }
-}
-
-fn name(client: Client) -> &'static str {
-    match client {
-        Client::ClaudeCode => "claude-code",
-        Client::Codex => "codex",
     }
 }

@@ -65,7 +65,7 @@ impl<'a> Judge<'a> {
                 filters: glob.iter().cloned().collect(),
                 ignores: true,
             }),
-            Access::Write => Use::Write,
+            Access::Write | Access::Replace => Use::Write,
             Access::Delete => Use::Delete { many: false },
         };
         self.found.require(Triage::Reads);

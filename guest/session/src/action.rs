@@ -67,8 +67,10 @@ pub enum Access {
     Read,
     /// Reads every file below it, or those that match a glob.
     Search(Option<String>),
-    /// Creates or changes it.
+    /// Edits it in place.
     Write,
+    /// Creates it, or writes over all that it holds.
+    Replace,
     /// Removes it.
     Delete,
 }
@@ -98,11 +100,12 @@ pub fn patched_files(patch: &str) -> Option<Vec<FileUse>> {
         .filter_map(|line| line.trim().strip_prefix("*** "))
     {
         let (access, path) = match line.split_once(':') {
-            Some(("Add File" | "Update File", path)) => (Access::Write, path),
+            Some(("Add File", path)) => (Access::Replace, path),
+            Some(("Update File", path)) => (Access::Write, path),
             Some(("Delete File", path)) => (Access::Delete, path),
             Some(("Move to", path)) => {
                 files.last_mut()?.access = Access::Delete;
-                (Access::Write, path)
+                (Access::Replace, path)
             }
             None if ["Begin Patch", "End Patch", "End of File"].contains(&line) => continue,
             _ => return None,

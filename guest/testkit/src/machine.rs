@@ -38,7 +38,8 @@ impl Default for Machine {
             state: top.join("home/.proctor"),
             program: top.join("home/.cargo/bin/proctor"),
             temp: top.join("tmp"),
-            ..Context::default()
+            agent_folders: Vec::new(),
+            command: "proctor".into(),
         };
         fs::create_dir_all(&root).unwrap();
         Self {

@@ -1,7 +1,6 @@
 //! The values that cross the boundary in an export.
 
 use proctor_base::{Exit, Reply};
-use proctor_cli::Client;
 
 use super::bindings::proctor::guard::types;
 
@@ -20,15 +19,6 @@ impl From<types::Reply> for Reply {
             exit: known.unwrap_or(Exit::Error),
             stdout,
             stderr,
-        }
-    }
-}
-
-impl From<Client> for types::Client {
-    fn from(client: Client) -> Self {
-        match client {
-            Client::ClaudeCode => Self::ClaudeCode,
-            Client::Codex => Self::Codex,
         }
     }
 }

@@ -2,16 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use proctor_base::profiles;
+
 use crate::Machine;
 
 /// Folders that a variable can move, where they are otherwise (below the home folder), and what is private in each.
 /// An empty name is the whole folder.
 const MOVABLE: &[(&str, &str, &[&str])] = &[
     ("CARGO_HOME", ".cargo", &["credentials", "credentials.toml"]),
-    ("CLAUDE_CONFIG_DIR", ".claude", &[""]),
-    ("CODEX_HOME", ".codex", &[""]),
     ("DOCKER_CONFIG", ".docker", &[""]),
-    ("DSH_HOME", ".dsh", &[""]),
     ("GNUPGHOME", ".gnupg", &[""]),
     ("HF_HOME", ".cache/huggingface", &["stored_tokens", "token"]),
     (
@@ -47,7 +46,6 @@ const FIXED: &[&str] = &[
     ".aws",
     ".azure",
     ".bash_history",
-    ".claude.json",
     ".env",
     ".gem/credentials",
     ".git-credentials",
@@ -88,10 +86,17 @@ pub(super) fn paths(machine: &Machine, root: &Path) -> Vec<PathBuf> {
             .chain([home.join(usual)])
             .flat_map(|folder| names.iter().map(move |name| folder.join(name)))
     });
-    let credentials = movable.chain(FIXED.iter().map(|name| home.join(name)));
+    let agents = profiles::all().iter().flat_map(|profile| {
+        let folders = [&profile.home].into_iter().chain(&profile.data);
+        let files = profile.private.iter().map(|name| home.join(name));
+        files.chain(folders.flat_map(|it| [machine.folder(it), home.join(&it.default)]))
+    });
+    let credentials = movable
+        .chain(agents)
+        .chain(FIXED.iter().map(|name| home.join(name)));
     let mut paths: Vec<PathBuf> = credentials
         .filter_map(|path| path.canonicalize().ok())
-        // A history file is often a link to /dev/null, and ~/.claude may itself be the project.
+        // A history file is often a link to /dev/null, and an agent's folder may itself be the project.
         .filter(|path| (path.is_dir() || path.is_file()) && path != root)
         .chain(state.canonicalize())
         .collect();

@@ -10,5 +10,5 @@ mod trust;
 pub(crate) use autonomy::autonomy;
 pub(crate) use config::config;
 pub(crate) use doctor::doctor;
-pub(crate) use install::{install, uninstall};
+pub(crate) use install::{HookFile, install, uninstall};
 pub(crate) use trust::trust;

@@ -1,11 +1,10 @@
 //! `proctor audit`: opens the log, and shows how far the guest has read.
 
-use std::fs::File;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
-use proctor_base::{Error, Reply};
+use proctor_base::Reply;
 
 use crate::capabilities::Source;
 use crate::{Runner, sessions};
@@ -15,9 +14,7 @@ const LONG_LOG_BYTES: u64 = 2 << 20;
 
 pub(super) fn run(runner: &Runner, log: Option<PathBuf>, arguments: &[String]) -> Result<Reply> {
     let place = runner.machine.here();
-    let path = log.map_or_else(|| sessions::latest(&runner.machine, &place), Ok)?;
-    let file = File::open(&path)
-        .map_err(|error| Error::invalid(format!("cannot read {}: {error}", path.display())))?;
+    let file = sessions::open(&runner.machine, &place, log)?;
     let length = file.metadata()?.len();
     let progress = if length < LONG_LOG_BYTES {
         ProgressBar::hidden()

@@ -1,19 +1,25 @@
 //! `proctor hook`: one event in, one answer out.
 //!
-//! Both clients go ahead when a hook fails, unless it exits with 2. So every error that leaves
+//! Clients go ahead when a hook fails, unless it exits with 2. So every error that leaves
 //! this module blocks the call, and only an event that decides nothing is let off with a warning.
 
+use std::collections::BTreeMap;
 use std::io::{self, Read};
 
 use anyhow::Result;
 use proctor_base::limits::MAX_EVENT_BYTES;
-use proctor_base::{Error, Exit, Reply};
-use proctor_cli::Client;
+use proctor_base::paths::AbsPath;
+use proctor_base::profiles::{OtherSender, Role};
+use proctor_base::{Error, Exit, Reply, repository};
+use serde::de::IgnoredAny;
 
 use super::Routing;
+use crate::agents::HookAgent;
+use crate::capabilities::Workspace;
+use crate::setup::HookFile;
 use crate::{Machine, Place, Runner, output};
 
-pub(super) fn answer(machine: &Machine, client: Client) -> Result<Reply> {
+pub(super) fn answer(machine: &Machine, agent: &str) -> Result<Reply> {
     let mut event = Vec::new();
     io::stdin()
         .take(MAX_EVENT_BYTES as u64 + 1)
@@ -23,28 +29,27 @@ pub(super) fn answer(machine: &Machine, client: Client) -> Result<Reply> {
     }
     let routing = Routing::of(&event)
         .map_err(|error| Error::invalid(format!("the hook event cannot be read: {error}")))?;
-    let name = routing
-        .hook_event_name
-        .as_deref()
-        .ok_or(Error::invalid("the hook event has no hook_event_name"))?;
-    let place = session_place(machine, client, &routing).of_call(routing.place(machine));
+    let name = routing.hook_event_name.as_deref();
+    let Some(agent) = sender(machine, HookAgent::named(agent)?, &event, name) else {
+        return Ok(Reply::default());
+    };
+    let name = name.ok_or(Error::invalid("the hook event has no hook_event_name"))?;
+    let place = place(machine, agent, &routing);
     // Exit codes and token counts that a client leaves out of its events are in its transcript.
-    let named = routing
-        .agent_transcript_path
-        .as_deref()
-        .or(routing.transcript_path.as_deref());
+    let named = (routing.agent_transcript_path.as_deref()).or(routing.transcript_path.as_deref());
     let transcript = named.filter(|path| path.extension() == Some("jsonl".as_ref()));
 
-    let decides = matches!(name, "PreToolUse" | "PermissionRequest");
+    let role = agent.hooks.role(name);
+    let decides = matches!(role, Role::BeforeCall | Role::Decides);
     let reply = Runner::new(machine).and_then(|mut runner| {
         runner.database.defer_checkpoint();
         if !decides {
-            return Ok(runner.observe_hook(&place, client, &event, transcript)?);
+            return Ok(runner.observe_hook(&place, agent.name(), &event, transcript)?);
         }
-        let decision = runner.review_hook(&place, client, &event)?;
-        if name == "PreToolUse" {
+        let decision = runner.review_hook(&place, agent.name(), &event)?;
+        if role == Role::BeforeCall {
             // The decision stands either way, and a run whose start was not seen proves less, never more.
-            let _ = runner.observe_hook(&place, client, &event, transcript);
+            let _ = runner.observe_hook(&place, agent.name(), &event, transcript);
         }
         Ok(decision)
     });
@@ -53,11 +58,45 @@ pub(super) fn answer(machine: &Machine, client: Client) -> Result<Reply> {
     Ok(reply.unwrap_or_else(|error| output::failure(&error, false).exiting(on_failure)))
 }
 
-/// Where the user started the client.
-fn session_place(machine: &Machine, client: Client, routing: &Routing) -> Place {
-    match (client, machine.variable("CLAUDE_PROJECT_DIR")) {
-        (Client::ClaudeCode, Some(project)) => machine.place(project.as_ref()),
-        (Client::ClaudeCode, None) => routing.place(machine),
-        (Client::Codex, _) => machine.here(),
+/// The agent to answer as. Some clients also run the hooks in another agent's settings.
+///
+/// Such an event is read as its real sender's. It is dropped if Proctor does not know that client, or has hooks of its
+/// own there that get the same event.
+fn sender(
+    machine: &Machine,
+    named: HookAgent,
+    event: &[u8],
+    name: Option<&str>,
+) -> Option<HookAgent> {
+    let fields: BTreeMap<String, IgnoredAny> = super::read_json(event).unwrap_or_default();
+    let fits = |other: &&OtherSender| {
+        fields.contains_key(&other.has) && !other.lacks.iter().any(|key| fields.contains_key(key))
+    };
+    let Some(other) = named.hooks.other_senders.iter().find(fits) else {
+        return Some(named);
+    };
+    let sends_it = |agent: &HookAgent| agent.hooks.events.iter().any(|it| name == Some(&it.name));
+    let mut candidates = other.agents.iter().flat_map(|name| HookAgent::named(name));
+    let sender = candidates.find(sends_it)?;
+    let own_hooks = HookFile::read(machine, sender).and_then(|file| file.handlers());
+    own_hooks.unwrap_or_default().is_empty().then_some(sender)
+}
+
+/// The call's folder, in the workspace where the user started the client or in another worktree of that repository.
+fn place(machine: &Machine, agent: HookAgent, routing: &Routing) -> Place {
+    let call = routing.place(machine);
+    let variable = agent.hooks.project_variable.as_deref();
+    let session = match variable.map(|name| machine.variable(name)) {
+        Some(Some(project)) => machine.place(project.as_ref()),
+        Some(None) => return call,
+        None => machine.here(),
+    };
+    let repository = |place: &Place| {
+        let root = AbsPath::new(place.root.as_ref()?.to_str()?);
+        Some(repository::of(&Workspace::open(machine, place), &root))
+    };
+    if call.root != session.root && repository(&call) == repository(&session) {
+        return call;
     }
+    session.of_call(call)
 }

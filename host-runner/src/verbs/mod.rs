@@ -10,11 +10,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::CommandFactory;
+use clap::{Command, CommandFactory};
 use proctor_base::{Error, Exit, Reply};
 use proctor_cli::{Cli, HostVerb, LedgerVerb, Verb, Verify};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
+use crate::agents::HookAgent;
 use crate::capabilities::{Sink, Source};
 use crate::{Machine, Runner, output, setup};
 
@@ -44,8 +46,8 @@ fn dispatch(verb: Verb, json: bool, arguments: &[String]) -> Result<ExitCode> {
         Verb::Host(HostVerb::Config { command }) => setup::config(&machine, command, json)?,
         Verb::Host(HostVerb::Completions { shell }) => completions(&shell)?,
         Verb::Host(HostVerb::Doctor { repair }) => setup::doctor(&machine, repair, json)?,
-        Verb::Host(HostVerb::Hook { client }) => hook::answer(&machine, client)?,
-        Verb::Host(HostVerb::Install { client }) => setup::install(&machine, client)?,
+        Verb::Host(HostVerb::Hook { agent }) => hook::answer(&machine, &agent)?,
+        Verb::Host(HostVerb::Install { agent }) => setup::install(&machine, agent.as_deref())?,
         Verb::Host(HostVerb::Redact { personal }) => redact(&runner()?, personal)?,
         Verb::Host(HostVerb::Review {
             command: Some(command),
@@ -53,7 +55,7 @@ fn dispatch(verb: Verb, json: bool, arguments: &[String]) -> Result<ExitCode> {
         Verb::Host(HostVerb::Review { command: None }) => review::answer_lines(&runner()?)?,
         Verb::Host(HostVerb::Run { command }) => return run::record(&runner()?, &command),
         Verb::Host(HostVerb::Trust) => setup::trust(&machine)?,
-        Verb::Host(HostVerb::Uninstall { client }) => setup::uninstall(&machine, client)?,
+        Verb::Host(HostVerb::Uninstall { agent }) => setup::uninstall(&machine, agent.as_deref())?,
         Verb::Ledger(LedgerVerb::Verify(Verify {
             attestation: None, ..
         })) => runner()?.verify(&machine.here(), arguments)?,
@@ -80,7 +82,12 @@ fn redact(runner: &Runner, personal: bool) -> Result<Reply> {
 fn completions(shell: &str) -> Result<Reply> {
     let mut script = Vec::new();
     let shell: clap_complete::Shell = shell.parse().map_err(Error::invalid)?;
-    clap_complete::generate(shell, &mut Cli::command(), "proctor", &mut script);
+    let agents = Vec::from_iter(HookAgent::all().map(HookAgent::name));
+    let offer_agents =
+        |command: Command| command.mut_arg("agent", |agent| agent.value_parser(agents.clone()));
+    let mut command = (Cli::command().mut_subcommand("install", offer_agents))
+        .mut_subcommand("uninstall", offer_agents);
+    clap_complete::generate(shell, &mut command, "proctor", &mut script);
     Ok(Reply::text(String::from_utf8(script)?))
 }
 
@@ -95,10 +102,14 @@ struct Routing {
 
 impl Routing {
     fn of(json: &[u8]) -> serde_json::Result<Self> {
-        serde_json::from_slice(json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json))
+        read_json(json)
     }
 
     fn place(&self, machine: &Machine) -> crate::Place {
         machine.place(self.cwd.as_ref().unwrap_or(&machine.cwd))
     }
+}
+
+fn read_json<T: DeserializeOwned>(json: &[u8]) -> serde_json::Result<T> {
+    serde_json::from_slice(json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json))
 }

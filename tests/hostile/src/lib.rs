@@ -16,7 +16,7 @@ use proctor::guard::human::Typed;
 use proctor::guard::models::Model;
 use proctor::guard::records::Store;
 use proctor::guard::streams::{Sink, Source};
-use proctor::guard::types::{Client, Context, Failure, Reply};
+use proctor::guard::types::{Context, Failure, Reply};
 use steps::Lent;
 
 struct Hostile;
@@ -62,7 +62,7 @@ impl reviewer::Guest for Hostile {
 
     fn review_hook(
         _: Context,
-        _: Client,
+        _: String,
         _: Vec<u8>,
         _: &Workspace,
         _: &Store,
@@ -80,7 +80,7 @@ impl ledger::Guest for Hostile {
         })
     }
 
-    fn observe_hook(_: Context, _: Client, _: Vec<u8>, _: &Workspace, _: &Store) -> Answer<Reply> {
+    fn observe_hook(_: Context, _: String, _: Vec<u8>, _: &Workspace, _: &Store) -> Answer<Reply> {
         unused()
     }
 

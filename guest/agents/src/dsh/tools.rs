@@ -13,9 +13,13 @@ pub(super) fn action(tool: &str, arguments: &Value) -> Option<Action> {
         SHELL => shell(arguments, &["workdir"], Dialect::Posix),
         "pwsh" => shell(arguments, &["workdir"], Dialect::PowerShell),
         "read" | "read_image" => file(arguments, &["file_path"], Access::Read),
-        "write" | "edit" => file(arguments, &["file_path"], Access::Write),
+        "write" => file(arguments, &["file_path"], Access::Replace),
+        "edit" => file(arguments, &["file_path"], Access::Write),
         "str_replace_editor" if arguments["command"] == "view" => {
             file(arguments, &["path"], Access::Read)
+        }
+        "str_replace_editor" if arguments["command"] == "create" => {
+            file(arguments, &["path"], Access::Replace)
         }
         "str_replace_editor" => file(arguments, &["path"], Access::Write),
         "grep" => search(arguments, &["path"], &["include"]),

@@ -20,7 +20,10 @@ pub(super) fn of(call: &ToolCall) -> Vec<TextEdit> {
     {
         return of_patch(patch);
     }
-    let Some(file) = files.iter().find(|file| file.access == Access::Write) else {
+    let Some(file) = files
+        .iter()
+        .find(|file| matches!(file.access, Access::Write | Access::Replace))
+    else {
         return Vec::new();
     };
     let edit = |change: &Value| {

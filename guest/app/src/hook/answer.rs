@@ -6,10 +6,16 @@ use proctor_session::{Decision, Permission, ReviewPoint};
 
 const NOT_RUN: &str =
     "The call was not run. Do not reach the same result another way: tell the user, and wait.";
+const NOBODY_HERE: &str = "Proctor: this needs the user's answer, and nobody is here, as the repository runs \
+    unattended. Go on with other work, and say in your closing message what is waiting.";
 const TURN_ENDED: &str = "Proctor ended the turn after repeated denials. `proctor log` lists them.";
 
 /// An answer with no directive leaves the call to the client's own flow.
-pub(super) fn to_call(proposed: &ProposedCall, decision: Decision) -> HookAnswer {
+pub(super) fn to_call(
+    proposed: &ProposedCall,
+    decision: Decision,
+    autonomy: Autonomy,
+) -> HookAnswer {
     // At the client's own prompt, the user is about to be asked anyway.
     let must_ask = decision.forces_prompt() && proposed.point == ReviewPoint::BeforeCall;
     match decision.outcome {
@@ -26,6 +32,12 @@ pub(super) fn to_call(proposed: &ProposedCall, decision: Decision) -> HookAnswer
         }
         Permission::Ask if must_ask => {
             Directive::Deny(format!("{} {NOT_RUN}", question(&decision))).into()
+        }
+        // The client asks although Proctor would not, as under one of the user's own `ask` rules.
+        _ if proposed.point == ReviewPoint::PermissionPrompt
+            && autonomy == Autonomy::Unattended =>
+        {
+            Directive::Deny(NOBODY_HERE.to_owned()).into()
         }
         Permission::Allow | Permission::Ask => HookAnswer::default(),
     }
@@ -52,10 +64,7 @@ pub(super) fn to_dialog(dialog: Dialog, autonomy: Autonomy) -> HookAnswer {
         Dialog::AnswersItself => {
             "Proctor denied this question because it carries its own answer. Ask again without one."
         }
-        Dialog::Waits if autonomy == Autonomy::Unattended => {
-            "Proctor: nobody is here to answer, as this repository runs unattended. Go on with what needs no answer, \
-             and put your question or plan in your closing message."
-        }
+        Dialog::Waits if autonomy == Autonomy::Unattended => NOBODY_HERE,
         Dialog::Waits | Dialog::Informs => return HookAnswer::default(),
     };
     Directive::Deny(reason.to_owned()).into()

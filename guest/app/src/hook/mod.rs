@@ -42,7 +42,10 @@ pub fn review(job: Job, model: Option<&dyn Model>, agent: &str, event: &[u8]) ->
         ..Request::of(proposed.call.clone())
     };
     let decision = crate::review::review(job, model, &request);
-    Ok(protocol.answer(&event, answer::to_call(proposed, decision)))
+    Ok(protocol.answer(
+        &event,
+        answer::to_call(proposed, decision, job.settings.autonomy),
+    ))
 }
 
 fn turn(job: Job, event: &HookEvent) -> String {

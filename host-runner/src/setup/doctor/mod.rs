@@ -7,10 +7,10 @@ use anyhow::Result;
 use proctor_base::ports::{RawBatch, Store};
 use proctor_base::text::{self, BAD, FAINT, GOOD, WARN};
 use proctor_base::{Error, Exit, Reply};
-use proctor_cli::Client;
 use serde::Serialize;
 use serde_json::json;
 
+use crate::agents::HookAgent;
 use crate::sandbox::Sandbox;
 use crate::{Machine, Runner};
 
@@ -105,10 +105,7 @@ fn examine(machine: &Machine, repair: bool) -> Vec<Check> {
             Finding::or_failed(store(&runner, repair), store_remedy),
         ),
     ];
-    checks.extend(
-        [Client::ClaudeCode, Client::Codex]
-            .map(|client| check(client.name(), hook::examine(&runner, client))),
-    );
+    checks.extend(HookAgent::all().map(|agent| check(agent.name(), hook::examine(&runner, agent))));
     checks.extend([
         check("model", model::examine(&runner)),
         check("sandbox", sandbox(&runner)),
