@@ -6,6 +6,9 @@ use proctor_session::{CallResult, ReviewPoint, ToolCall, Usage};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+/// The end of a transcript that is searched for a closing message.
+const RECENT_BYTES: usize = 256 * 1024;
+
 /// How one client talks to its hooks.
 pub trait HookProtocol {
     /// Reads a hook's standard input. What an event leaves out, such as an exit code, may be in the client's `files`.
@@ -180,4 +183,15 @@ pub(crate) fn record_with(key: &str, record: &str) -> Option<Value> {
     } else {
         None
     }
+}
+
+/// What `read` makes of the last record that it knows, near the end of a transcript.
+pub(crate) fn last_record<T>(
+    files: &dyn ClientFiles,
+    transcript: Option<&str>,
+    read: impl Fn(&Value) -> Option<T>,
+) -> Option<T> {
+    let end = files.end_of(transcript?, RECENT_BYTES)?;
+    let mut records = end.lines().rev().flat_map(serde_json::from_str);
+    records.find_map(|record| read(&record))
 }
