@@ -6,6 +6,7 @@ mod arguments;
 pub mod claude_code;
 pub mod codex;
 mod common_hooks;
+mod copilot;
 pub mod dsh;
 pub mod generic;
 pub mod hook;
@@ -19,7 +20,12 @@ use crate::hook::HookProtocol;
 use crate::log::LogReader;
 
 /// Every agent that Proctor knows. A log belongs to the first that can read it.
-pub const AGENTS: &[&dyn Agent] = &[&dsh::Dsh, &codex::Codex, &claude_code::ClaudeCode];
+pub const AGENTS: &[&dyn Agent] = &[
+    &dsh::Dsh,
+    &codex::Codex,
+    &claude_code::ClaudeCode,
+    &copilot::Copilot,
+];
 
 /// One coding agent: its tools, its hooks and its log.
 ///
