@@ -8,6 +8,7 @@ pub mod codex;
 mod common_hooks;
 mod copilot;
 pub mod dsh;
+mod gemini;
 pub mod generic;
 pub mod hook;
 pub mod log;
@@ -25,6 +26,7 @@ pub const AGENTS: &[&dyn Agent] = &[
     &codex::Codex,
     &claude_code::ClaudeCode,
     &copilot::Copilot,
+    &gemini::Gemini,
 ];
 
 /// One coding agent: its tools, its hooks and its log.
