@@ -12,6 +12,7 @@ mod gemini;
 pub mod generic;
 pub mod hook;
 pub mod log;
+mod opencode;
 
 use proctor_base::{Error, Result};
 use proctor_session::{Action, ToolCall};
@@ -27,6 +28,7 @@ pub const AGENTS: &[&dyn Agent] = &[
     &claude_code::ClaudeCode,
     &copilot::Copilot,
     &gemini::Gemini,
+    &opencode::OpenCode,
 ];
 
 /// One coding agent: its tools, its hooks and its log.
