@@ -56,7 +56,7 @@ export function privatePaths({ home, state }: Machine, root: string): string[] {
   };
   const credentials = [
     ...CHECKS.movable.flatMap((folder) => below(folder, folder.private)),
-    ...AGENTS.flatMap((agent) => below(agent.home, [""])),
+    ...AGENTS.flatMap(({ home, data }) => (data ? [home, data] : [home])).flatMap((folder) => below(folder, [""])),
     ...[...CHECKS.fixed, ...AGENTS.flatMap((agent) => agent.private ?? [])].map((name) => path.resolve(home, name)),
   ];
   // A history file is often a link to /dev/null, and an agent's folder may itself be the project.
