@@ -5,7 +5,7 @@ use std::net::TcpListener;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Account, Ran};
+use crate::harness::{Account, Ran, run};
 
 const CLIENTS: [&str; 2] = ["claude-code", "codex"];
 
@@ -161,6 +161,48 @@ fn a_session_in_the_home_folder_is_reviewed_and_raises_no_error() {
                 .exits(0)
                 .stdout,
             ""
+        );
+    }
+}
+
+#[test]
+fn an_event_that_another_client_sends_through_claude_codes_settings_is_answered_once_at_most() {
+    let account = Account::new();
+    let answer = |field: &str| {
+        let mut event = call("proctor trust");
+        event[field] = json!("any");
+        decision(send(&account, "claude-code", "PreToolUse", event))
+    };
+    let (cursor, copilot) = ("cursor_version", "timestamp");
+    assert_eq!([cursor, copilot].map(answer), [Value::Null, json!("deny")]);
+    account.proctor(&["install", "copilot"]).exits(0);
+    assert_eq!(
+        [copilot, "some_new_field"].map(answer),
+        [Value::Null, json!("deny")]
+    );
+}
+
+#[test]
+fn every_agents_hooks_are_protected_where_its_variable_moves_them() {
+    let account = Account::new();
+    for (variable, file) in [
+        ("CLAUDE_CONFIG_DIR", "settings.json"),
+        ("CODEX_HOME", "hooks.json"),
+        ("COPILOT_HOME", "hooks/proctor.json"),
+        ("GEMINI_CLI_HOME", ".gemini/settings.json"),
+        ("XDG_CONFIG_HOME", "opencode/plugins/proctor.js"),
+    ] {
+        let line = format!("echo > ~/moved/{file}");
+        let request = json!({ "session": file, "cwd": account.project, "tool": "bash", "arguments": { "command": line } });
+        let outcome = |folder: &str| {
+            let mut command = account.command(&["review", "--json"]);
+            command.env(variable, account.home.join(folder));
+            run(&mut command, request.to_string().as_bytes()).json()["outcome"].take()
+        };
+        assert_eq!(
+            ["moved", "elsewhere"].map(outcome),
+            ["deny", "ask"],
+            "{variable}"
         );
     }
 }

@@ -221,3 +221,35 @@ fn doctor_tries_the_model() {
     account.configure(&format!("{toml}apiKeyEnv = 'MODEL_KEY'\n"));
     account.proctor(&["doctor"]).exits(1).says("MODEL_KEY");
 }
+
+#[test]
+fn with_no_name_every_agent_that_is_found_is_set_up_and_a_broken_one_stops_no_other() {
+    let account = Account::new();
+    let only_programs_in_home = |verb| {
+        let mut command = account.command(&[verb]);
+        run(command.env("PATH", account.home.join("bin")), b"")
+    };
+    only_programs_in_home("install")
+        .exits(2)
+        .says("no agent was found");
+    account.write(CLAUDE, "{ broken");
+    account.write("../.gemini/settings.json", "{}");
+    account.write("../bin/copilot", "");
+    account.write("../bin/opencode", "");
+    only_programs_in_home("install")
+        .exits(2)
+        .says("untouched")
+        .says("proctor autonomy");
+
+    let statuses = || {
+        ["codex", "copilot", "gemini", "opencode"].map(|it| finding(&account, it)["status"].take())
+    };
+    assert_eq!(statuses(), ["off", "warning", "warning", "warning"]);
+    only_programs_in_home("uninstall").exits(0);
+    assert_eq!(statuses(), ["off"; 4]);
+    assert!(!account.home.join(".copilot/hooks/proctor.json").exists());
+    account
+        .proctor(&["install", "vim"])
+        .exits(2)
+        .says("opencode");
+}
