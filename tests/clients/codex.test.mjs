@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { RUN_TESTS, Scratch } from "../support/scratch.mjs";
 import { ESCALATED, install, shell, trustHooks, turn, UNATTENDED } from "./drivers/codex.mjs";
+import { useReviewer } from "./drivers/reviewer.mjs";
 
 const unattended = { flags: UNATTENDED };
 
@@ -37,11 +38,35 @@ test("a green run in another folder is no evidence for the project", async (t) =
   assert.notEqual((await scratch.proctorJson("verify")).status, "passed");
 });
 
-test("a request to leave the sandbox that nobody approved is left to the user", async (t) => {
+test("only a grant that says so lets a command leave the sandbox", async (t) => {
   const scratch = new Scratch(t);
   await install(scratch);
-  const steps = [shell("touch escaped", ESCALATED), shell("mkdir granted", ESCALATED)];
-  await scratch.proctor("allow", "mkdir");
+  await scratch.proctor("autonomy", "assist");
+  await scratch.proctor("allow", "cp");
+  await scratch.proctor("allow", "--outside-sandbox", "mkdir");
+  const steps = ["touch by-rule", "cp README.md by-grant", "mkdir granted"].map((line) => shell(line, ESCALATED));
   await turn(t, scratch, "Go.", steps);
-  assert.deepEqual([scratch.exists("escaped"), scratch.exists("granted")], [false, true]);
+  assert.equal(scratch.shell("ls -d granted by-* 2>/dev/null; true"), "granted\n");
+});
+
+test("the model is told why a command wants to leave the sandbox, and can allow it", async (t) => {
+  const scratch = new Scratch(t);
+  await install(scratch);
+  const reviews = await useReviewer(t, scratch, { outcome: "allow" });
+  await turn(t, scratch, "Go.", [shell("touch escaped", ESCALATED)]);
+  assert.ok(scratch.exists("escaped"));
+  assert.ok(reviews.at(-1).includes(ESCALATED.justification));
+});
+
+test("routine work approves starting a sub-agent, under the name that hooks get for it", async (t) => {
+  const scratch = new Scratch(t);
+  await install(scratch);
+  await scratch.proctor("autonomy", "assist");
+  const spawn = { name: "spawn_agent", namespace: "collaboration", input: { task_name: "look", message: "Look." } };
+  await turn(t, scratch, "Delegate.", [spawn], unattended);
+  const { decisions } = await scratch.proctorJson("log");
+  assert.deepEqual(
+    decisions.map(({ outcome }) => outcome),
+    ["allow"],
+  );
 });

@@ -5,7 +5,6 @@ import { once } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { text } from "node:stream/consumers";
 
 /** The binary under test. */
 export const PROCTOR = path.resolve(process.env.PROCTOR_BIN ?? `${import.meta.dirname}/../../target/release/proctor`);
@@ -15,7 +14,7 @@ export const RUN_TESTS = "node --test";
 export const BREAK = "sed -i 's/width [*] height/width + height/' area.mjs";
 export const FIX = "sed -i 's/width + height/width * height/' area.mjs";
 
-const PROCESS_TIMEOUT_MS = 180_000;
+const PROCESS_TIMEOUT_MS = 600_000;
 const PROJECT = {
   "README.md": "Areas of shapes.\n",
   "area.mjs": "export const area = (width, height) => width * height;\n",
@@ -86,7 +85,10 @@ export class Scratch {
     return execFileSync("bash", ["-c", command], { cwd: this.project, env: this.env, encoding: "utf8" });
   }
 
-  /** Runs a program in the project without blocking, so that a scripted model in this process can answer it. */
+  /**
+   * Runs a program in the project without blocking, so that a scripted model in this process can answer it.
+   * `input` is its standard input, or a function that is given the child to talk to.
+   */
   async run(program, args, { env = {}, input } = {}) {
     const child = spawn(program, args, {
       cwd: this.project,
@@ -94,9 +96,16 @@ export class Scratch {
       stdio: [input ? "pipe" : "ignore", "pipe", "pipe"],
       timeout: PROCESS_TIMEOUT_MS,
     });
-    child.stdin?.end(input);
-    const [[code], stdout, stderr] = await Promise.all([once(child, "close"), text(child.stdout), text(child.stderr)]);
-    return { code, stdout, stderr };
+    const printed = { stdout: "", stderr: "" };
+    for (const name of Object.keys(printed)) {
+      child[name].setEncoding("utf8").on("data", (piece) => {
+        printed[name] += piece;
+      });
+    }
+    if (typeof input === "function") input(child);
+    else child.stdin?.end(input);
+    const [code] = await once(child, "close");
+    return { code, ...printed };
   }
 
   /** Runs a verb, which may give any verdict but must not end in an error. */

@@ -1,18 +1,23 @@
 // The real Claude Code, in print mode, against a scripted Anthropic messages endpoint.
 import { randomUUID } from "node:crypto";
+import readline from "node:readline";
 import { sendEvents, sendJson, serve } from "../../support/server.mjs";
 
-const PROGRAM = `${import.meta.dirname}/../node_modules/.bin/claude`;
+export const PROGRAM = `${import.meta.dirname}/../node_modules/.bin/claude`;
 
 export const name = "claude-code";
 
+/** The file that `proctor install` edits, and what the user had in it. */
+export const HOOK_FILE = "../.claude/settings.json";
+export const SETTINGS = { theme: "dark", hooks: { Stop: [{ hooks: [{ type: "command", command: "true" }] }] } };
+
+/** Whether a hook's line for the person is in the client's output when it has no terminal. */
+export const SHOWS_MESSAGES = true;
+
 /** Flags under which the client itself lets every command through. */
-export const UNATTENDED = ["--allowedTools", "Bash"];
+export const UNATTENDED = ["--permission-mode", "bypassPermissions"];
 
 export const shell = (command) => ({ name: "Bash", input: { command } });
-
-/** A read for which the client, left alone, wants the user's word. */
-export const promptedRead = shell("sh -c 'cat README.md'");
 
 export async function install(scratch) {
   await scratch.proctor("install", name);
@@ -24,8 +29,19 @@ export const told = (request) => JSON.stringify(request.messages);
 /**
  * One turn. The model takes `steps` in order, each a tool call or a closing text, and then says "Done.".
  * Returns how the client ended, its session, and the body of each request that took a step.
+ * `answerPrompt` is told of each permission prompt, which is then granted. Without it, there is nobody to ask.
  */
-export async function turn(t, scratch, prompt, steps, { resume, flags = [] } = {}) {
+export async function turn(t, scratch, prompt, steps, { resume, flags = [], answerPrompt } = {}) {
+  const { env, requests } = await serveModel(t, steps);
+  const session = resume ?? randomUUID();
+  const args = ["--print", "--verbose", "--output-format", "stream-json", resume ? "--resume" : "--session-id", session];
+  if (answerPrompt) args.push("--input-format", "stream-json", "--permission-prompt-tool", "stdio");
+  const input = answerPrompt ? (child) => actAsUser(child, prompt, answerPrompt) : prompt;
+  return { ...(await scratch.run(PROGRAM, [...args, ...flags], { env, input })), session, requests };
+}
+
+/** The environment in which the client talks to a model that takes `steps`, and the requests as they come. */
+export async function serveModel(t, steps) {
   const requests = [];
   const origin = await serve(t, (body, response) => {
     if (!body?.stream) return sendJson(response, {});
@@ -37,10 +53,23 @@ export async function turn(t, scratch, prompt, steps, { resume, flags = [] } = {
     ANTHROPIC_BASE_URL: origin,
     ANTHROPIC_API_KEY: "scripted",
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    // In the tests' namespace the user is root, whom the client lets bypass permissions only in a sandbox.
+    IS_SANDBOX: "1",
   };
-  const session = resume ?? randomUUID();
-  const args = ["--print", resume ? "--resume" : "--session-id", session, ...flags];
-  return { ...(await scratch.run(PROGRAM, args, { env, input: prompt })), session, requests };
+  return { env, requests };
+}
+
+function actAsUser({ stdin, stdout }, prompt, answerPrompt) {
+  const send = (message) => stdin.write(`${JSON.stringify(message)}\n`);
+  send({ type: "user", message: { role: "user", content: prompt } });
+  readline.createInterface(stdout).on("line", (line) => {
+    const { type, request_id, request } = JSON.parse(line);
+    if (type === "result") stdin.end();
+    if (request?.subtype !== "can_use_tool") return;
+    answerPrompt(request);
+    const response = { behavior: "allow", updatedInput: request.input };
+    send({ type: "control_response", response: { subtype: "success", request_id, response } });
+  });
 }
 
 function message(model, step) {

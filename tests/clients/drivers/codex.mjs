@@ -5,9 +5,14 @@ import { once } from "node:events";
 import readline from "node:readline";
 import { sendEvents, sendJson, serve } from "../../support/server.mjs";
 
-const PROGRAM = `${import.meta.dirname}/../node_modules/.bin/codex`;
+export const PROGRAM = `${import.meta.dirname}/../node_modules/.bin/codex`;
 
 export const name = "codex";
+
+export const HOOK_FILE = "../.codex/hooks.json";
+export const SETTINGS = { hooks: { Stop: [{ hooks: [{ type: "command", command: "true" }] }] } };
+
+export const SHOWS_MESSAGES = false;
 
 /** The tests are in a namespace of their own, in which not every machine can nest Codex's sandbox. */
 export const UNATTENDED = ["--sandbox", "danger-full-access"];
@@ -15,8 +20,6 @@ export const UNATTENDED = ["--sandbox", "danger-full-access"];
 export const shell = (cmd, more) => ({ name: "exec_command", input: { cmd, ...more } });
 
 export const ESCALATED = { sandbox_permissions: "require_escalated", justification: "It needs more." };
-
-export const promptedRead = shell("cat README.md", ESCALATED);
 
 export async function install(scratch) {
   await scratch.proctor("install", name);
@@ -50,6 +53,14 @@ export const told = (request) => JSON.stringify(request.input.filter(({ role }) 
 
 /** As `turn` in claude-code.mjs. */
 export async function turn(t, scratch, prompt, steps, { resume, flags = [] } = {}) {
+  const { settings, requests } = await serveModel(t, steps);
+  const args = ["exec", "--json", ...settings, ...flags, ...(resume ? ["resume", resume] : []), prompt];
+  const done = await scratch.run(PROGRAM, args);
+  return { ...done, session: done.stdout.match(/"thread_id":"([^"]+)"/)?.[1], requests };
+}
+
+/** The flags with which the client talks to a model that takes `steps`, and the requests as they come. */
+export async function serveModel(t, steps) {
   const requests = [];
   const origin = await serve(t, (body, response) => {
     if (!body?.input) return sendJson(response, {}, 404);
@@ -61,9 +72,7 @@ export async function turn(t, scratch, prompt, steps, { resume, flags = [] } = {
     "analytics.enabled=false",
     "check_for_update_on_startup=false",
   ].flatMap((setting) => ["--config", setting]);
-  const args = ["exec", "--json", ...settings, ...flags, ...(resume ? ["resume", resume] : []), prompt];
-  const done = await scratch.run(PROGRAM, args);
-  return { ...done, session: done.stdout.match(/"thread_id":"([^"]+)"/)?.[1], requests };
+  return { settings, requests };
 }
 
 function events(step) {
