@@ -89,6 +89,7 @@ impl Account {
     }
 
     /// Runs a script in a mount namespace of its own, where `$0` is Proctor and `arguments` follow it.
+    #[cfg(target_os = "linux")]
     pub(crate) fn with_mounts(&self, script: &str, arguments: &[&str]) -> Ran {
         run(
             self.program("unshare")

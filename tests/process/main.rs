@@ -8,6 +8,7 @@ mod harness;
 mod hooks;
 mod limits;
 mod model_server;
+#[cfg(target_os = "linux")]
 mod released_stores;
 mod review;
 mod sandbox;

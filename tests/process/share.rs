@@ -1,5 +1,6 @@
 //! What leaves Proctor: files, pages and terminal output.
 
+#[cfg(target_os = "linux")]
 mod browser;
 mod planted;
 

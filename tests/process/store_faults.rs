@@ -218,6 +218,7 @@ fn a_newer_or_damaged_record_is_refused_by_name() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn a_read_only_state_folder_acknowledges_and_approves_nothing() {
     let account = passing();
     let script = r#"mount -o bind,ro "$PROCTOR_HOME" "$PROCTOR_HOME" && echo "$1" | "$0" review --json && "$0" criterion add lost"#;
@@ -230,6 +231,7 @@ fn a_read_only_state_folder_acknowledges_and_approves_nothing() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn a_full_disk_acknowledges_and_approves_nothing_and_loses_nothing() {
     let account = passing();
     let script = r#"
