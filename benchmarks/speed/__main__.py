@@ -1,5 +1,6 @@
 """Proctor's speed beside its peers. Run it through scripts/benchmark, which installs and isolates them."""
 
+import itertools
 import os
 import subprocess
 import sys
@@ -57,15 +58,45 @@ def redact(account: Account) -> Iterator[Row]:
     yield "redact, hostile 20 MB line", large, "2 MB", small
 
 
+def commit_tree(account: Account, files: int) -> None:
+    for number in range(files):
+        account.file(f"project/crate{number // 400}/part{number // 20 % 20}/{number}.rs", f"// {number}\n" * 40)
+    # Both tools read a file again while its time is too recent to trust.
+    time.sleep(3)
+    commit = "git add -A && git -c user.name=b -c user.email=b@example.com -c gc.auto=0 commit -qm tree"
+    account.run(Work(["sh", "-c", commit]))
+
+
+def turn(account: Account) -> Iterator[Row]:
+    def event(name: str, expects: str = "", **fields: object) -> Work:
+        payload = {"hook_event_name": name, "session_id": "s", "cwd": str(account.project), **fields}
+        return Work(["proctor", "hook", "claude-code"], account.file(name, inputs.json_lines([payload])), expects)
+
+    def one_turn(number: int) -> list[Work]:
+        account.run(event("UserPromptSubmit", prompt="Go on."))
+        account.file("project/crate0/part0/0.rs", f"// edit {number}\n")
+        call = {"tool_name": "Bash", "tool_use_id": f"t{number}", "tool_input": {"command": "cargo test"}}
+        return [
+            event("PreToolUse", **call),
+            event("PostToolUse", **call, tool_response={"stdout": f"running 41 tests\n\n{inputs.PASSED}\n", "stderr": ""}),
+            event("Stop", "PASSED", last_assistant_message="All tests pass."),
+        ]
+
+    commit_tree(account, 20_000)
+    account.run(event("SessionStart", source="startup"))
+    turns = map(one_turn, itertools.count())
+    for more, label in ((1, "one contract"), (7, "eight contracts")):
+        for _ in range(more):
+            account.run(Work(["sh", "-c", "proctor new task && proctor criterion add-test --command 'cargo test'"]))
+        cost, peer = account.compare_sequences(15, turns, itertools.repeat([Work(["git", "status"], expects="modified")]))
+        yield f"a check's two hooks and the stop, 20,000 files, {label}", cost, "git status", peer
+
+
 def verify(account: Account) -> Iterator[Row]:
     costs = []
     for files in (20_000, 200_000):
-        for number in range(files):
-            account.file(f"project/crate{number // 400}/part{number // 20 % 20}/{number}.rs", f"// {number}\n" * 40)
-        commit = "git add -A && git -c user.name=b -c user.email=b@example.com -c gc.auto=0 commit -qm tree"
-        account.run(Work(["sh", "-c", f"{commit} && proctor new {files} && proctor criterion add-command true"]))
-        # Both tools read a file again while its time is too recent to trust.
-        time.sleep(3)
+        commit_tree(account, files)
+        account.run(Work(["sh", "-c", f"proctor new {files} && proctor criterion add-command true"]))
         account.run(Work(["proctor", "run", "--", "true"]))
         ours = Work(["proctor", "verify", "--json"], expects='"status":"passed"')
         cost, peer = account.compare(15, ours, Work(["git", "status"], expects="clean"))
@@ -82,13 +113,24 @@ def audit(account: Account) -> Iterator[Row]:
     yield "audit, 10,000 events", small, "proof-of-done", peer
 
 
+def logs(account: Account) -> Iterator[Row]:
+    """The five largest Claude Code logs in the folder that $LOGS names."""
+    if "LOGS" not in os.environ:
+        return
+    by_size = sorted(Path(os.environ["LOGS"]).rglob("*.jsonl"), key=lambda log: -log.stat().st_size)
+    for log in itertools.islice((log for log in by_size if b'"parentUuid"' in log.read_bytes()), 5):
+        ours = Work(["proctor", "audit", "--json", str(log)], expects='"claims"')
+        cost, peer = account.compare(5, ours, Work(["proof-of-done", "audit", str(log)], expects="laim"))
+        yield f"audit, a real log of {log.stat().st_size / inputs.MEGABYTE:.0f} MB", cost, "proof-of-done", peer
+
+
 def dsh(account: Account) -> Iterator[Row]:
     script = Path(__file__).parents[1] / "dsh-session.mjs"
     subprocess.run(["node", script], env={"PATH": os.environ["PATH"], "HOME": str(account.home)}, check=True)
     yield from ()
 
 
-BENCHMARKS: list[Callable[[Account], Iterator[Row]]] = [hook, history, redact, verify, audit, dsh]
+BENCHMARKS: list[Callable[[Account], Iterator[Row]]] = [hook, history, redact, turn, verify, audit, logs, dsh]
 
 
 def main(names: list[str]) -> None:
@@ -97,7 +139,8 @@ def main(names: list[str]) -> None:
         raise SystemExit(f"the benchmarks are: {', '.join(known)}")
     print("| Work | Proctor | Beside | Its cost | Time ratio |\n|---|---|---|---|---|")
     for name in names or known:
-        with tempfile.TemporaryDirectory() as home:
+        # The temp folder may be in memory, where a sync costs nothing.
+        with tempfile.TemporaryDirectory(prefix="proctor-benchmark-", dir=Path.home()) as home:
             for work, cost, beside, other in known[name](Account(Path(home))):
                 print(f"| {work} | {cost} | {beside} | {other} | {cost.milliseconds / other.milliseconds:.2f} |", flush=True)
 

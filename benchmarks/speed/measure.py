@@ -1,9 +1,11 @@
 """Times whole processes in a scratch account."""
 
+import itertools
 import os
 import statistics
 import subprocess
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -55,8 +57,12 @@ class Account:
 
     def compare(self, runs: int, *works: Work) -> list[Cost]:
         """The median time and peak memory of each work. They take turns, so that they share the machine's noise."""
-        memory = [self.peak_megabytes(work) for work in works]
-        rounds = [[self.run(work) for work in works] for _ in range(runs)]
+        return self.compare_sequences(runs, *(itertools.repeat([work]) for work in works))
+
+    def compare_sequences(self, runs: int, *sides: Iterator[list[Work]]) -> list[Cost]:
+        """Likewise, where each run of a side is several processes, made anew."""
+        memory = [max(map(self.peak_megabytes, next(side))) for side in sides]
+        rounds = [[sum(map(self.run, next(side))) for side in sides] for _ in range(runs)]
         return [Cost(statistics.median(times), peak) for times, peak in zip(zip(*rounds), memory)]
 
     def peak_megabytes(self, work: Work) -> float:
