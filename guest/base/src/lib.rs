@@ -4,6 +4,7 @@
 
 pub mod digest;
 mod error;
+pub mod git_config;
 pub mod grants;
 pub mod heartbeat;
 mod job;

@@ -16,6 +16,16 @@ pub trait Workspace {
     fn read_link(&self, path: &str) -> Result<String, FileError>;
     fn digest(&self, path: &str) -> Result<String, FileError>;
 
+    fn list_all(&self, paths: &[String]) -> Vec<Option<Listing>> {
+        let mut room = crate::limits::MAX_FILES;
+        let list = |path: &String| {
+            let listing = self.list(path, room as u32).ok()?;
+            room -= listing.entries.len();
+            (!listing.truncated).then_some(listing)
+        };
+        paths.iter().map(list).collect()
+    }
+
     /// A whole file, or an error if it is longer than `max_bytes`.
     fn read_all(&self, path: &str, max_bytes: usize) -> Result<Vec<u8>, FileError> {
         let mut content = Vec::new();

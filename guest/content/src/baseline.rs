@@ -5,9 +5,12 @@ use proctor_base::{Job, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::cache::ITEMS_PER_BATCH;
+use crate::ignore::IgnoreRules;
+use crate::survey::Survey;
 use crate::tree::Tree;
+use crate::view::View;
 use crate::walk::Walk;
-use crate::{IgnoreRules, Unknown, View};
+use crate::{Unknown, hasher};
 
 /// Small enough to be part of a contract's record. The listings that it refers to are records of their own.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,21 +33,15 @@ impl Record for Kept {
 impl Baseline {
     /// Freezes the rules and stores the listings in the contracts table, under keys that start with `prefix`.
     pub fn record(job: Job, prefix: &str) -> Result<Self, Unknown> {
-        let mut walk = Walk::new(
-            job,
-            View {
-                confirmed: true,
-                ..View::default()
-            },
-        )?;
-        walk.freezing = Some(IgnoreRules::default());
-        walk.hasher.builds_all = true;
-        let fingerprint = walk.run()?;
+        let survey = Survey::new(job);
+        let mut walk = Walk::new(&survey, View { confirmed: true, ..View::default() })?;
+        walk.freezing = Some(IgnoreRules { built_in: true, ..IgnoreRules::default() });
+        let hashed = hasher::hash(&survey, &walk.run()?, true);
 
         let (mut batch, mut items) = (Batch::default(), 0);
-        for (digest, tree) in walk.hasher.trees {
+        for (digest, tree) in hashed.trees {
             items += tree.0.len();
-            batch.put(&format!("{prefix}{digest}"), &Kept(tree));
+            tree.store(&mut batch, &format!("{prefix}{digest}"), Kept);
             if items >= ITEMS_PER_BATCH {
                 job.records.commit(&std::mem::take(&mut batch))?;
                 items = 0;
@@ -52,16 +49,13 @@ impl Baseline {
         }
         job.records.commit(&batch)?;
         Ok(Self {
-            fingerprint,
+            fingerprint: hashed.fingerprint,
             rules: walk.freezing.unwrap_or_default(),
             prefix: prefix.to_owned(),
         })
     }
 
     pub(crate) fn tree(&self, job: Job, digest: &str) -> Result<Option<Tree>> {
-        Ok(job
-            .records
-            .get::<Kept>(&format!("{}{digest}", self.prefix))?
-            .map(|kept| kept.value.0))
+        Tree::load(job.records, &format!("{}{digest}", self.prefix), |Kept(page)| page)
     }
 }

@@ -19,6 +19,7 @@ const MAX_ITEMS_IN_VERSIONS: usize = 50_000;
 const MAX_UNVISITED_FOLDERS: usize = 1000;
 /// A long first snapshot saves its progress, so that the next call goes on where a deadline ended this one.
 pub(crate) const ITEMS_PER_BATCH: usize = 10_000;
+const BYTES_READ_PER_BATCH: u64 = 512 * 1024 * 1024;
 
 const NS_PER_MS: i64 = 1_000_000;
 const NS_PER_SECOND: i64 = 1000 * NS_PER_MS;
@@ -107,13 +108,7 @@ impl<'a> TreeCache<'a> {
     }
 
     pub(crate) fn tree(&self, folder_id: &str, digest: &str) -> Option<Tree> {
-        Some(
-            self.records
-                .get::<Cached>(&self.tree_key(folder_id, digest))
-                .ok()??
-                .value
-                .0,
-        )
+        Tree::load(self.records, &self.tree_key(folder_id, digest), |Cached(page)| page).ok()?
     }
 
     fn tree_key(&self, folder_id: &str, digest: &str) -> String {
@@ -127,20 +122,21 @@ impl<'a> TreeCache<'a> {
 
 /// The cache during one walk.
 pub(crate) struct Cache<'a> {
-    shelf: TreeCache<'a>,
+    trees: TreeCache<'a>,
     /// By folder id. The walk takes out each folder that it visits.
     summaries: HashMap<String, Summary>,
     batch: Batch,
     batched_items: usize,
+    bytes_read: u64,
 }
 
 impl<'a> Cache<'a> {
     pub(crate) fn load(job: Job<'a>) -> Self {
-        let shelf = TreeCache::new(job);
-        let prefix = shelf.summary_key("");
+        let trees = TreeCache::new(job);
+        let prefix = trees.summary_key("");
         let mut batch = Batch::default();
         let stored = job.records.all::<Summary>(&prefix).unwrap_or_else(|_| {
-            batch.clear(Table::Cache, &shelf.prefix);
+            batch.clear(Table::Cache, &trees.prefix);
             Vec::new()
         });
         let summaries = stored
@@ -148,10 +144,11 @@ impl<'a> Cache<'a> {
             .map(|row| (row.key[prefix.len()..].to_owned(), row.value))
             .collect();
         Self {
-            shelf,
+            trees,
             summaries,
             batch,
             batched_items: 0,
+            bytes_read: 0,
         }
     }
 
@@ -165,7 +162,7 @@ impl<'a> Cache<'a> {
     }
 
     pub(crate) fn newest_tree(&self, folder_id: &str) -> Option<Tree> {
-        self.shelf
+        self.trees
             .tree(folder_id, self.summaries.get(folder_id)?.digests.first()?)
     }
 
@@ -182,20 +179,21 @@ impl<'a> Cache<'a> {
         let versions = (MAX_ITEMS_IN_VERSIONS / tree.0.len().max(1)).clamp(2, MAX_VERSIONS);
         for dropped in digests.split_off(versions.min(digests.len())) {
             self.batch
-                .delete(Table::Cache, &self.shelf.tree_key(folder_id, &dropped));
+                .clear(Table::Cache, &self.trees.tree_key(folder_id, &dropped));
         }
+        tree.store(&mut self.batch, &self.trees.tree_key(folder_id, digest), Cached);
         self.batch.put(
-            &self.shelf.tree_key(folder_id, digest),
-            &Cached(tree.clone()),
-        );
-        self.batch.put(
-            &self.shelf.summary_key(folder_id),
+            &self.trees.summary_key(folder_id),
             &Summary { seal, digests },
         );
         self.batched_items += tree.0.len();
-        if self.batched_items >= ITEMS_PER_BATCH {
+        if self.batched_items >= ITEMS_PER_BATCH || self.bytes_read >= BYTES_READ_PER_BATCH {
             self.save();
         }
+    }
+
+    pub(crate) fn note_reading(&mut self, bytes: u64) {
+        self.bytes_read += bytes;
     }
 
     /// Call after a whole walk.
@@ -203,16 +201,16 @@ impl<'a> Cache<'a> {
         if self.summaries.len() > MAX_UNVISITED_FOLDERS {
             for folder_id in self.summaries.keys() {
                 self.batch
-                    .delete(Table::Cache, &self.shelf.summary_key(folder_id));
+                    .delete(Table::Cache, &self.trees.summary_key(folder_id));
                 self.batch
-                    .clear(Table::Cache, &self.shelf.tree_key(folder_id, ""));
+                    .clear(Table::Cache, &self.trees.tree_key(folder_id, ""));
             }
         }
     }
 
     pub(crate) fn save(&mut self) {
         // A store that is full or read-only makes the next snapshot slower, and this one no less right.
-        let _ = self.shelf.records.commit(&std::mem::take(&mut self.batch));
-        self.batched_items = 0;
+        let _ = self.trees.records.commit(&std::mem::take(&mut self.batch));
+        (self.batched_items, self.bytes_read) = (0, 0);
     }
 }

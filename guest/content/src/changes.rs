@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::hasher::Hasher;
 use crate::tree::{Item, Kind, Name, Tree};
 
 /// One file that differs. A rename is a removal and an addition.
@@ -40,7 +39,7 @@ pub(crate) fn compare<'a>(
         sources: [before.1, after.1],
         changes: Vec::new(),
     };
-    let empty = Hasher::empty_digest();
+    let empty = Tree::empty_digest();
     comparison.folder(
         "",
         [before.0, after.0].map(|digest| (digest != empty).then_some(digest)),

@@ -1,7 +1,10 @@
 //! What a repository's own folder says: which paths are tracked, and which are excluded locally.
 
-use proctor_base::paths;
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
 use proctor_base::ports::{FileError, FileKind, Workspace};
+use proctor_base::{git_config, paths, text};
 
 use crate::index::Index;
 use crate::{MAX_IGNORE_BYTES, MAX_INDEX_BYTES, Unknown};
@@ -10,82 +13,101 @@ use crate::{MAX_IGNORE_BYTES, MAX_INDEX_BYTES, Unknown};
 const MAX_POINTER_BYTES: usize = 8192;
 
 /// The git folder of a checkout, a linked worktree or a submodule.
-pub(crate) struct Repository<'a> {
-    workspace: &'a dyn Workspace,
+pub(crate) struct Repository {
     git_folder: String,
+    /// What linked worktrees share.
+    common_folder: String,
+    /// The index, and its shared part if it is split. A path that only the shared part still lists counts as tracked.
+    indexes: Vec<Index>,
+    /// `core.ignoreCase`, which git sets on a file system that does.
+    pub(crate) ignores_case: bool,
 }
 
-impl<'a> Repository<'a> {
+impl Repository {
     /// Opens the repository of the absolute `folder`, which has a `.git` entry of the given kind.
-    pub(crate) fn open(
-        workspace: &'a dyn Workspace,
-        folder: &str,
-        dot_git: FileKind,
-    ) -> Result<Self, Unknown> {
-        let mut repository = Self {
-            workspace,
-            git_folder: format!("{folder}/.git"),
+    pub(crate) fn open(workspace: &dyn Workspace, folder: &str, dot_git: FileKind) -> Result<Self, Unknown> {
+        let mut git_folder = format!("{folder}/.git");
+        // A link may lead to the git folder, or to a file that names it.
+        let pointer = match dot_git {
+            FileKind::File => read_text(workspace, &git_folder, MAX_POINTER_BYTES)?,
+            FileKind::Link => read_text(workspace, &git_folder, MAX_POINTER_BYTES).unwrap_or_default(),
+            _ => String::new(),
         };
-        if dot_git == FileKind::File
-            && let Some(pointer) = repository.pointer(&repository.git_folder)?
-            && let Some(target) = pointer.strip_prefix("gitdir:")
-        {
-            repository.git_folder = paths::absolute(folder, target.trim());
+        if let Some(target) = pointer.strip_prefix("gitdir:") {
+            git_folder = paths::absolute(folder, target.trim());
+        }
+        let common = read_text(workspace, &format!("{git_folder}/commondir"), MAX_POINTER_BYTES)?;
+        let common_folder = paths::absolute(&git_folder, common.trim());
+        let settings = read_text(workspace, &format!("{common_folder}/config"), MAX_IGNORE_BYTES)?;
+        let mut repository = Self {
+            git_folder,
+            common_folder,
+            indexes: Vec::new(),
+            ignores_case: git_config::is_set(&settings, "core.ignorecase"),
+        };
+        repository.indexes.extend(repository.index(workspace, "index")?);
+        if let Some(hash) = repository.indexes.first().and_then(|index| index.shared.as_ref()) {
+            let name = format!("sharedindex.{hash}");
+            let shared = repository.index(workspace, &name)?;
+            repository.indexes.push(shared.ok_or_else(|| Unknown::unreadable(&name, FileError::NotFound))?);
         }
         Ok(repository)
     }
 
-    /// The index, and its shared part if it is split. A path that only the shared part still lists counts as tracked.
-    pub(crate) fn indexes(&self) -> Result<Vec<Index>, Unknown> {
-        let Some(index) = self.index("index")? else {
-            return Ok(Vec::new());
-        };
-        let shared = match &index.shared {
-            Some(hash) => {
-                let name = format!("sharedindex.{hash}");
-                Some(
-                    self.index(&name)?
-                        .ok_or_else(|| Unknown::unreadable(&name, FileError::NotFound))?,
-                )
+    /// The tracked paths, in lower case if the repository ignores case.
+    pub(crate) fn sorted_paths(&self) -> Vec<Cow<'_, str>> {
+        let mut paths = Vec::from_iter(self.tracked_paths().map(|path| folded(path, self.ignores_case)));
+        paths.sort_unstable();
+        paths
+    }
+
+    fn tracked_paths(&self) -> impl Iterator<Item = &str> {
+        self.indexes.iter().flat_map(Index::paths)
+    }
+
+    /// The folders below the top one that hold tracked files, each with a slash at its end.
+    pub(crate) fn tracked_folders(&self) -> impl Iterator<Item = &str> {
+        let (mut folders, mut previous) = (BTreeSet::new(), "");
+        for path in self.tracked_paths() {
+            let folder = &path[..path.rfind('/').map_or(0, |slash| slash + 1)];
+            if std::mem::replace(&mut previous, folder) != folder {
+                folders.insert(folder);
             }
-            None => None,
-        };
-        Ok([index].into_iter().chain(shared).collect())
+        }
+        folders.into_iter().filter(|folder| !folder.is_empty())
     }
 
-    /// The text of `info/exclude`, which linked worktrees share.
-    pub(crate) fn excludes(&self) -> Result<Vec<u8>, Unknown> {
-        let common = self
-            .pointer(&format!("{}/commondir", self.git_folder))?
-            .unwrap_or_default();
-        let path = format!(
-            "{}/info/exclude",
-            paths::absolute(&self.git_folder, common.trim())
-        );
-        Ok(self.read(&path, MAX_IGNORE_BYTES)?.unwrap_or_default())
+    /// The text of `info/exclude`.
+    pub(crate) fn excludes(&self, workspace: &dyn Workspace) -> Result<String, Unknown> {
+        read_text(workspace, &format!("{}/info/exclude", self.common_folder), MAX_IGNORE_BYTES)
     }
 
-    fn index(&self, name: &str) -> Result<Option<Index>, Unknown> {
+    fn index(&self, workspace: &dyn Workspace, name: &str) -> Result<Option<Index>, Unknown> {
         let path = format!("{}/{name}", self.git_folder);
+        // Reading up to the limit, only to refuse the file, would take most of the guest's memory.
+        if workspace.stat(&path).is_ok_and(|index| index.size > MAX_INDEX_BYTES as u64) {
+            let cause = format!("larger than the limit of {}", text::size(MAX_INDEX_BYTES));
+            return Err(Unknown::unreadable(&path, cause));
+        }
         let damaged = || Unknown::unreadable(&path, "it is not a git index of version 2, 3 or 4");
-        self.read(&path, MAX_INDEX_BYTES)?
+        read(workspace, &path, MAX_INDEX_BYTES)?
             .map(|bytes| Index::parse(&bytes).ok_or_else(damaged))
             .transpose()
     }
+}
 
-    fn pointer(&self, path: &str) -> Result<Option<String>, Unknown> {
-        Ok(self
-            .read(path, MAX_POINTER_BYTES)?
-            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
-    }
+/// Empty if there is no such file.
+pub(crate) fn read_text(workspace: &dyn Workspace, path: &str, max_bytes: usize) -> Result<String, Unknown> {
+    let bytes = read(workspace, path, max_bytes)?.unwrap_or_default();
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
 
-    /// A git folder that is gone, or that the host did not grant, tracks and excludes nothing.
-    fn read(&self, path: &str, max_bytes: usize) -> Result<Option<Vec<u8>>, Unknown> {
-        match self.workspace.read_all(path, max_bytes) {
-            Ok(bytes) => Ok(Some(bytes)),
-            Err(FileError::NotFound | FileError::Outside) => Ok(None),
-            Err(error) => Err(Unknown::unreadable(path, error)),
-        }
+/// A git folder that is gone, or that the host did not grant, tracks and excludes nothing.
+fn read(workspace: &dyn Workspace, path: &str, max_bytes: usize) -> Result<Option<Vec<u8>>, Unknown> {
+    match workspace.read_all(path, max_bytes) {
+        Ok(bytes) => Ok(Some(bytes)),
+        Err(FileError::NotFound | FileError::Outside) => Ok(None),
+        Err(error) => Err(Unknown::unreadable(path, error)),
     }
 }
 
@@ -93,14 +115,15 @@ impl<'a> Repository<'a> {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Tracked<'a> {
     /// Sorted. All start with the folder's own path in its repository, which is `depth` bytes long.
-    paths: &'a [&'a str],
+    paths: &'a [Cow<'a, str>],
     depth: usize,
+    ignores_case: bool,
 }
 
 impl<'a> Tracked<'a> {
-    pub(crate) fn new(paths: &'a mut [&'a str]) -> Self {
-        paths.sort_unstable();
-        Self { paths, depth: 0 }
+    /// `paths` are from [`Repository::sorted_paths`].
+    pub(crate) fn new(paths: &'a [Cow<'a, str>], ignores_case: bool) -> Self {
+        Self { paths, depth: 0, ignores_case }
     }
 
     pub(crate) fn is_empty(self) -> bool {
@@ -109,20 +132,23 @@ impl<'a> Tracked<'a> {
 
     /// Whether `name` is a tracked file or link, or a submodule.
     pub(crate) fn has(self, name: &str) -> bool {
-        self.paths
-            .binary_search_by(|path| path[self.depth..].cmp(name))
-            .is_ok()
+        let name = folded(name, self.ignores_case);
+        self.paths.binary_search_by(|path| path[self.depth..].cmp(&name)).is_ok()
     }
 
     pub(crate) fn below(self, name: &str) -> Self {
-        let prefix = format!("{name}/");
-        let rest = &self.paths[self
-            .paths
-            .partition_point(|path| path[self.depth..] < *prefix)..];
+        let prefix = format!("{}/", folded(name, self.ignores_case));
+        let rest = &self.paths[self.paths.partition_point(|path| path[self.depth..] < *prefix)..];
         let paths = &rest[..rest.partition_point(|path| path[self.depth..].starts_with(&prefix))];
-        Self {
-            paths,
-            depth: self.depth + prefix.len(),
-        }
+        Self { paths, depth: self.depth + prefix.len(), ..self }
+    }
+}
+
+/// Git folds only ASCII letters.
+fn folded(name: &str, ignores_case: bool) -> Cow<'_, str> {
+    if ignores_case && name.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        Cow::Owned(name.to_ascii_lowercase())
+    } else {
+        Cow::Borrowed(name)
     }
 }

@@ -1,123 +1,91 @@
-//! Turns a folder's counted entries into its digest, and reads only the files that the cache cannot vouch for.
+//! Turns the counted files into digests, and reads only the files that the cache cannot vouch for.
 
 use std::collections::HashMap;
 
 use proctor_base::ports::{Entry, FileError, FileKind, Metadata};
 use proctor_base::{Job, digest};
 
+use crate::MAX_HASHED_BYTES;
 use crate::cache::{Cache, Stamp};
+use crate::survey::Survey;
 use crate::tree::{Item, Kind, Name, Tree, Trees};
+use crate::walk::Folder;
 
-pub(crate) enum Counted {
-    /// A file or a link.
-    File(Entry),
-    Folder {
-        name: String,
-        digest: String,
-    },
-}
-
-pub(crate) struct Hasher<'a> {
-    job: Job<'a>,
-    root: &'a str,
-    cache: Cache<'a>,
-    /// Read before any listing, so that a file written during the walk is racy.
-    started_ms: u64,
-    /// Builds the tree of an unchanged folder too, for a caller that needs every one.
-    pub(crate) builds_all: bool,
+/// The hash tree over the counted files.
+pub(crate) struct Hashed {
+    pub(crate) fingerprint: String,
+    /// The trees that had to be built.
     pub(crate) trees: Trees,
-    pub(crate) files: usize,
+    /// How many files are known only by their metadata.
     pub(crate) unread: usize,
-    pub(crate) newest_change_ns: i64,
 }
 
-impl<'a> Hasher<'a> {
-    pub(crate) fn new(job: Job<'a>, root: &'a str) -> Self {
-        Self {
-            job,
-            root,
-            cache: Cache::load(job),
-            started_ms: job.clock.now_ms(),
-            builds_all: false,
-            trees: Trees::new(),
-            files: 0,
-            unread: 0,
-            newest_change_ns: 0,
-        }
-    }
+/// With `builds_all`, the trees of unchanged folders are built too, for a caller that needs every one.
+pub(crate) fn hash(survey: &Survey, top: &Folder, builds_all: bool) -> Hashed {
+    let mut hasher = Hasher {
+        job: survey.job,
+        cache: Cache::load(survey.job),
+        started_ms: survey.started_ms,
+        builds_all,
+        trees: Trees::new(),
+        unreadable: 0,
+        too_large: 0,
+    };
+    let fingerprint = hasher.folder(top);
+    hasher.cache.forget_unvisited();
+    hasher.cache.save();
+    Hashed { fingerprint, trees: hasher.trees, unread: hasher.unreadable + hasher.too_large }
+}
 
-    pub(crate) fn empty_digest() -> String {
-        digest::sha256("")
-    }
+struct Hasher<'a> {
+    job: Job<'a>,
+    cache: Cache<'a>,
+    started_ms: u64,
+    builds_all: bool,
+    trees: Trees,
+    unreadable: usize,
+    too_large: usize,
+}
 
-    /// Like git, the tree holds no empty folder.
-    pub(crate) fn folder(
-        &mut self,
-        folder: &str,
-        folder_id: &str,
-        entries: &[Counted],
-    ) -> Option<String> {
-        if entries.is_empty() {
-            return None;
-        }
-        let mut stamp = Stamp::default();
-        for entry in entries {
-            match entry {
-                Counted::Folder { name, digest } => stamp.folder(name, digest),
-                Counted::File(Entry { name, metadata }) => {
-                    stamp.file(name, metadata, self.started_ms);
-                    self.files += 1;
-                    self.newest_change_ns = self.newest_change_ns.max(metadata.changed);
-                }
+impl Hasher<'_> {
+    fn folder(&mut self, folder: &Folder) -> String {
+        let (mut stamp, mut inner_digests) = (Stamp::default(), Vec::new());
+        for (Entry { name, metadata }, inner) in folder.counted() {
+            if let Some(inner) = inner {
+                let digest = self.folder(inner);
+                stamp.folder(name, &digest);
+                inner_digests.push(digest);
+            } else {
+                stamp.file(name, metadata, self.started_ms);
+                self.too_large += usize::from(metadata.size > MAX_HASHED_BYTES);
             }
         }
-        let cached = if self.builds_all {
-            None
-        } else {
-            self.cache.unchanged(folder_id, &stamp)
-        };
-        Some(cached.unwrap_or_else(|| self.build(folder, folder_id, entries, &stamp)))
-    }
-
-    pub(crate) fn finish(&mut self, whole: bool) {
-        if whole {
-            self.cache.forget_unvisited();
+        if !self.builds_all
+            && let Some(digest) = self.cache.unchanged(&folder.id, &stamp)
+        {
+            return digest;
         }
-        self.cache.save();
-    }
-
-    fn build(
-        &mut self,
-        folder: &str,
-        folder_id: &str,
-        entries: &[Counted],
-        stamp: &Stamp,
-    ) -> String {
-        let before = self.cache.newest_tree(folder_id).unwrap_or_default();
-        let before: HashMap<&Name, &Item> =
-            before.0.iter().map(|item| (&item.name, item)).collect();
-        let (mut tree, mut lines, unread_before) = (Tree::default(), String::new(), self.unread);
-        for entry in entries {
-            let (real_name, item) = match entry {
-                Counted::File(file) => (&file.name, self.file(folder, file, &before)),
-                Counted::Folder { name, digest } => (
-                    name,
-                    Item {
-                        name: Name::new(name),
-                        kind: Kind::Folder,
-                        digest: digest.clone(),
-                        seal: None,
-                    },
-                ),
-            };
-            lines.push_str(&item.kind.line(&item.digest, real_name));
-            tree.0.push(item);
-        }
-        let digest = digest::sha256(lines);
-        let seal = stamp.seal(&digest).filter(|_| self.unread == unread_before);
-        self.cache.remember(folder_id, &digest, &tree, seal);
+        let unreadable_before = self.unreadable;
+        let tree = self.tree(folder, inner_digests);
+        let names = folder.counted().map(|(entry, _)| &entry.name);
+        let lines = tree.0.iter().zip(names).map(|(item, name)| item.kind.line(&item.digest, name));
+        let digest = digest::sha256(String::from_iter(lines));
+        // A file that could not be read is tried again next time.
+        let seal = if self.unreadable == unreadable_before { stamp.seal(&digest) } else { None };
+        self.cache.remember(&folder.id, &digest, &tree, seal);
         self.trees.insert(digest.clone(), tree);
         digest
+    }
+
+    fn tree(&mut self, folder: &Folder, inner_digests: Vec<String>) -> Tree {
+        let before = self.cache.newest_tree(&folder.id).unwrap_or_default();
+        let before: HashMap<&Name, &Item> = before.0.iter().map(|item| (&item.name, item)).collect();
+        let mut inner_digests = inner_digests.into_iter();
+        let item = |(entry, inner): (&Entry, Option<&Folder>)| match inner.and_then(|_| inner_digests.next()) {
+            Some(digest) => Item { name: Name::new(&entry.name), kind: Kind::Folder, digest, seal: None },
+            None => self.file(&folder.path, entry, &before),
+        };
+        Tree(folder.counted().map(item).collect())
     }
 
     fn file(&mut self, folder: &str, file: &Entry, before: &HashMap<&Name, &Item>) -> Item {
@@ -125,56 +93,29 @@ impl<'a> Hasher<'a> {
         let mut stamp = Stamp::default();
         stamp.file(&file.name, &file.metadata, self.started_ms);
         let kind = match file.metadata {
-            Metadata {
-                kind: FileKind::Link,
-                ..
-            } => Kind::Link,
-            Metadata {
-                executable: true, ..
-            } => Kind::Executable,
+            Metadata { kind: FileKind::Link, .. } => Kind::Link,
+            Metadata { executable: true, .. } => Kind::Executable,
             _ => Kind::File,
         };
-        let known = before
-            .get(&name)
-            .filter(|item| stamp.matches(item.seal, &item.digest));
-        match known.map_or_else(
-            || self.read(folder, &file.name, kind),
-            |item| Ok(item.digest.clone()),
-        ) {
-            Ok(digest) => Item {
-                name,
-                kind,
-                seal: stamp.seal(&digest),
-                digest,
-            },
-            Err(_) => {
-                // Every write moves the ctime, so metadata stands in for content that is out of reach.
-                self.unread += 1;
-                let Metadata {
-                    size,
-                    modified,
-                    changed,
-                    inode,
-                    ..
-                } = file.metadata;
-                let digest =
-                    digest::of_parts(&["unread", &format!("{size} {modified} {changed} {inode}")]);
-                Item {
-                    name,
-                    kind,
-                    seal: None,
-                    digest,
-                }
-            }
-        }
+        let digest = match before.get(&name) {
+            Some(known) if stamp.matches(known.seal, &known.digest) => Ok(known.digest.clone()),
+            _ if file.metadata.size > MAX_HASHED_BYTES => Ok(metadata_digest(&file.metadata)),
+            _ => self.read(folder, file, kind),
+        };
+        let seal = digest.as_ref().ok().and_then(|digest| stamp.seal(digest));
+        self.unreadable += usize::from(digest.is_err());
+        let digest = digest.unwrap_or_else(|_| metadata_digest(&file.metadata));
+        Item { name, kind, digest, seal }
     }
 
-    fn read(&self, folder: &str, name: &str, kind: Kind) -> Result<String, FileError> {
+    fn read(&mut self, folder: &str, file: &Entry, kind: Kind) -> Result<String, FileError> {
         // A name or a link target that is not UTF-8 arrives with this character, and may stand for several.
         let exact = |text: &str| !text.contains(char::REPLACEMENT_CHARACTER);
-        let path = format!("{}/{folder}{name}", self.root);
+        let root = self.job.context.root.as_deref().unwrap_or_default();
+        let path = format!("{root}/{folder}{}", file.name);
+        self.cache.note_reading(file.metadata.size);
         match kind {
-            _ if !exact(name) => Err(FileError::NotFound),
+            _ if !exact(&file.name) => Err(FileError::NotFound),
             Kind::Link => {
                 let target = self.job.workspace.read_link(&path)?;
                 exact(&target)
@@ -184,4 +125,10 @@ impl<'a> Hasher<'a> {
             _ => self.job.workspace.digest(&path),
         }
     }
+}
+
+/// Every write moves the ctime, so metadata stands in for content that is too large or out of reach.
+fn metadata_digest(metadata: &Metadata) -> String {
+    let Metadata { size, modified, changed, inode, .. } = metadata;
+    digest::of_parts(&["unread", &format!("{size} {modified} {changed} {inode}")])
 }

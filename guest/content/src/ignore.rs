@@ -1,6 +1,7 @@
 //! Git's ignore rules, in a form that can be frozen and stored.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Not;
 
 use gix_ignore::glob::pattern::Case;
 use gix_ignore::glob::{Pattern, wildmatch};
@@ -8,7 +9,7 @@ use proctor_base::digest;
 use serde::{Deserialize, Serialize};
 
 /// Where there is no repository, nobody has had a reason to write these down.
-pub(crate) const WITHOUT_GIT: &[u8] = b"node_modules/\n__pycache__/\n/target/\n.DS_Store\n";
+pub(crate) const WITHOUT_GIT: &str = "node_modules/\n__pycache__/\n/target/\n.DS_Store\n";
 
 /// Folders that a tool creates with a `.gitignore` of `*`. Only these may ignore themselves after the rules froze.
 const TOOL_CACHES: [&str; 8] = [
@@ -30,6 +31,10 @@ pub struct IgnoreRules {
     /// What counted then and so counts for good: tracked paths that a pattern matches, so that untracking hides
     /// nothing, and ordinary folders with the name of a tool's cache.
     pub(crate) pinned: BTreeSet<String>,
+    /// The rules that no file states apply: env files count, and the folders of other version control systems and
+    /// worktrees do not. A stored baseline that was made without them is compared without them.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub(crate) built_in: bool,
 }
 
 impl IgnoreRules {
@@ -45,12 +50,14 @@ pub(crate) struct FolderRules {
     pub(crate) repository: bool,
     /// A later pattern outranks an earlier one.
     pub(crate) patterns: Vec<String>,
+    /// For a repository: its `core.ignoreCase`.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub(crate) ignores_case: bool,
 }
 
 impl FolderRules {
     /// Adds the patterns of an ignore file.
-    pub(crate) fn extend(&mut self, file: &[u8]) {
-        let text = String::from_utf8_lossy(file);
+    pub(crate) fn extend(&mut self, text: &str) {
         let lines = text.trim_start_matches('\u{feff}').lines();
         self.patterns.extend(
             lines
@@ -81,6 +88,7 @@ pub(crate) struct Matcher<'a> {
     patterns: Vec<Pattern>,
     /// How many bytes of a path name the folder that holds these patterns.
     base: usize,
+    case: Case,
     outer: Option<&'a Matcher<'a>>,
 }
 
@@ -92,10 +100,13 @@ impl<'a> Matcher<'a> {
             .iter()
             .flat_map(|line| gix_ignore::parse(line.as_bytes(), false));
         let patterns = parsed.map(|(pattern, ..)| pattern).collect();
+        let outer = if rules.repository { None } else { outer };
+        let own_case = if rules.ignores_case { Case::Fold } else { Case::Sensitive };
         Self {
             patterns,
             base: folder.len(),
-            outer: outer.filter(|_| !rules.repository),
+            case: outer.map_or(own_case, |outer| outer.case),
+            outer,
         }
     }
 
@@ -108,7 +119,7 @@ impl<'a> Matcher<'a> {
                 relative.into(),
                 name_start,
                 Some(is_folder),
-                Case::Sensitive,
+                self.case,
                 mode,
             )
         });
@@ -123,6 +134,16 @@ impl<'a> Matcher<'a> {
 
 pub(crate) fn is_tool_cache(name: &str) -> bool {
     TOOL_CACHES.contains(&name)
+}
+
+/// Programs load these as settings, so they change what tests do although git ignores them.
+pub(crate) fn is_env_file(name: &str) -> bool {
+    name.starts_with(".env.") || name.ends_with(".env") || matches!(name, ".envrc" | ".dev.vars")
+}
+
+/// The own folder of Mercurial, Jujutsu or Subversion.
+pub(crate) fn is_version_control(name: &str) -> bool {
+    matches!(name, ".hg" | ".jj" | ".svn")
 }
 
 pub(crate) fn path_id(path: &str) -> String {

@@ -12,7 +12,9 @@ mod hasher;
 mod ignore;
 mod index;
 mod snapshot;
+mod survey;
 mod tree;
+mod view;
 mod walk;
 
 use proctor_base::limits::MAX_FILES;
@@ -21,12 +23,16 @@ use proctor_base::{Error, text};
 pub use baseline::Baseline;
 pub use changes::{Change, ChangeKind};
 pub use ignore::IgnoreRules;
-pub use snapshot::{Snapshot, View};
+pub use snapshot::Snapshot;
+pub use survey::Survey;
+pub use view::View;
 
 /// Folders within folders.
 pub const MAX_FOLDER_DEPTH: usize = 128;
 /// One `.gitignore` or `info/exclude`.
 pub const MAX_IGNORE_BYTES: usize = 1024 * 1024;
+/// A larger file is known by its size, times and inode.
+pub const MAX_HASHED_BYTES: u64 = 64 * 1024 * 1024;
 /// One git index.
 pub const MAX_INDEX_BYTES: usize = 128 * 1024 * 1024;
 
@@ -37,7 +43,7 @@ pub enum Unknown {
     #[error("this folder cannot be a workspace: run Proctor in a project's folder")]
     NoWorkspace,
     /// More files, or more folders, than the limit.
-    #[error("the workspace holds more than {limit} files: {}", too_many_remedy(*limit))]
+    #[error("the workspace holds more than {limit} files{}", too_many_remedy(*limit))]
     TooManyFiles {
         /// The limit that applied.
         limit: usize,
@@ -66,8 +72,8 @@ impl Unknown {
 
 fn too_many_remedy(limit: usize) -> &'static str {
     if limit < MAX_FILES {
-        "confirm it with `proctor new` or `proctor trust`"
+        " that git does not track: ignore them, or confirm it with `proctor new` or `proctor trust`"
     } else {
-        "add generated folders to .gitignore"
+        ": add generated folders to .gitignore"
     }
 }

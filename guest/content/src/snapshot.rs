@@ -2,31 +2,15 @@
 
 use proctor_base::{Code, Error, Job, paths};
 
+use crate::baseline::Baseline;
 use crate::cache::TreeCache;
 use crate::changes::{Change, ChangeKind, compare};
-use crate::hasher::Hasher;
-use crate::ignore::path_id;
+use crate::ignore::{IgnoreRules, path_id};
+use crate::survey::Survey;
 use crate::tree::{Tree, Trees};
+use crate::view::View;
 use crate::walk::Walk;
-use crate::{Baseline, IgnoreRules, Unknown};
-
-/// Which files count. Fingerprints are comparable only under the same view.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct View<'a> {
-    /// Rules that a [`Baseline`] froze. Without them, the ignore files apply as they are now.
-    pub rules: Option<&'a IgnoreRules>,
-    /// What checks write, relative to the root: report files and writable folders.
-    /// Tracked files inside such a folder still count, and the root itself cannot be left out.
-    pub left_out: &'a [String],
-    /// Whether `new` or `trust` has confirmed the workspace, which raises the file limit.
-    pub confirmed: bool,
-}
-
-impl View<'_> {
-    pub(crate) fn leaves_out(&self, path: &str) -> bool {
-        self.left_out.iter().any(|left_out| left_out == path)
-    }
-}
+use crate::{Unknown, hasher};
 
 /// The counted files at one moment.
 #[derive(Debug, Clone)]
@@ -39,25 +23,26 @@ pub struct Snapshot {
     pub newest_change_ns: i64,
     /// The same among the folders that were entered. Removing a file changes only this.
     pub newest_folder_change_ns: i64,
-    /// For [`Snapshot::take_since`]: the files that were written since, even if with the same content.
+    /// For [`Snapshot::from_survey`]: the files that were written since, even if with the same content.
     pub touched: Vec<String>,
-    /// How many could not be read. Their metadata stands in, so an edit shows, but no other checkout can match.
+    /// How many could not be read, or are too large to. Their metadata stands in, so an edit shows, but no other checkout can match.
     pub unread: usize,
     /// The trees that the cache did not already hold.
     trees: Trees,
     rules: Option<IgnoreRules>,
     left_out: Vec<String>,
+    named: Vec<String>,
 }
 
 impl Snapshot {
     /// Fingerprints the workspace as it is now.
     pub fn take(job: Job, view: View) -> Result<Self, Unknown> {
-        Self::take_since(job, view, i64::MAX)
+        Self::from_survey(&Survey::new(job), view, i64::MAX)
     }
 
-    /// The same, and lists the files whose ctime is later than `since_ns`.
-    pub fn take_since(job: Job, view: View, since_ns: i64) -> Result<Self, Unknown> {
-        Self::walk(job, view, since_ns, false)
+    /// Fingerprints the workspace as `survey` found it, and lists the files whose ctime is later than `since_ns`.
+    pub fn from_survey(survey: &Survey, view: View, since_ns: i64) -> Result<Self, Unknown> {
+        Self::walk(survey, view, since_ns, false)
     }
 
     /// Every file that differs from the baseline, whose rules this snapshot should have been taken under.
@@ -69,6 +54,7 @@ impl Snapshot {
                 let view = View {
                     rules: self.rules.as_ref(),
                     left_out: &self.left_out,
+                    named: &self.named,
                     confirmed: true,
                 };
                 let lost = || {
@@ -77,7 +63,7 @@ impl Snapshot {
                         "ledger.db: the contract's baseline is incomplete",
                     )
                 };
-                Self::walk(job, view, i64::MAX, true)?
+                Self::walk(&Survey::new(job), view, i64::MAX, true)?
                     .compare_with(job, baseline)?
                     .ok_or_else(lost)?
             }
@@ -90,8 +76,8 @@ impl Snapshot {
 
     /// The files that differ from an earlier fingerprint, if the cache still remembers it.
     pub fn changes_since(&self, job: Job, fingerprint: &str) -> Option<Vec<Change>> {
-        let shelf = TreeCache::new(job);
-        let tree = |folder: &str, digest: &str| self.tree(&shelf, folder, digest);
+        let cache = TreeCache::new(job);
+        let tree = |folder: &str, digest: &str| self.tree(&cache, folder, digest);
         compare(
             (fingerprint, &mut { tree }),
             (&self.fingerprint, &mut { tree }),
@@ -101,49 +87,42 @@ impl Snapshot {
     /// Every counted file, unless the cache has lost a folder since this snapshot was taken.
     pub fn paths(&self, job: Job) -> Option<Vec<String>> {
         Some(
-            self.changes_since(job, &Hasher::empty_digest())?
+            self.changes_since(job, &Tree::empty_digest())?
                 .into_iter()
                 .map(|change| change.path)
                 .collect(),
         )
     }
 
-    fn walk(job: Job, view: View, since_ns: i64, builds_all: bool) -> Result<Self, Unknown> {
-        let left_out: Vec<_> = view
-            .left_out
-            .iter()
-            .map(|path| paths::absolute("/", path)[1..].to_owned())
-            .collect();
-        let mut walk = Walk::new(
-            job,
-            View {
-                left_out: &left_out,
-                ..view
-            },
-        )?;
-        (walk.since_ns, walk.hasher.builds_all) = (since_ns, builds_all);
+    fn walk(survey: &Survey, view: View, since_ns: i64, builds_all: bool) -> Result<Self, Unknown> {
+        let tidy = |paths: &[String]| Vec::from_iter(paths.iter().map(|path| paths::absolute("/", path)[1..].to_owned()));
+        let (left_out, named) = (tidy(view.left_out), tidy(view.named));
+        let mut walk = Walk::new(survey, View { left_out: &left_out, named: &named, ..view })?;
+        walk.since_ns = since_ns;
+        let hashed = hasher::hash(survey, &walk.run()?, builds_all);
         Ok(Self {
-            fingerprint: walk.run()?,
-            files: walk.hasher.files,
-            newest_change_ns: walk.hasher.newest_change_ns,
+            fingerprint: hashed.fingerprint,
+            files: walk.files(),
+            newest_change_ns: walk.newest_change_ns,
             newest_folder_change_ns: walk.newest_folder_change_ns,
             touched: walk.touched,
-            unread: walk.hasher.unread,
-            trees: walk.hasher.trees,
+            unread: hashed.unread,
+            trees: hashed.trees,
             rules: view.rules.cloned(),
             left_out,
+            named,
         })
     }
 
     fn compare_with(&self, job: Job, baseline: &Baseline) -> Result<Option<Vec<Change>>, Error> {
-        let (shelf, mut failure) = (TreeCache::new(job), None);
+        let (cache, mut failure) = (TreeCache::new(job), None);
         let mut before = |_: &str, digest: &str| {
             baseline
                 .tree(job, digest)
                 .map_err(|error| failure = Some(error))
                 .ok()?
         };
-        let mut after = |folder: &str, digest: &str| self.tree(&shelf, folder, digest);
+        let mut after = |folder: &str, digest: &str| self.tree(&cache, folder, digest);
         let changes = compare(
             (&baseline.fingerprint, &mut before),
             (&self.fingerprint, &mut after),
@@ -151,11 +130,11 @@ impl Snapshot {
         failure.map_or(Ok(changes), Err)
     }
 
-    fn tree(&self, shelf: &TreeCache, folder: &str, digest: &str) -> Option<Tree> {
+    fn tree(&self, cache: &TreeCache, folder: &str, digest: &str) -> Option<Tree> {
         self.trees
             .get(digest)
             .cloned()
-            .or_else(|| shelf.tree(&path_id(folder), digest))
+            .or_else(|| cache.tree(&path_id(folder), digest))
     }
 
     /// A baseline is older than the criteria that leave paths out, so such a path only seems to be gone.

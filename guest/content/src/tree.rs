@@ -2,8 +2,12 @@
 
 use std::collections::HashMap;
 
-use proctor_base::digest;
+use proctor_base::records::{Batch, Record, Records};
+use proctor_base::{Result, digest};
 use serde::{Deserialize, Serialize};
+
+/// A larger folder is stored as several records, so that no one of them has to fit in memory many times over.
+const ITEMS_PER_PAGE: usize = 4096;
 
 /// Trees by their digests.
 pub(crate) type Trees = HashMap<String, Tree>;
@@ -11,6 +15,40 @@ pub(crate) type Trees = HashMap<String, Tree>;
 /// Sorted by the bytes of their real names.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Tree(pub(crate) Vec<Item>);
+
+impl Tree {
+    /// Of a workspace in which nothing counts.
+    pub(crate) fn empty_digest() -> String {
+        digest::sha256("")
+    }
+
+    /// Writes its pages under `key`, `key.1`, `key.2` and so on, each wrapped as the `record` of a table.
+    pub(crate) fn store<R: Record>(&self, batch: &mut Batch, key: &str, record: fn(Tree) -> R) {
+        for page in 0..=self.0.len() / ITEMS_PER_PAGE {
+            let items = self.0.iter().skip(page * ITEMS_PER_PAGE).take(ITEMS_PER_PAGE);
+            batch.put(&page_key(key, page), &record(Self(items.cloned().collect())));
+        }
+    }
+
+    pub(crate) fn load<R: Record>(records: Records, key: &str, page_of: fn(R) -> Tree) -> Result<Option<Self>> {
+        let mut items = Vec::new();
+        for page in 0.. {
+            match records.get::<R>(&page_key(key, page))? {
+                Some(stored) => items.extend(page_of(stored.value).0),
+                None if page == 0 => return Ok(None),
+                None => break,
+            }
+            if items.len() != (page + 1) * ITEMS_PER_PAGE {
+                break;
+            }
+        }
+        Ok(Some(Self(items)))
+    }
+}
+
+fn page_key(key: &str, page: usize) -> String {
+    if page == 0 { key.to_owned() } else { format!("{key}.{page}") }
+}
 
 /// Stored as an array, as a workspace may have half a million.
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -1,14 +1,34 @@
-//! Walks the workspace, and decides which files count.
+//! Walks the workspace, and decides which files count. Nothing is hashed yet, so a limit is met quickly.
 
+use std::rc::Rc;
+
+use proctor_base::git_config::USER_IGNORE_FILE;
 use proctor_base::limits::{MAX_FILES, MAX_UNCONFIRMED_FILES};
-use proctor_base::ports::{Entry, FileError, FileKind};
-use proctor_base::{Job, paths};
+use proctor_base::paths::AbsPath;
+use proctor_base::ports::{Entry, FileKind};
+use proctor_base::repository;
 
-use crate::git::{Repository, Tracked};
-use crate::hasher::{Counted, Hasher};
+use crate::git::{self, Repository, Tracked};
 use crate::ignore::{self, FolderRules, IgnoreRules, Matcher};
-use crate::index::Index;
-use crate::{MAX_FOLDER_DEPTH, MAX_IGNORE_BYTES, Unknown, View};
+use crate::survey::Survey;
+use crate::view::View;
+use crate::{MAX_FOLDER_DEPTH, MAX_IGNORE_BYTES, Unknown};
+
+/// A folder, and what counts in it.
+pub(crate) struct Folder {
+    /// Empty, or with a slash at its end.
+    pub(crate) path: String,
+    pub(crate) id: String,
+    entries: Rc<Vec<Entry>>,
+    /// The position of each entry that counts, with what counts inside it if it is a folder.
+    counted: Vec<(usize, Option<Box<Folder>>)>,
+}
+
+impl Folder {
+    pub(crate) fn counted(&self) -> impl Iterator<Item = (&Entry, Option<&Folder>)> {
+        self.counted.iter().map(|(position, inner)| (&self.entries[*position], inner.as_deref()))
+    }
+}
 
 /// What a folder inherits from the one above it.
 #[derive(Clone, Copy, Default)]
@@ -20,170 +40,156 @@ struct Inherited<'a> {
     depth: usize,
 }
 
+/// How many files or folders were met.
+#[derive(Default)]
+struct Count {
+    all: usize,
+    untracked: usize,
+}
+
 pub(crate) struct Walk<'a> {
-    job: Job<'a>,
-    root: &'a str,
+    survey: &'a Survey<'a>,
+    root: &'a AbsPath,
     view: View<'a>,
-    limit: usize,
-    folders: usize,
+    files: Count,
+    folders: Count,
     /// Collects the rules, when the walk is to freeze them.
     pub(crate) freezing: Option<IgnoreRules>,
     /// Files with a later ctime are listed in `touched`.
     pub(crate) since_ns: i64,
     pub(crate) touched: Vec<String>,
+    pub(crate) newest_change_ns: i64,
     pub(crate) newest_folder_change_ns: i64,
-    pub(crate) hasher: Hasher<'a>,
 }
 
 impl<'a> Walk<'a> {
-    pub(crate) fn new(job: Job<'a>, view: View<'a>) -> Result<Self, Unknown> {
-        let root = job.context.root.as_deref().ok_or(Unknown::NoWorkspace)?;
-        let limit = if view.confirmed {
-            MAX_FILES
-        } else {
-            MAX_UNCONFIRMED_FILES
-        };
+    pub(crate) fn new(survey: &'a Survey<'a>, view: View<'a>) -> Result<Self, Unknown> {
+        let root = survey.root()?;
         Ok(Self {
-            job,
+            survey,
             root,
             view,
-            limit,
-            folders: 0,
+            files: Count::default(),
+            folders: Count::default(),
             freezing: None,
             since_ns: i64::MAX,
             touched: Vec::new(),
-            newest_folder_change_ns: job
-                .workspace
-                .stat(root)
-                .map_or(i64::MAX, |metadata| metadata.changed),
-            hasher: Hasher::new(job, root),
+            newest_change_ns: 0,
+            newest_folder_change_ns: (survey.job.workspace.stat(root)).map_or(i64::MAX, |metadata| metadata.changed),
         })
     }
 
-    /// The fingerprint.
-    pub(crate) fn run(&mut self) -> Result<String, Unknown> {
-        let top = self.folder("", Inherited::default());
-        self.hasher.finish(top.is_ok());
-        Ok(top?.unwrap_or_else(Hasher::empty_digest))
+    pub(crate) fn run(&mut self) -> Result<Folder, Unknown> {
+        self.folder(String::new(), Inherited::default())
     }
 
-    /// The digest of a folder, unless nothing in it counts. `folder` is empty or ends with a slash.
-    fn folder(&mut self, folder: &str, inherited: Inherited) -> Result<Option<String>, Unknown> {
-        let entries = self.list(folder, inherited.depth)?;
-        // As for git, a `.git` inside a folder with tracked files does not make it another repository.
-        let repository = match find(&entries, ".git").filter(|_| inherited.tracked.is_empty()) {
-            Some(kind) => Some(Repository::open(
-                self.job.workspace,
-                &self.absolute(folder),
-                kind,
-            )?),
-            None => None,
-        };
-        let indexes = repository
-            .as_ref()
-            .map(Repository::indexes)
-            .transpose()?
-            .unwrap_or_default();
-        let mut paths: Vec<&str> = indexes.iter().flat_map(Index::paths).collect();
-        let tracked = if repository.is_some() {
-            Tracked::new(&mut paths)
-        } else {
-            inherited.tracked
-        };
+    pub(crate) fn files(&self) -> usize {
+        self.files.all
+    }
 
-        let id = ignore::path_id(folder);
+    fn folder(&mut self, folder: String, inherited: Inherited) -> Result<Folder, Unknown> {
+        if inherited.depth > MAX_FOLDER_DEPTH {
+            let cause = format!("it lies more than {MAX_FOLDER_DEPTH} folders deep");
+            return Err(Unknown::unreadable(&folder, cause));
+        }
+        let entries = self.survey.list(&folder)?;
+        let id = ignore::path_id(&folder);
+        let repository = match find(&entries, ".git") {
+            Some(FileKind::File) if inherited.tracked.is_empty() && self.is_hidden_worktree(&folder) => {
+                return Ok(Folder { path: folder, id, entries, counted: Vec::new() });
+            }
+            // As for git, a `.git` inside a folder with tracked files does not make it another repository.
+            Some(kind) if inherited.tracked.is_empty() => Some(self.survey.repository(&folder, kind)?),
+            _ => None,
+        };
+        let paths = repository.as_deref().map(Repository::sorted_paths).unwrap_or_default();
+        let tracked = (repository.as_ref()).map_or(inherited.tracked, |git| Tracked::new(&paths, git.ignores_case));
+
         let rules = match self.view.rules {
             Some(frozen) => frozen.folders.get(&id).cloned().unwrap_or_default(),
-            None => self.rules_on_disk(folder, &entries, repository.as_ref())?,
+            None => self.rules_on_disk(&folder, &entries, repository.as_deref())?,
         };
-        let matcher = Matcher::new(folder, &rules, inherited.matcher);
-        let ignored = (inherited.ignored && !rules.repository)
-            || self.is_new_tool_cache(folder, &entries, &rules)?;
+        let matcher = Matcher::new(&folder, &rules, inherited.matcher);
+        let ignored = (inherited.ignored && !rules.repository) || self.is_new_tool_cache(&folder, &entries, &rules)?;
         if let Some(freezing) = &mut self.freezing
             && rules != FolderRules::default()
         {
             freezing.folders.insert(id.clone(), rules);
         }
 
-        let here = Inherited {
-            matcher: Some(&matcher),
-            tracked,
-            ignored,
-            depth: inherited.depth + 1,
-        };
+        let here = Inherited { matcher: Some(&matcher), tracked, ignored, depth: inherited.depth + 1 };
         let mut counted = Vec::with_capacity(entries.len());
-        let mut path = folder.to_owned();
-        for entry in entries {
+        let mut path = folder.clone();
+        for (position, entry) in entries.iter().enumerate() {
             path.truncate(folder.len());
             path.push_str(&entry.name);
             match entry.metadata.kind {
                 _ if entry.name == ".git" => {}
                 FileKind::Directory => {
-                    if let Some(digest) = self.subfolder(&path, &entry, here)? {
-                        counted.push(Counted::Folder {
-                            name: entry.name,
-                            digest,
-                        });
+                    // Like git, the tree holds no empty folder.
+                    let inner = self.subfolder(&path, entry, here)?.filter(|inner| !inner.counted.is_empty());
+                    counted.extend(inner.map(|inner| (position, Some(Box::new(inner)))));
+                }
+                FileKind::File | FileKind::Link => {
+                    let is_tracked = tracked.has(&entry.name);
+                    if self.file_counts(&path, &entry.name, is_tracked, here) {
+                        self.files.add(is_tracked, self.view)?;
+                        self.newest_change_ns = self.newest_change_ns.max(entry.metadata.changed);
+                        if entry.metadata.changed > self.since_ns {
+                            self.touched.push(path.clone());
+                        }
+                        counted.push((position, None));
                     }
                 }
-                FileKind::File | FileKind::Link if self.file_counts(&path, &entry.name, here) => {
-                    if entry.metadata.changed > self.since_ns {
-                        self.touched.push(path.clone());
-                    }
-                    counted.push(Counted::File(entry));
-                }
-                _ => {}
+                FileKind::Other => {}
             }
         }
-        let files = counted
-            .iter()
-            .filter(|entry| matches!(entry, Counted::File(_)))
-            .count();
-        if self.hasher.files + files > self.limit {
-            return Err(Unknown::TooManyFiles { limit: self.limit });
-        }
-        Ok(self.hasher.folder(folder, &id, &counted))
+        Ok(Folder { path: folder, id, entries, counted })
     }
 
-    fn subfolder(
-        &mut self,
-        path: &str,
-        entry: &Entry,
-        here: Inherited,
-    ) -> Result<Option<String>, Unknown> {
+    fn subfolder(&mut self, path: &str, entry: &Entry, here: Inherited) -> Result<Option<Folder>, Unknown> {
         let name = entry.name.as_str();
         let tracked = here.tracked.below(name);
-        let ignored = here.ignores(path, true) || self.view.leaves_out(path);
+        let is_tracked = !tracked.is_empty() || here.tracked.has(name);
+        let ignored = self.view.leaves_out(path)
+            || self.has_built_in_rules() && ignore::is_version_control(name)
+            || here.ignores(path, true) && !self.view.names(path);
         let inside = format!("{path}/");
-        if ignored && !self.is_pinned(&inside, !tracked.is_empty() || here.tracked.has(name)) {
+        if ignored && !self.is_pinned(&inside, is_tracked) && !self.view.names_something_in(path) {
             return Ok(None);
         }
         if name.contains(char::REPLACEMENT_CHARACTER) {
-            return Err(Unknown::unreadable(
-                path,
-                "the folder's name is not UTF-8: rename it or ignore it",
-            ));
+            return Err(Unknown::unreadable(path, "the folder's name is not UTF-8: rename it or ignore it"));
         }
+        self.folders.add(is_tracked, self.view)?;
         self.newest_folder_change_ns = self.newest_folder_change_ns.max(entry.metadata.changed);
-        self.folder(
-            &inside,
-            Inherited {
-                tracked,
-                ignored,
-                ..here
-            },
-        )
+        self.folder(inside, Inherited { tracked, ignored, ..here }).map(Some)
     }
 
-    fn file_counts(&mut self, path: &str, name: &str, here: Inherited) -> bool {
-        let tracked = here.tracked.has(name);
+    fn file_counts(&mut self, path: &str, name: &str, tracked: bool, here: Inherited) -> bool {
         if self.view.leaves_out(path) {
             false
         } else if tracked && self.freezing.is_none() {
             true
         } else {
-            !here.ignores(path, false) || self.is_pinned(path, tracked)
+            !here.ignores(path, false)
+                || self.is_pinned(path, tracked)
+                || self.view.names(path)
+                || !here.ignored && self.has_built_in_rules() && ignore::is_env_file(name)
         }
+    }
+
+    fn has_built_in_rules(&self) -> bool {
+        self.view.rules.is_none_or(|frozen| frozen.built_in)
+    }
+
+    /// Another worktree of this repository, kept where agents keep them: `.claude/worktrees/fix`, `.worktrees/fix`.
+    /// It is a workspace of its own.
+    fn is_hidden_worktree(&self, folder: &str) -> bool {
+        let job = self.survey.job;
+        folder.starts_with('.')
+            && self.has_built_in_rules()
+            && repository::of(job.workspace, &self.root.join(folder)) == job.repository()
     }
 
     /// Whether an ignored path counts anyway: git tracks it, or did when the rules froze.
@@ -217,58 +223,40 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn rules_on_disk(
-        &self,
-        folder: &str,
-        entries: &[Entry],
-        git: Option<&Repository>,
-    ) -> Result<FolderRules, Unknown> {
+    /// From the lowest rank to the highest: the user's ignore file, `info/exclude`, and the folder's `.gitignore`.
+    fn rules_on_disk(&self, folder: &str, entries: &[Entry], git: Option<&Repository>) -> Result<FolderRules, Unknown> {
+        let job = self.survey.job;
         let mut rules = FolderRules {
             repository: git.is_some(),
             patterns: Vec::new(),
+            ignores_case: git.is_some_and(|git| git.ignores_case),
         };
-        match git {
-            Some(repository) => rules.extend(&repository.excludes()?),
-            None if folder.is_empty() => rules.extend(ignore::WITHOUT_GIT),
-            None => {}
+        if git.is_some() || folder.is_empty() {
+            // Git goes on without it too if it is a folder or cannot be read, and more files count then, never fewer.
+            let users = git::read_text(job.workspace, &job.context.home.join(USER_IGNORE_FILE), MAX_IGNORE_BYTES);
+            rules.extend(&users.unwrap_or_default());
+            rules.extend(&git.map_or(Ok(ignore::WITHOUT_GIT.into()), |git| git.excludes(job.workspace))?);
         }
         // Git does not follow a `.gitignore` that is a link either.
         if find(entries, ".gitignore") == Some(FileKind::File) {
-            let path = format!("{folder}.gitignore");
-            let file = self
-                .job
-                .workspace
-                .read_all(&self.absolute(&path), MAX_IGNORE_BYTES);
-            rules.extend(&file.map_err(|error| Unknown::unreadable(&path, error))?);
+            let path = self.root.join(&format!("{folder}.gitignore"));
+            rules.extend(&git::read_text(job.workspace, &path, MAX_IGNORE_BYTES)?);
         }
         Ok(rules)
     }
+}
 
-    fn list(&mut self, folder: &str, depth: usize) -> Result<Vec<Entry>, Unknown> {
-        self.folders += 1;
-        if depth > MAX_FOLDER_DEPTH {
-            return Err(Unknown::unreadable(
-                folder,
-                format!("it lies more than {MAX_FOLDER_DEPTH} folders deep"),
-            ));
+impl Count {
+    fn add(&mut self, is_tracked: bool, view: View) -> Result<(), Unknown> {
+        self.all += 1;
+        self.untracked += usize::from(!is_tracked);
+        if self.all > MAX_FILES {
+            Err(Unknown::TooManyFiles { limit: MAX_FILES })
+        } else if self.untracked > MAX_UNCONFIRMED_FILES && !view.confirmed {
+            Err(Unknown::TooManyFiles { limit: MAX_UNCONFIRMED_FILES })
+        } else {
+            Ok(())
         }
-        match self
-            .job
-            .workspace
-            .list(&self.absolute(folder), MAX_FILES as u32)
-        {
-            Ok(listing) if listing.truncated || self.folders > self.limit => {
-                Err(Unknown::TooManyFiles { limit: self.limit })
-            }
-            Ok(listing) => Ok(listing.entries),
-            // It was removed since its parent was listed.
-            Err(FileError::NotFound) if !folder.is_empty() => Ok(Vec::new()),
-            Err(error) => Err(Unknown::unreadable(folder, error)),
-        }
-    }
-
-    fn absolute(&self, path: &str) -> String {
-        paths::absolute(self.root, path)
     }
 }
 
@@ -281,9 +269,8 @@ impl Inherited<'_> {
     }
 }
 
+/// `entries` are sorted by name.
 fn find(entries: &[Entry], name: &str) -> Option<FileKind> {
-    entries
-        .iter()
-        .find(|entry| entry.name == name)
-        .map(|entry| entry.metadata.kind)
+    let position = entries.binary_search_by(|entry| entry.name.as_str().cmp(name));
+    Some(entries[position.ok()?].metadata.kind)
 }

@@ -12,13 +12,21 @@ pub(super) fn outside(root: &Path) -> Vec<PathBuf> {
         return Vec::new();
     };
     let shared = follow(&own, "commondir", "");
-    let is_repository =
-        |folder: &Path| folder.join("HEAD").is_file() && folder.join("objects").is_dir();
     match shared {
         Some(shared) if is_repository(&shared) && own.starts_with(&shared) => vec![shared],
         None if is_repository(&own) => vec![own],
         _ => Vec::new(),
     }
+}
+
+/// Where `.git` leads, if it is a link to a git folder.
+pub(super) fn linked(root: &Path) -> Option<PathBuf> {
+    let link = root.join(".git");
+    if link.is_symlink() && is_repository(&link) { link.canonicalize().ok() } else { None }
+}
+
+fn is_repository(folder: &Path) -> bool {
+    folder.join("HEAD").is_file() && folder.join("objects").is_dir()
 }
 
 fn follow(folder: &Path, pointer: &str, label: &str) -> Option<PathBuf> {

@@ -3,6 +3,7 @@
 mod commands;
 mod database;
 mod git_folders;
+mod git_ignore;
 mod model;
 mod store;
 mod streams;

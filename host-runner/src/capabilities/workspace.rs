@@ -1,24 +1,37 @@
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::thread;
 use std::time::Instant;
 
 use cap_std::ambient_authority;
 use cap_std::fs::{Dir, File};
+use proctor_base::git_config::USER_IGNORE_FILE;
 use proctor_base::limits::{MAX_FILES, MAX_READ_BYTES};
 use proctor_base::ports::{self, Entry, FileError, Listing, Metadata};
 use sha2::{Digest, Sha256};
 
 use super::git_folders;
 use crate::platform::files::{describe, read_without_waiting};
+use super::git_ignore::IgnoreFileSettings;
 use crate::{Machine, Place};
 
 const DIGEST_PIECE_BYTES: usize = 64 * 1024;
+/// Fewer folders are listed sooner than a thread starts.
+const FOLDERS_PER_THREAD: usize = 16;
+const MAX_THREADS: usize = 8;
 
 /// Reads inside the granted roots. cap-std resolves each path beneath an open folder, so no link leads out.
 pub struct Workspace {
     roots: Vec<Root>,
     single_file: Option<PathBuf>,
     state: PathBuf,
+    root: Option<PathBuf>,
+    /// Where the guest asks for the user's ignore file.
+    ignore_file_alias: PathBuf,
+    ignore_file_settings: IgnoreFileSettings,
 }
 
 struct Root {
@@ -27,16 +40,24 @@ struct Root {
 }
 
 impl Workspace {
-    /// Grants the place's workspace and its git folder.
+    /// Grants the place's workspace, its git folder and the user's git ignore file.
     pub fn open(machine: &Machine, place: &Place) -> Self {
         let granted = place
             .root
             .iter()
             .flat_map(|root| [vec![root.clone()], git_folders::outside(root)].concat());
+        // It comes first, as a path through the link would otherwise be taken to leave the workspace.
+        let linked_git_folder = place.root.as_ref().and_then(|root| {
+            let folder = Dir::open_ambient_dir(git_folders::linked(root)?, ambient_authority()).ok()?;
+            Some(Root { path: root.join(".git"), folder })
+        });
         Self {
-            roots: Vec::new(),
+            roots: Vec::from_iter(linked_git_folder),
             single_file: None,
             state: machine.state.clone(),
+            root: place.root.clone(),
+            ignore_file_alias: machine.home.join(USER_IGNORE_FILE),
+            ignore_file_settings: IgnoreFileSettings::of(machine),
         }
         .with_roots(granted)
     }
@@ -120,6 +141,12 @@ impl Workspace {
         let options = read_without_waiting();
         let opened = if self.is_single_file(path) {
             File::open_ambient_with(path, &options, ambient_authority())
+        } else if let Some(root) = &self.root
+            && self.ignore_file_alias == Path::new(path)
+        {
+            let git_folder = git_folders::outside(root).pop().unwrap_or(root.join(".git"));
+            let file = self.ignore_file_settings.find(root, &git_folder);
+            File::open_ambient_with(file, &options, ambient_authority())
         } else {
             let (folder, rest) = self.locate(path)?;
             folder.open_with(rest, &options)
@@ -171,6 +198,36 @@ impl ports::Workspace for Workspace {
         }
         listing.entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         Ok(listing)
+    }
+
+    /// Listing is mostly waiting for `lstat`, so several threads take turns at the folders, as in `git status`.
+    fn list_all(&self, paths: &[String]) -> Vec<Option<Listing>> {
+        let (next, entries) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let listings = Vec::from_iter(paths.iter().map(|_| OnceLock::new()));
+        let work = || {
+            while let number = next.fetch_add(1, Relaxed)
+                && number < paths.len()
+            {
+                let room = MAX_FILES.saturating_sub(entries.load(Relaxed));
+                if let Ok(listing) = self.list(&paths[number], room as u32)
+                    && entries.fetch_add(listing.entries.len(), Relaxed) + listing.entries.len() <= MAX_FILES
+                    && !listing.truncated
+                {
+                    listings[number].get_or_init(|| listing);
+                }
+            }
+        };
+        thread::scope(|scope| {
+            if paths.len() >= FOLDERS_PER_THREAD {
+                let cores = thread::available_parallelism().map_or(1, usize::from);
+                for _ in 1..cores.min(MAX_THREADS).min(1 + paths.len() / FOLDERS_PER_THREAD) {
+                    // If no thread can be started, this one does all the work.
+                    let _ = thread::Builder::new().spawn_scoped(scope, work);
+                }
+            }
+            work();
+        });
+        listings.into_iter().map(OnceLock::into_inner).collect()
     }
 
     fn stat(&self, path: &str) -> Result<Metadata, FileError> {

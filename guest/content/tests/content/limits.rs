@@ -1,5 +1,5 @@
 use proctor_base::limits::MAX_UNCONFIRMED_FILES;
-use proctor_content::{MAX_FOLDER_DEPTH, MAX_IGNORE_BYTES, Snapshot, Unknown, View};
+use proctor_content::{MAX_FOLDER_DEPTH, MAX_HASHED_BYTES, MAX_IGNORE_BYTES, MAX_INDEX_BYTES, Snapshot, Unknown, View};
 
 use crate::Project;
 
@@ -32,6 +32,15 @@ fn past_the_file_limit_the_content_is_unknown_until_the_workspace_is_confirmed()
             .files,
         MAX_UNCONFIRMED_FILES + 1
     );
+
+    // The folder is stored in pages, and a change on the last of them is still named.
+    let baseline = project.baseline();
+    project.shell("git init -q; git add d 0; rm 9999");
+    let frozen = View { rules: Some(&baseline.rules), ..View::default() };
+    let changes = project.under(frozen).changes_from(project.job("verify"), &baseline);
+    assert_eq!(crate::described(changes.unwrap()), ["Removed 9999"]);
+    project.write("9999", "");
+    assert_eq!(unknown(&project), None, "tracked files need no confirmation");
 }
 
 #[test]
@@ -86,4 +95,21 @@ fn a_folder_that_cannot_be_named_makes_the_content_unknown_unless_ignored() {
     assert!(unknown(&project).unwrap().to_string().contains("not UTF-8"));
     project.write(".gitignore", "d*/");
     assert_eq!(unknown(&project), None);
+}
+
+#[test]
+fn a_huge_file_is_known_by_its_metadata() {
+    let project = Project::default();
+    project.shell(&format!("echo > small; truncate -s {} huge", MAX_HASHED_BYTES + 1));
+    let before = project.snapshot();
+    assert_eq!(before.unread, 1);
+    assert_eq!(project.fingerprint(), before.fingerprint);
+    project.shell("sleep 0.02; printf x | dd of=huge conv=notrunc");
+    assert_ne!(project.fingerprint(), before.fingerprint);
+}
+
+#[test]
+fn an_index_over_its_limit_is_refused_unread() {
+    let project = Project::git(&format!("truncate -s {} .git/index", MAX_INDEX_BYTES + 1));
+    assert!(unknown(&project).unwrap().to_string().contains("128 MiB"));
 }

@@ -1,6 +1,7 @@
 //! The fingerprint on real files, beside real git.
 
 mod caching;
+mod counting;
 mod freezing;
 mod like_git;
 mod limits;

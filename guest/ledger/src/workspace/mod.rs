@@ -7,7 +7,7 @@ use std::cell::OnceCell;
 
 use proctor_base::paths::WorkspacePath;
 use proctor_base::{Job, Result, digest, text};
-use proctor_content::{Baseline, Snapshot, Unknown, View};
+use proctor_content::{Baseline, Snapshot, Survey, Unknown, View};
 use proctor_evidence::command::criterion::command_of;
 use proctor_evidence::{ContentVersion, Contract, Criterion, CriterionCommand, Run};
 
@@ -47,13 +47,14 @@ impl FingerprintScope {
         })
     }
 
-    fn snapshot(&self, job: Job, since_ns: i64) -> Result<Snapshot, Unknown> {
+    fn snapshot(&self, survey: &Survey, since_ns: i64) -> Result<Snapshot, Survey, Unknown> {
         let view = View {
             rules: self.baseline.as_ref().ok().map(|baseline| &baseline.rules),
             left_out: &self.left_out,
+            named: &[],
             confirmed: self.confirmed,
         };
-        Snapshot::take_since(job, view, since_ns)
+        Snapshot::from_survey(survey, view, since_ns)
     }
 }
 
@@ -129,7 +130,8 @@ pub(crate) struct CurrentContent<'a> {
     pub active: &'a ActiveContracts,
     pub scope: &'a FingerprintScope,
     since_ns: i64,
-    snapshot: OnceCell<Result<Snapshot, Unknown>>,
+    survey: Survey<'a>,
+    snapshot: OnceCell<Result<Snapshot, Survey, Unknown>>,
 }
 
 impl<'a> CurrentContent<'a> {
@@ -139,6 +141,7 @@ impl<'a> CurrentContent<'a> {
             active,
             scope: active.scope(job)?,
             since_ns: i64::MAX,
+            survey: Survey::new(job),
             snapshot: OnceCell::new(),
         })
     }
@@ -149,7 +152,7 @@ impl<'a> CurrentContent<'a> {
     }
 
     pub(crate) fn snapshot(&self) -> Result<&Snapshot, &Unknown> {
-        let take = || self.scope.snapshot(self.job, self.since_ns);
+        let take = || self.scope.snapshot(&self.survey, self.since_ns);
         self.snapshot.get_or_init(take).as_ref()
     }
 
@@ -170,7 +173,7 @@ impl<'a> CurrentContent<'a> {
         for contract in self.active.contracts.iter().skip(1) {
             let scope = FingerprintScope::of(self.job, Some(contract))?;
             if !version.fingerprints.contains_key(&scope.id)
-                && let Ok(snapshot) = scope.snapshot(self.job, i64::MAX)
+                && let Ok(snapshot) = scope.snapshot(&self.survey, i64::MAX)
             {
                 version.fingerprints.insert(scope.id, snapshot.fingerprint);
             }
