@@ -14,15 +14,12 @@ impl ports::Workspace for files::Workspace {
     }
 
     fn list(&self, path: &str, limit: u32) -> Result<ports::Listing, ports::FileError> {
-        let files::Listing { entries, truncated } = self.list(path, limit)?;
-        let entries = entries.into_iter().map(|entry| ports::Entry {
-            name: entry.name,
-            metadata: entry.metadata.into(),
-        });
-        Ok(ports::Listing {
-            entries: entries.collect(),
-            truncated,
-        })
+        Ok(self.list(path, limit)?.into())
+    }
+
+    fn list_all(&self, paths: &[String]) -> Vec<Option<ports::Listing>> {
+        let listings = self.list_all(paths).into_iter();
+        listings.map(|listing| listing.map(Into::into)).collect()
     }
 
     fn stat(&self, path: &str) -> Result<ports::Metadata, ports::FileError> {
@@ -35,6 +32,16 @@ impl ports::Workspace for files::Workspace {
 
     fn digest(&self, path: &str) -> Result<String, ports::FileError> {
         Ok(self.digest(path)?)
+    }
+}
+
+impl From<files::Listing> for ports::Listing {
+    fn from(files::Listing { entries, truncated }: files::Listing) -> Self {
+        let entries = entries.into_iter().map(|entry| ports::Entry {
+            name: entry.name,
+            metadata: entry.metadata.into(),
+        });
+        Self { entries: entries.collect(), truncated }
     }
 }
 

@@ -25,6 +25,7 @@ pub use changes::{Change, ChangeKind};
 pub use ignore::IgnoreRules;
 pub use snapshot::Snapshot;
 pub use survey::Survey;
+pub use tree::Listed;
 pub use view::View;
 
 /// Folders within folders.

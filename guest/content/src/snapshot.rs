@@ -7,7 +7,7 @@ use crate::cache::TreeCache;
 use crate::changes::{Change, ChangeKind, compare};
 use crate::ignore::{IgnoreRules, path_id};
 use crate::survey::Survey;
-use crate::tree::{Tree, Trees};
+use crate::tree::{Listed, Tree, Trees};
 use crate::view::View;
 use crate::walk::Walk;
 use crate::{Unknown, hasher};
@@ -50,20 +50,13 @@ impl Snapshot {
         let mut changes = match self.compare_with(job, baseline)? {
             Some(changes) => changes,
             None => {
-                // The cache has lost a tree since this snapshot was taken.
-                let view = View {
-                    rules: self.rules.as_ref(),
-                    left_out: &self.left_out,
-                    named: &self.named,
-                    confirmed: true,
-                };
                 let lost = || {
                     Error::new(
                         Code::StorageError,
                         "ledger.db: the contract's baseline is incomplete",
                     )
                 };
-                Self::walk(&Survey::new(job), view, i64::MAX, true)?
+                self.with_all_listings(job)?
                     .compare_with(job, baseline)?
                     .ok_or_else(lost)?
             }
@@ -92,6 +85,27 @@ impl Snapshot {
                 .map(|change| change.path)
                 .collect(),
         )
+    }
+
+    /// What a counted folder holds, given its path (empty, or such as `src/`) and its digest. The top folder's digest
+    /// is the fingerprint. `None` if the cache has lost it.
+    pub fn listing(&self, job: Job, folder: &str, digest: &str) -> Option<Vec<Listed>> {
+        if digest == Tree::empty_digest() {
+            return Some(Vec::new());
+        }
+        let tree = self.tree(&TreeCache::new(job), folder, digest)?;
+        Some(tree.0.into_iter().map(Listed::from).collect())
+    }
+
+    /// Takes the snapshot again under the same view, so that it needs nothing from the cache.
+    pub fn with_all_listings(&self, job: Job) -> Result<Self, Unknown> {
+        let view = View {
+            rules: self.rules.as_ref(),
+            left_out: &self.left_out,
+            named: &self.named,
+            confirmed: true,
+        };
+        Self::walk(&Survey::new(job), view, i64::MAX, true)
     }
 
     fn walk(survey: &Survey, view: View, since_ns: i64, builds_all: bool) -> Result<Self, Unknown> {

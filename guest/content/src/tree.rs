@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use proctor_base::ports::FileKind;
 use proctor_base::records::{Batch, Record, Records};
 use proctor_base::{Result, digest};
 use serde::{Deserialize, Serialize};
@@ -84,6 +85,26 @@ impl From<Item> for Columns {
         }: Item,
     ) -> Self {
         (name.shown, name.id, kind, digest, seal)
+    }
+}
+
+/// One counted entry of a folder.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Listed {
+    /// Masked if it looks like a secret.
+    pub name: String,
+    pub digest: String,
+    pub kind: FileKind,
+}
+
+impl From<Item> for Listed {
+    fn from(item: Item) -> Self {
+        let kind = match item.kind {
+            Kind::File | Kind::Executable => FileKind::File,
+            Kind::Link => FileKind::Link,
+            Kind::Folder => FileKind::Directory,
+        };
+        Self { name: item.name.shown, digest: item.digest, kind }
     }
 }
 

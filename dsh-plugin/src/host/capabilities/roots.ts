@@ -55,8 +55,17 @@ export function gitFolders(root: string): string[] {
   const own = follow(root, ".git", "gitdir: ");
   if (!own) return [];
   const folder = follow(own, "commondir", "") ?? own;
-  const isRepository = statOf(folder, "HEAD")?.isFile() && statOf(folder, "objects")?.isDirectory();
-  return isRepository && isWithin(folder, own) ? [folder] : [];
+  return isRepository(folder) && isWithin(folder, own) ? [folder] : [];
+}
+
+/** `.git`, if it is a link to a git folder. It must come before the workspace among the roots. */
+export function linkedGitFolder(root: string): string[] {
+  const link = path.join(root, ".git");
+  return isRepository(link) && fs.lstatSync(link).isSymbolicLink() ? [link] : [];
+}
+
+function isRepository(folder: string): boolean {
+  return Boolean(statOf(folder, "HEAD")?.isFile() && statOf(folder, "objects")?.isDirectory());
 }
 
 function follow(folder: string, pointer: string, label: string): string | undefined {

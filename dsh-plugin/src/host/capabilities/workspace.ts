@@ -3,7 +3,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { type Context, codeOf, type Files, messageOf, Refusal } from "../boundary.js";
 import { LIMITS } from "../shared.js";
-import { gitFolders, outside, Roots } from "./roots.js";
+import { USER_IGNORE_FILE, userIgnoreFile } from "./git-ignore.js";
+import { gitFolders, linkedGitFolder, outside, Roots } from "./roots.js";
 
 const DIGEST_PIECE_BYTES = 64 * 1024;
 /** Opening a pipe would otherwise wait for a writer. */
@@ -13,11 +14,15 @@ const READ = fs.constants.O_RDONLY | fs.constants.O_NONBLOCK;
 export class Workspace implements Files.Workspace {
   readonly #roots: Roots;
   readonly #singleFile: string | null;
+  readonly #root: string | undefined;
+  readonly #home: string;
 
   /** Grants the workspace, its git folder, `moreRoots`, and one file wherever it is. */
-  constructor({ root, state }: Context, moreRoots: string[] = [], singleFile: string | null = null) {
-    this.#roots = new Roots([...(root ? [root, ...gitFolders(root)] : []), ...moreRoots], state);
+  constructor({ root, state, home }: Context, moreRoots: string[] = [], singleFile: string | null = null) {
+    this.#roots = new Roots([...(root ? [...linkedGitFolder(root), root, ...gitFolders(root)] : []), ...moreRoots], state);
     this.#singleFile = singleFile;
+    this.#root = root;
+    this.#home = home;
   }
 
   read(file: string, offset: bigint, length: number): Uint8Array {
@@ -53,6 +58,20 @@ export class Workspace implements Files.Workspace {
     });
   }
 
+  listAll(folders: string[]): (Files.Listing | undefined)[] {
+    let room = LIMITS.MAX_FILES;
+    return folders.map((folder) => {
+      try {
+        const listing = this.list(folder, room);
+        room -= listing.entries.length;
+        return listing.truncated ? undefined : listing;
+      } catch (error) {
+        if (error instanceof Refusal) return undefined;
+        throw error;
+      }
+    });
+  }
+
   stat(file: string): Files.Metadata {
     if (file === this.#singleFile)
       return this.#withFile(file, (open) => describe(fs.fstatSync(open, { bigint: true })));
@@ -78,6 +97,9 @@ export class Workspace implements Files.Workspace {
       if (!found.isFile()) throw new Refusal({ tag: "other", val: "not a regular file" });
       return use(descriptor, found.size);
     };
+    const root = this.#root;
+    if (root && file === path.join(this.#home, USER_IGNORE_FILE))
+      return translated(() => opened(userIgnoreFile(this.#home, root), regular));
     return translated(() =>
       file === this.#singleFile
         ? opened(file, regular)
