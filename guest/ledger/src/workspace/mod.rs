@@ -47,7 +47,7 @@ impl FingerprintScope {
         })
     }
 
-    fn snapshot(&self, survey: &Survey, since_ns: i64) -> Result<Snapshot, Survey, Unknown> {
+    fn snapshot(&self, survey: &Survey, since_ns: i64) -> Result<Snapshot, Unknown> {
         let view = View {
             rules: self.baseline.as_ref().ok().map(|baseline| &baseline.rules),
             left_out: &self.left_out,
@@ -131,7 +131,7 @@ pub(crate) struct CurrentContent<'a> {
     pub scope: &'a FingerprintScope,
     since_ns: i64,
     survey: Survey<'a>,
-    snapshot: OnceCell<Result<Snapshot, Survey, Unknown>>,
+    snapshot: OnceCell<Result<Snapshot, Unknown>>,
 }
 
 impl<'a> CurrentContent<'a> {
