@@ -1,6 +1,6 @@
 //! Where a value ends. It is found a step at a time, so a value of any length can cross a stream's buffers.
 
-use crate::site::run;
+use crate::bytes::run;
 
 /// A rule judges a value by this much of its start.
 pub(crate) const HEAD_BYTES: usize = 256;

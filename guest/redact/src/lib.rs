@@ -4,6 +4,7 @@
 //! the line, and replaces the value with `[REDACTED:kind]`. So time is linear, memory is constant, and nothing is
 //! compiled at start-up. A second pass changes nothing, and valid JSON stays valid.
 
+mod bytes;
 mod extent;
 mod keywords;
 mod rules;
@@ -15,11 +16,12 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
 
+use rules::logins::{MAX_BEHIND_BYTES, may_be_behind};
 use scanner::Scanner;
 use site::{LOOKAHEAD_BYTES, Purpose};
 
 /// Changes whenever some text would be masked differently.
-pub const VERSION: &str = "proctor.redact.v1";
+pub const VERSION: &str = "proctor.redact.v2";
 
 const CHUNK_BYTES: usize = 256 * 1024;
 
@@ -89,7 +91,11 @@ pub fn redact_stream(
 /// How much of `text` no later input can affect: rules see no further than the line's end or their lookahead.
 fn decidable(text: &[u8]) -> usize {
     let whole_lines = memchr::memrchr(b'\n', text).map_or(0, |newline| newline + 1);
-    whole_lines.max(text.len().saturating_sub(LOOKAHEAD_BYTES))
+    let cut = text.len().saturating_sub(LOOKAHEAD_BYTES);
+    // What is written cannot be masked any more, and some passwords are known only by what follows them.
+    let word = text[..cut].iter().rev().take(MAX_BEHIND_BYTES + 1);
+    let held_back = word.take_while(|&&byte| may_be_behind(byte)).count();
+    whole_lines.max(cut - held_back)
 }
 
 fn mask<'a>(text: &'a str, purpose: Purpose, findings: &mut Findings) -> Cow<'a, str> {

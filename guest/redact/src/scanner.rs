@@ -1,8 +1,9 @@
 //! Walks the text, asks the rules, and writes the masks.
 
+use crate::bytes::{contains, run};
 use crate::extent::Extent;
 use crate::rules::{Answer, MASK_START, PLAIN_KIND, Region, personal, private_keys};
-use crate::site::{Hit, LOOKAHEAD_BYTES, LOOKBEHIND_BYTES, Purpose, Site, contains, run};
+use crate::site::{Hit, LOOKAHEAD_BYTES, LOOKBEHIND_BYTES, Purpose, Site};
 use crate::{Findings, keywords};
 
 /// A private key or a header is over once this many bytes pass with nothing to mask.
@@ -110,9 +111,15 @@ impl<'a> Scanner<'a> {
             match rule.answer(&site) {
                 Some(Answer::Hide(hit)) => self.expect(hit, &site),
                 Some(Answer::Open(region)) => {
-                    self.close(region);
-                    self.regions.push((region, self.at + REGION_GAP_BYTES));
+                    self.open(region);
                     self.key_counted &= region != Region::PrivateKey;
+                }
+                Some(Answer::HideBehind { kind, length }) => {
+                    self.at -= length;
+                    self.pending
+                        .insert(0, Hit::exactly(kind, self.at, self.at + length));
+                    self.start_mask(text);
+                    return;
                 }
                 Some(Answer::Close(region)) => self.close(region),
                 Some(Answer::Masked { length }) => {
@@ -131,20 +138,25 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    fn open(&mut self, region: Region) {
+        self.close(region);
+        self.regions.push((region, self.at + REGION_GAP_BYTES));
+    }
+
     fn close(&mut self, region: Region) {
         self.regions.retain(|&(open, _)| open != region);
     }
 
     fn ask_regions(&mut self, site: &Site) {
-        let ends_header = site.ahead[0] == b'\n';
-        self.regions.retain(|&(region, lapse)| {
-            self.at < lapse && (region == Region::PrivateKey || !ends_header)
-        });
+        let ends_line = site.ahead[0] == b'\n';
+        self.regions
+            .retain(|&(region, lapse)| self.at < lapse && !(ends_line && region.is_header()));
         for index in 0..self.regions.len() {
             if let Some(hit) = self.regions[index].0.value(site) {
                 self.expect(hit, site);
             }
         }
+        self.regions.retain(|(region, _)| !region.ends_at(site));
     }
 
     fn ask_personal(&mut self, site: &Site, home: &str) {
@@ -198,6 +210,9 @@ impl<'a> Scanner<'a> {
                 .any(|&(open, _)| open == Region::PrivateKey);
         if !(in_key && std::mem::replace(&mut self.key_counted, true)) {
             *self.findings.entry(kind).or_default() += 1;
+        }
+        if kind == "aws" {
+            self.open(Region::AwsKeyPair);
         }
         self.hiding = Some(extent);
         true

@@ -1,7 +1,7 @@
 //! Tells secrets from the things that stand where a secret could: words, code, paths and placeholders.
 
+use crate::bytes::{contains, is_listed, run};
 use crate::extent::Alphabet;
-use crate::site::{contains, is_listed, run};
 
 const MIN_RANDOM_BYTES: usize = 16;
 const MAX_WORD_BYTES: usize = 16;
@@ -32,6 +32,10 @@ pub(crate) fn is_random(value: &[u8]) -> bool {
 
 pub(crate) fn has_digit(value: &[u8]) -> bool {
     value.iter().any(u8::is_ascii_digit)
+}
+
+pub(crate) fn has_both_cases(value: &[u8]) -> bool {
+    value.iter().any(u8::is_ascii_lowercase) && value.iter().any(u8::is_ascii_uppercase)
 }
 
 /// Whether three quarters of the letters and digits are in pronounceable words, as in `parseHttpHeader2` or `a-long-name`.

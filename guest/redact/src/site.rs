@@ -1,5 +1,6 @@
 //! What a rule sees, and what it answers.
 
+use crate::bytes::trim_end;
 use crate::extent::Extent;
 
 /// How far past its keyword a rule can see. No rule reads past the end of the line either.
@@ -80,8 +81,18 @@ impl Site<'_> {
         }
     }
 
-    /// Whether the byte here is the second half of a JSON escape, which no mask may split.
+    /// Whether the byte here continues a JSON escape, which no mask may split.
     pub(crate) fn is_escaped(&self) -> bool {
+        let digits = self
+            .before
+            .iter()
+            .rev()
+            .take(3)
+            .take_while(|byte| byte.is_ascii_hexdigit())
+            .count();
+        if self.before[..self.before.len() - digits].ends_with(b"\\u") {
+            return true;
+        }
         let backslashes = self.before.len() - trim_end(self.before, |byte| byte == b'\\').len();
         // The start of a longer run is out of sight.
         (backslashes % 2 == 1 || backslashes == LOOKBEHIND_BYTES)
@@ -96,38 +107,4 @@ impl Site<'_> {
         memchr::memrchr(b'\n', self.before)
             .map_or(self.before, |newline| &self.before[newline + 1..])
     }
-}
-
-/// The start of `text` that is all `wanted`, at most `limit` bytes of it.
-pub(crate) fn run(text: &[u8], limit: usize, wanted: impl Fn(u8) -> bool) -> &[u8] {
-    &text[..text
-        .iter()
-        .take(limit)
-        .take_while(|&&byte| wanted(byte))
-        .count()]
-}
-
-/// `text` without the `unwanted` bytes at its end.
-pub(crate) fn trim_end(text: &[u8], unwanted: impl Fn(u8) -> bool) -> &[u8] {
-    &text[..text
-        .iter()
-        .rposition(|&byte| !unwanted(byte))
-        .map_or(0, |last| last + 1)]
-}
-
-pub(crate) fn contains(text: &[u8], part: &str) -> bool {
-    text.windows(part.len())
-        .any(|window| window[0] == part.as_bytes()[0] && window == part.as_bytes())
-}
-
-/// Whether `word` is in the space-separated `list`, in any letter case.
-pub(crate) fn is_listed(word: &[u8], list: &str) -> bool {
-    list.as_bytes()
-        .split(|&byte| byte == b' ')
-        .any(|listed| listed.eq_ignore_ascii_case(word))
-}
-
-/// Whether `rest` is at the end of a line, real or escaped.
-pub(crate) fn ends_line(rest: &[u8]) -> bool {
-    matches!(rest, [] | [b'\n' | b'\r', ..] | [b'\\', b'n' | b'r', ..])
 }

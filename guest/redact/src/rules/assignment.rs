@@ -1,7 +1,7 @@
 //! Reads what stands between a name and its value, in configuration, code, command lines and logs.
 
+use crate::bytes::run;
 use crate::shape::is_identifier;
-use crate::site::run;
 
 const MAX_GAP_BYTES: usize = 64;
 const MAX_TYPE_BYTES: usize = 24;
@@ -16,7 +16,7 @@ pub(super) enum Link {
     Operator,
     /// `name value`
     Blank,
-    /// `name("value")`, `"name", "value"`
+    /// `name("value")`, `"name", "value"`, `name || "value"`, `name == "value"`, `name = wrap("value")`
     Argument,
     /// `<name>value`
     Element,
@@ -50,11 +50,14 @@ impl Assignment {
         let mut cursor = Cursor { text, at: name_end };
         let mut name_quote = cursor.quote();
         if name_quote.is_some() {
-            cursor.take("]");
+            let _ = cursor.take("]") || cursor.take(")");
             name_quote = cursor.value_field().unwrap_or(name_quote);
         }
-        let link = cursor.link(name_quote.is_some())?;
+        let mut link = cursor.link(name_quote.is_some())?;
         cursor.gap();
+        if link != Link::Element && cursor.wrapper() {
+            link = Link::Argument;
+        }
         if link == Link::Colon && name_quote.is_none() {
             cursor.type_annotation();
         }
@@ -119,7 +122,20 @@ impl Cursor<'_> {
     fn link(&mut self, name_is_quoted: bool) -> Option<Link> {
         let spaced = self.gap();
         let (link, length) = match self.rest() {
-            [b'=', b'=' | b'~', ..] | [b':', b':', ..] => return None,
+            [b'=' | b'!', b'=', b'=', ..] => (Link::Argument, 3),
+            [b'=' | b'!', b'=', ..] | [b'|', b'|', ..] | [b'?', b'?' | b':', ..] => {
+                (Link::Argument, 2)
+            }
+            [b'o', b'r', b' ', ..] if spaced => (Link::Argument, 2),
+            [b'=', b'~', ..] | [b':', b':', ..] => return None,
+            // The default in `${TOKEN:-value}`.
+            [b':', b'-', next, ..] if next.is_ascii_alphanumeric() => (Link::Operator, 2),
+            // Markdown's `**Password:** value`, `**Password**: value` and `| Password | value |`.
+            [b':', b'*', b'*', b' ', ..] | [b'*', b'*', b':', ..] => (Link::Colon, 3),
+            [b'|', b' ', ..] | [b'i', b's', b' ' | b':', ..] if spaced && !name_is_quoted => {
+                (Link::Blank, 2 + usize::from(self.rest()[0] == b'i'))
+            }
+            [b'%', b'3', b'D', ..] => (Link::Blank, 3),
             [b':' | b'?', b'=', ..] | [b'=', b'>', ..] => (Link::Operator, 2),
             [b'=', b' ', ..] if !spaced => return None,
             [b'=', ..] => (if spaced { Link::Operator } else { Link::Equals }, 1),
@@ -153,6 +169,24 @@ impl Cursor<'_> {
             }
         }
         spaced
+    }
+
+    /// Passes the `SecretStr(` of `SecretStr("…")`, or the `b` of `b"…"`.
+    fn wrapper(&mut self) -> bool {
+        let name = run(self.rest(), MAX_TYPE_BYTES, |byte| {
+            is_identifier(byte) || b":.[]@".contains(&byte)
+        });
+        let length = match (name, &self.rest()[name.len()..]) {
+            ([_, ..], [b'(', b'"' | b'\'', ..] | [b'(', b'\\', b'"', ..]) => name.len() + 1,
+            ([b'b' | b'r' | b'u' | b'@'], [b'"' | b'\'', next, ..])
+                if next.is_ascii_alphanumeric() =>
+            {
+                1
+            }
+            _ => 0,
+        };
+        self.at += length;
+        length > 0
     }
 
     /// Passes the `&str = ` of `KEY: &str = "…"`.

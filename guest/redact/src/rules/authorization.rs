@@ -3,8 +3,9 @@
 use super::assignment::Assignment;
 use super::values::{Secret, Setting};
 use super::{Answer, Region, earlier_mask};
+use crate::bytes::run;
 use crate::extent::Alphabet;
-use crate::site::{Hit, Site, run};
+use crate::site::{Hit, Site};
 
 const MAX_WORD_BYTES: usize = 32;
 

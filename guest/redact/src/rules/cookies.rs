@@ -3,9 +3,10 @@
 use super::assignment::{Assignment, Link};
 use super::values::inert_part;
 use super::{Answer, Region};
+use crate::bytes::{contains, is_listed, run, trim_end};
 use crate::extent::{Alphabet, Extent};
 use crate::shape::{is_code, is_placeholder};
-use crate::site::{Hit, Site, contains, is_listed, run, trim_end};
+use crate::site::{Hit, Site};
 
 const MAX_NAME_BYTES: usize = 128;
 const ATTRIBUTES: &str = "path domain expires max-age samesite priority version";

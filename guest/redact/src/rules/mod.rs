@@ -3,7 +3,9 @@
 mod assignment;
 mod authorization;
 mod cookies;
+pub(crate) mod logins;
 mod names;
+mod next_line;
 pub(crate) mod personal;
 pub(crate) mod private_keys;
 mod programs;
@@ -11,8 +13,10 @@ mod urls;
 mod values;
 mod vendors;
 
-use crate::site::{Hit, Site, run};
+use crate::bytes::run;
+use crate::site::{Hit, Site};
 use names::{NAMES, Name};
+use next_line::Awaited;
 use vendors::{VENDORS, Vendor};
 
 pub(crate) const MASK_START: &str = "[REDACTED:";
@@ -26,10 +30,18 @@ pub(crate) enum Region {
     PrivateKey,
     Cookies,
     Authorization,
+    /// After an AWS key id.
+    AwsKeyPair,
+    NextLine(Awaited),
 }
 
 pub(crate) enum Answer {
     Hide(Hit),
+    /// The value is the last `length` bytes before the site.
+    HideBehind {
+        kind: &'static str,
+        length: usize,
+    },
     Open(Region),
     Close(Region),
     /// A mask from an earlier pass.
@@ -94,8 +106,60 @@ const SYNTAXES: &[Syntax] = &[
         answer: programs::flag,
     },
     Syntax {
-        keyword: " --user",
+        keyword: " --",
         answer: programs::flag,
+    },
+    Syntax {
+        keyword: " -b",
+        answer: programs::flag,
+    },
+    Syntax {
+        keyword: " -k",
+        answer: programs::flag,
+    },
+    Syntax {
+        keyword: " -w",
+        answer: programs::flag,
+    },
+    Syntax {
+        keyword: "echo ",
+        answer: programs::piped,
+    },
+    Syntax {
+        keyword: "printf ",
+        answer: programs::piped,
+    },
+    Syntax {
+        keyword: "<<<",
+        answer: programs::here_string,
+    },
+    Syntax {
+        keyword: "auth",
+        answer: logins::pair,
+    },
+    Syntax {
+        keyword: "login(",
+        answer: logins::pair,
+    },
+    Syntax {
+        keyword: "credential",
+        answer: logins::pair,
+    },
+    Syntax {
+        keyword: "@tcp(",
+        answer: logins::before_host,
+    },
+    Syntax {
+        keyword: "@unix(",
+        answer: logins::before_host,
+    },
+    Syntax {
+        keyword: "@localhost:",
+        answer: logins::before_host,
+    },
+    Syntax {
+        keyword: "@127.0.0.1:",
+        answer: logins::before_host,
     },
 ];
 
@@ -113,7 +177,20 @@ impl Region {
             Self::PrivateKey => private_keys::line(site),
             Self::Cookies => cookies::value(site),
             Self::Authorization => authorization::parameter(site),
+            Self::AwsKeyPair => logins::aws_secret(site),
+            Self::NextLine(awaited) if Awaited::is_due(site) => awaited.value(site),
+            Self::NextLine(_) => None,
         }
+    }
+
+    /// A header ends with its line.
+    pub(crate) fn is_header(self) -> bool {
+        matches!(self, Self::Cookies | Self::Authorization)
+    }
+
+    /// Whether this site was the last that could hold a value.
+    pub(crate) fn ends_at(self, site: &Site) -> bool {
+        matches!(self, Self::NextLine(_)) && Awaited::is_due(site)
     }
 }
 
@@ -142,7 +219,7 @@ impl Rule {
         match self {
             Self::Syntax(syntax) => (syntax.answer)(site),
             Self::Vendor(vendor) => vendor.token(site).map(Answer::Hide),
-            Self::Name(name) => name.value(site).map(Answer::Hide),
+            Self::Name(name) => name.answer(site),
         }
     }
 }

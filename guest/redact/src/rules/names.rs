@@ -1,9 +1,13 @@
 //! Keys, variables, flags and headers whose name says that their value is secret.
 
 use super::assignment::{Assignment, Link};
+use super::next_line::Awaited;
 use super::values::{Secret, Setting};
+use super::{Answer, Region};
+use crate::bytes::{is_listed, run, trim_end};
 use crate::extent::Alphabet;
-use crate::site::{Hit, Site, is_listed, run, trim_end};
+use crate::shape::has_both_cases;
+use crate::site::Site;
 
 /// How much of a name may follow its secret word, as in `DB_PASSWORD_STAGING`.
 const MAX_SUFFIX_BYTES: usize = 24;
@@ -31,6 +35,8 @@ pub(super) const NAMES: &[Name] = &[
     name("passphrase", Secret::Password, Needs::Nothing),
     name("passcode", Secret::Password, Needs::Nothing),
     name("pwd", Secret::Password, Needs::Nothing),
+    name("pswd", Secret::Password, Needs::Nothing),
+    name("_pw", Secret::Password, Needs::Nothing),
     name("pass", Secret::Password, Needs::Qualifier(PASS_QUALIFIERS)),
     name("identified by", Secret::Password, Needs::Nothing),
     name("密码", Secret::Password, Needs::Nothing),
@@ -49,6 +55,10 @@ pub(super) const NAMES: &[Name] = &[
         Secret::Token,
         Needs::Qualifier("gh github gitlab azure devops docker"),
     ),
+    name("creds", Secret::Token, Needs::RandomValue),
+    name("psk", Secret::Key, Needs::RandomValue),
+    name("salt", Secret::Key, Needs::RandomValue),
+    name("pepper", Secret::Key, Needs::RandomValue),
     name("auth", Secret::Token, Needs::RandomValue),
     name("signature", Secret::Token, Needs::Qualifier("amz goog")),
     name("sig", Secret::Token, Needs::RandomValue),
@@ -60,7 +70,7 @@ const KEY_QUALIFIERS: &str = "api access secret private priv signing encryption 
 /// Words that make a name one for something about a secret, or for something public.
 const HARMLESS_WORDS: &str = "id ids name names file path dir url uri endpoint type kind hash digest sha checksum \
     fingerprint address arn ref env var field header label count length size limit usage time at expiry version \
-    public pub publishable cache idempotency page next continuation cancellation sync gpg partition";
+    public pub publishable cache idempotency page next continuation cancellation sync gpg partition sort row primary foreign object host ssh lookup";
 
 const fn name(word: &'static str, secret: Secret, needs: Needs) -> Name {
     Name {
@@ -71,7 +81,7 @@ const fn name(word: &'static str, secret: Secret, needs: Needs) -> Name {
 }
 
 impl Name {
-    pub(super) fn value(&self, site: &Site) -> Option<Hit> {
+    pub(super) fn answer(&self, site: &Site) -> Option<Answer> {
         let (word, rest) = site.ahead.split_at(self.word.len());
         let suffix = run(rest, MAX_SUFFIX_BYTES, |byte| Alphabet::UrlSafe.has(byte));
         // Another word altogether, such as `tokenize` or `KEYBOARD`.
@@ -83,7 +93,12 @@ impl Name {
         {
             return None;
         }
-        let assignment = Assignment::read(site.ahead, word.len() + suffix.len())?;
+        let name_end = word.len() + suffix.len();
+        let awaited = Awaited::after(&site.ahead[name_end..], self.secret);
+        let assignment = match awaited {
+            Some(_) => Assignment::argument(site.ahead, name_end),
+            None => Assignment::read(site.ahead, name_end)?,
+        };
         let outside = trim_end(site.before, |byte| Alphabet::UrlSafe.has(byte));
         let prefix = &site.before[outside.len()..];
         let qualifier = trim_end(prefix, |byte| !byte.is_ascii_alphanumeric());
@@ -96,15 +111,35 @@ impl Name {
             return None;
         }
 
-        let is_variable = word.iter().all(u8::is_ascii_uppercase);
+        let is_variable = word.is_ascii() && !word.iter().any(u8::is_ascii_lowercase);
         let is_flag = prefix.starts_with(b"-");
         let is_parameter = matches!(outside, [.., b'?' | b'&']) && assignment.link == Link::Equals;
+        let mut needs_both_cases = false;
         let is_certain = match self.needs {
             Needs::Nothing => true,
             Needs::Qualifier(list) if ends_with_any(qualifier, list) => true,
+            // `API key: …`
+            Needs::Qualifier(list)
+                if prefix.is_empty()
+                    && outside
+                        .strip_suffix(b" ")
+                        .is_some_and(|words| ends_with_any(words, list)) =>
+            {
+                false
+            }
             Needs::Qualifier(_)
                 if is_variable && prefix.ends_with(b"_") || is_parameter && prefix.is_empty() =>
             {
+                false
+            }
+            // `stripe_key = "…"`. A digest or an id would be in one case.
+            Needs::Qualifier(_)
+                if self.secret == Secret::Key
+                    && !qualifier.is_empty()
+                    && suffix.is_empty()
+                    && assignment.is_literal() =>
+            {
+                needs_both_cases = true;
                 false
             }
             Needs::RandomValue
@@ -116,11 +151,24 @@ impl Name {
             }
             Needs::Qualifier(_) | Needs::RandomValue => return None,
         };
+        if let Some(awaited) = awaited {
+            let is_plain_name =
+                !is_plural && !needs_both_cases && !matches!(self.needs, Needs::RandomValue);
+            return is_plain_name.then_some(Answer::Open(Region::NextLine(awaited)));
+        }
         let setting = match assignment.link {
             _ if !is_certain || !suffix.iter().all(|byte| !byte.is_ascii_alphabetic()) => {
                 Setting::Doubtful
             }
             Link::Blank | Link::Equals if is_flag => Setting::Literal,
+            // SQL's `PASSWORD '…'`
+            Link::Blank
+                if is_variable
+                    && self.secret == Secret::Password
+                    && assignment.quote.is_some_and(|quote| quote.mark == b'\'') =>
+            {
+                Setting::Literal
+            }
             Link::Blank | Link::Argument => Setting::Doubtful,
             Link::Equals if is_variable || is_parameter || outside.ends_with(b";") => {
                 Setting::Literal
@@ -134,7 +182,9 @@ impl Name {
             Secret::Token if is_flag || is_variable && !prefix.is_empty() => Secret::Key,
             secret => secret,
         };
-        secret.find(site, &assignment, setting)
+        let hit = secret.find(site, &assignment, setting)?;
+        (!needs_both_cases || has_both_cases(hit.extent.head(&site.ahead[hit.start..])))
+            .then_some(Answer::Hide(hit))
     }
 }
 

@@ -2,8 +2,9 @@
 
 use std::ops::RangeInclusive;
 
+use crate::bytes::{run, trim_end};
 use crate::extent::Alphabet;
-use crate::site::{Hit, Site, run, trim_end};
+use crate::site::{Hit, Site};
 
 const EMAIL: &str = "email";
 const PHONE: &str = "phone";

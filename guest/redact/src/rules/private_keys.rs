@@ -4,9 +4,10 @@
 //! quoted line by line, and text dressed up as a key hides nothing.
 
 use super::{Answer, Region};
+use crate::bytes::{contains, ends_line, run};
 use crate::extent::{Alphabet, Extent, HEAD_BYTES};
 use crate::shape::{has_digit, reads_as_words};
-use crate::site::{Hit, Site, contains, ends_line, run};
+use crate::site::{Hit, Site};
 
 pub(crate) const KIND: &str = "private-key";
 const MAX_LABEL_BYTES: usize = 48;

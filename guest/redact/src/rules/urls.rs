@@ -1,10 +1,11 @@
 //! Credentials in a URL, before its `@`.
 
+use crate::bytes::run;
 use crate::extent::Alphabet;
 use crate::shape::{is_placeholder, is_random};
-use crate::site::{Hit, Site, run};
+use crate::site::{Hit, Site};
 
-const KIND: &str = "url-credentials";
+pub(super) const KIND: &str = "url-credentials";
 const MAX_USER_BYTES: usize = 128;
 const MAX_PASSWORD_BYTES: usize = 1536;
 

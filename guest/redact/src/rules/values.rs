@@ -2,12 +2,13 @@
 
 use super::PLAIN_KIND;
 use super::assignment::{Assignment, Link, Quote};
+use crate::bytes::{ends_line, is_listed, run};
 use crate::extent::{Alphabet, Extent, HEAD_BYTES};
 use crate::shape::{
     has_digit, is_code, is_identifier, is_locator, is_placeholder, is_prose, is_random,
     is_variable_name, reads_as_words,
 };
-use crate::site::{Hit, Site, ends_line, is_listed, run};
+use crate::site::{Hit, Site};
 
 const MIN_PASSWORD_BYTES: usize = 3;
 const MIN_KEY_BYTES: usize = 8;

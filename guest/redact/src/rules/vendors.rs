@@ -2,10 +2,11 @@
 
 use std::ops::RangeInclusive;
 
+use crate::bytes::run;
 use crate::extent::Alphabet::{self, Alphanumeric, Base64, Dotted, Hex, Inert, Pem, UrlSafe};
 use crate::extent::Extent;
-use crate::shape::reads_as_words;
-use crate::site::{Hit, Site, run};
+use crate::shape::{has_both_cases, reads_as_words};
+use crate::site::{Hit, Site};
 
 const ANY: usize = usize::MAX;
 /// A prefix up to this long can start an ordinary name by chance.
@@ -24,8 +25,10 @@ pub(crate) struct Vendor {
 /// The first row that fits wins.
 pub(super) const VENDORS: &[Vendor] = &[
     token("age", "AGE-SECRET-KEY-1", Alphanumeric, 50..=ANY),
+    token("aiven", "AVNS_", UrlSafe, 19..=ANY),
     token("alibaba", "LTAI", Alphanumeric, 12..=20),
     token("anthropic", "sk-ant-", UrlSafe, 20..=ANY),
+    token("apify", "apify_api_", Alphanumeric, 30..=ANY),
     token("artifactory", "AKCp", Alphanumeric, 60..=ANY),
     token("artifactory", "cmVmdGtuOjAx", Base64, 40..=ANY),
     token("atlassian", "ATATT3", Base64, 40..=ANY),
@@ -84,12 +87,17 @@ pub(super) const VENDORS: &[Vendor] = &[
     token("grafana", "glsa_", UrlSafe, 32..=ANY),
     token("groq", "gsk_", Alphanumeric, 40..=ANY),
     token("heroku", "HRKU-", UrlSafe, 30..=ANY),
+    token("hubspot", "pat-na1-", UrlSafe, 36..=ANY),
+    token("hubspot", "pat-eu1-", UrlSafe, 36..=ANY),
     token("huggingface", "hf_", Alphanumeric, 30..=ANY),
     token("huggingface", "api_org_", Alphanumeric, 30..=ANY),
+    token("jina", "jina_", UrlSafe, 50..=ANY),
     token("langsmith", "lsv2_", UrlSafe, 36..=ANY),
     token("linear", "lin_api_", Alphanumeric, 32..=ANY),
+    token("linear", "lin_oauth_", Alphanumeric, 32..=ANY),
     token("mailgun", "key-", Hex, 32..=32),
     token("mapbox", "sk.eyJ", Dotted, 40..=ANY),
+    token("neon", "napi_", Alphanumeric, 60..=ANY),
     token("netlify", "nfp_", Alphanumeric, 36..=ANY),
     token("new-relic", "NRAK-", Alphanumeric, 27..=ANY),
     token("notion", "ntn_", Alphanumeric, 40..=ANY),
@@ -102,12 +110,15 @@ pub(super) const VENDORS: &[Vendor] = &[
     token("openai", "sk-svcacct-", UrlSafe, 20..=ANY),
     token("openai", "sk-admin-", UrlSafe, 20..=ANY),
     token("openrouter", "sk-or-v1-", Alphanumeric, 32..=ANY),
+    token("openshift", "sha256~", UrlSafe, 43..=ANY),
     token("perplexity", "pplx-", Alphanumeric, 40..=ANY),
     token("pinecone", "pcsk_", UrlSafe, 40..=ANY),
     token("planetscale", "pscale_tkn_", Dotted, 32..=ANY),
     token("planetscale", "pscale_pw_", Dotted, 32..=ANY),
     token("planetscale", "pscale_oauth_", Dotted, 32..=ANY),
+    token("posthog", "phx_", Alphanumeric, 40..=ANY),
     token("postman", "PMAK-", UrlSafe, 50..=ANY),
+    token("prefect", "pnu_", Alphanumeric, 36..=ANY),
     token("pulumi", "pul-", Hex, 40..=ANY),
     token("pypi", "pypi-Ag", UrlSafe, 40..=ANY),
     token("render", "rnd_", Alphanumeric, 28..=32),
@@ -129,6 +140,7 @@ pub(super) const VENDORS: &[Vendor] = &[
     token("slack", "xoxr-", UrlSafe, 20..=ANY),
     token("slack", "xoxs-", UrlSafe, 20..=ANY),
     token("slack", "xapp-", UrlSafe, 30..=ANY),
+    token("slack", "xoxd-", Inert, 40..=ANY),
     token("sonar", "sqp_", Hex, 40..=ANY),
     token("sonar", "squ_", Hex, 40..=ANY),
     token("sonar", "sqa_", Hex, 40..=ANY),
@@ -140,6 +152,7 @@ pub(super) const VENDORS: &[Vendor] = &[
     token("stripe", "rk_live_", Alphanumeric, 16..=ANY),
     token("stripe", "rk_test_", Alphanumeric, 16..=ANY),
     token("stripe", "whsec_", Base64, 24..=ANY),
+    token("stripe", "sk_prod_", Alphanumeric, 16..=ANY),
     token("supabase", "sbp_", Hex, 40..=ANY),
     token("supabase", "sb_secret_", UrlSafe, 24..=ANY),
     token("tailscale", "tskey-", UrlSafe, 24..=ANY),
@@ -148,6 +161,9 @@ pub(super) const VENDORS: &[Vendor] = &[
     token("vault", "hvs.", UrlSafe, 24..=ANY),
     token("vault", "hvb.", UrlSafe, 24..=ANY),
     token("vault", "hvr.", UrlSafe, 24..=ANY),
+    token("vercel", "vcp_", Alphanumeric, 40..=ANY),
+    token("vercel", "vck_", Alphanumeric, 40..=ANY),
+    token("wandb", "wandb_v1_", UrlSafe, 60..=ANY),
     token("xai", "xai-", Alphanumeric, 40..=ANY),
     token(
         "private-key",
@@ -229,11 +245,11 @@ impl Vendor {
         let in_data = self.prefix.bytes().all(|byte| byte.is_ascii_alphanumeric())
             && matches!(site.before, [.., b'+' | b'/'])
             && self.prefix.len() < SHORT_PREFIX_BYTES;
-        if in_data || !self.keeps_prefix && !site.starts_word() {
-            return None;
-        }
         let extent = Extent::Token(self.alphabet);
         let body = extent.head(rest);
+        if in_data || !(self.keeps_prefix || site.starts_word() || self.may_be_glued(site, body)) {
+            return None;
+        }
         let is_name = || self.prefix.len() <= SHORT_PREFIX_BYTES && self.is_name(body);
         let start = if self.keeps_prefix {
             self.prefix.len()
@@ -248,6 +264,24 @@ impl Vendor {
             .then(|| Hit::new(self.kind, start, self.prefix.len() + body.len(), extent))
     }
 
+    /// Whether this is a token even in the middle of a word, as in `-tghp_…`. `task_test_3f2a…` is none.
+    fn may_be_glued(&self, site: &Site, body: &[u8]) -> bool {
+        let is_distinct = if self.prefix.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            // In base64 data, a long run would follow.
+            self.prefix.len() >= SHORT_PREFIX_BYTES
+                && body.len() <= self.length.start() + 8
+                && !self.prefix.starts_with(char::is_lowercase)
+        } else if self.prefix.len() < SHORT_PREFIX_BYTES {
+            has_both_cases(body) && body.len() >= 40 && body.iter().all(u8::is_ascii_alphanumeric)
+        } else {
+            let ends_words = ["sk", "rk", "key-", "secret_", "api_"]
+                .iter()
+                .any(|end| self.prefix.starts_with(end));
+            has_both_cases(body) || self.prefix.len() > SHORT_PREFIX_BYTES && !ends_words
+        };
+        is_distinct && !site.is_escaped() && !reads_as_words(body)
+    }
+
     /// Capitals alone are too often pronounceable by chance to tell a name by.
     fn is_name(&self, body: &[u8]) -> bool {
         !matches!(self.alphabet, Hex)
@@ -258,11 +292,7 @@ impl Vendor {
 
 /// A JSON Web Token: a JSON header in base64, then a payload or, if encrypted, a key that may be empty.
 pub(super) fn jwt(site: &Site) -> Option<Hit> {
-    if !site.ahead.starts_with(b"eyJ")
-        || !site.starts_word()
-        || site.before.ends_with(b"-")
-        || site.before.ends_with(b"_")
-    {
+    if !site.ahead.starts_with(b"eyJ") || site.is_escaped() {
         return None;
     }
     let header = run(site.ahead, *JWT_HEADER_BYTES.end(), |byte| {
@@ -270,6 +300,10 @@ pub(super) fn jwt(site: &Site) -> Option<Hit> {
     })
     .len();
     let dots = run(&site.ahead[header..], 2, |byte| byte == b'.').len();
+    let starts_word = site.starts_word() && !matches!(site.before, [.., b'-' | b'_']);
+    if !starts_word && !site.ahead[header..].starts_with(b".eyJ") {
+        return None;
+    }
     let payload = Extent::Token(UrlSafe)
         .head(&site.ahead[header + dots..])
         .len();

@@ -282,3 +282,136 @@ fn random_values_are_almost_never_taken_for_words() {
         assert!(missed <= 2, "{template}: {missed} of 2000");
     }
 }
+
+#[test]
+fn a_value_on_the_next_line_is_masked() {
+    crate::assert_masks(
+        redact,
+        &[
+            (
+                "- name: DB_PASSWORD\n  value: hunter2",
+                "- name: DB_PASSWORD\n  value: «password»",
+            ),
+            (
+                "\"name\": \"API_KEY\",\r\n  \"value\": \"<24>\"",
+                "\"name\": \"API_KEY\",\r\n  \"value\": \"«secret»\"",
+            ),
+            (
+                "password: |\n  swordfish\nuser: ada",
+                "password: |\n  «password»\nuser: ada",
+            ),
+            (
+                r#"{"a": "token: >-\n  <30>\nb: c"}"#,
+                r#"{"a": "token: >-\n  «secret»\nb: c"}"#,
+            ),
+            (
+                "SECRET_KEY = (\n    \"<50>\"\n)",
+                "SECRET_KEY = (\n    \"«secret»\"\n)",
+            ),
+            (
+                "  12→const apiKey =\n  13→  '<32>';",
+                "  12→const apiKey =\n  13→  '«secret»';",
+            ),
+            (
+                "tool --token \\\n  <32> \\\n  -v",
+                "tool --token \\\n  «secret» \\\n  -v",
+            ),
+            (
+                "<key>ApiToken</key>\n<string><32></string>",
+                "<key>ApiToken</key>\n<string>«secret»</string>",
+            ),
+            (
+                "variable \"db_password\" {\n  default = \"<12>\"",
+                "variable \"db_password\" {\n  default = \"«password»\"",
+            ),
+            ("Your API key:\n\n<40>\n", "Your API key:\n\n«secret»\n"),
+            ("id,secret\nAKIA<16>,<40>", "id,secret\n«aws»,«secret»"),
+        ],
+    );
+    for code in [
+        "if not token:\n    raise MissingToken()",
+        "password:\n  type: string",
+        "- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef:",
+        "- name: DB_PASSWORD\n  value: ${DB_PASSWORD}",
+        "const token =\n  readAccessTokenFromDisk2;",
+        "Rotate the secret\n9f86d081884c7d659a2feaa0c55ad015a3bf4f1b Fix a typo",
+    ] {
+        assert_eq!(redact(code), code);
+    }
+}
+
+#[test]
+fn a_token_glued_to_a_word_is_masked() {
+    crate::assert_masks(
+        redact,
+        &[
+            ("tool -tghp_<36>", "tool -t«github»"),
+            ("keysk-ant-api03-<80>", "key«anthropic»"),
+            ("idAKIAQ3X7ZK2M9PWD4TRB", "id«aws»"),
+            ("BearereyJ<20>.eyJ<30>.<30>", "Bearer«jwt»"),
+        ],
+    );
+    crate::assert_unchanged(
+        redact,
+        "task_test_9f86d081884c7d659a2feaa0\ndisk-<24>\n<40>AIza<200>",
+    );
+}
+
+#[test]
+fn a_secret_is_known_by_what_it_is_given_to() {
+    crate::assert_masks(
+        redact,
+        &[
+            (
+                "gh secret set DEPLOY -R a/b --body hunter2",
+                "gh secret set DEPLOY -R a/b --body «password»",
+            ),
+            ("gh secret set X -b'<20>'", "gh secret set X -b'«password»'"),
+            (
+                "kubectl create secret generic a --from-literal=b=<20>",
+                "kubectl create secret generic a --from-literal=b=«password»",
+            ),
+            (
+                "echo -n '<20>' | docker login --password-stdin",
+                "echo -n '«password»' | docker login --password-stdin",
+            ),
+            (
+                "gh auth login --with-token <<< <30>",
+                "gh auth login --with-token <<< «password»",
+            ),
+            (
+                "ada:<20>@tcp(db:3306)/shop",
+                "ada:«url-credentials»@tcp(db:3306)/shop",
+            ),
+            (
+                "get(url, auth=('ada', '<20>'))",
+                "get(url, auth=('ada', '«password»'))",
+            ),
+            (
+                "process.env.JWT_SECRET || '<32>';",
+                "process.env.JWT_SECRET || '«secret»';",
+            ),
+            (
+                "getenv(\"API_TOKEN\") or \"<32>\"",
+                "getenv(\"API_TOKEN\") or \"«secret»\"",
+            ),
+            ("A=${API_TOKEN:-<32>}", "A=${API_TOKEN:-«secret»}"),
+            (
+                "password = SecretStr(\"<24>\")",
+                "password = SecretStr(\"«password»\")",
+            ),
+            ("stripe_key = \"<32>\"", "stripe_key = \"«secret»\""),
+            ("DB_PW=hunter2", "DB_PW=«password»"),
+            (
+                "ALTER USER ada PASSWORD 'hunter2';",
+                "ALTER USER ada PASSWORD '«password»';",
+            ),
+            ("the password is <20> ok", "the password is «password» ok"),
+            ("**API key:** <32>", "**API key:** «secret»"),
+        ],
+    );
+    crate::assert_unchanged(
+        redact,
+        "gh pr comment --body done\necho hello | tee log\necho $TOKEN | gh secret set A\nuseAuth(user, 'admin')",
+    );
+}

@@ -26,7 +26,8 @@ fn stream(input: &[u8], size: usize) -> Vec<u8> {
 #[test]
 fn the_result_does_not_depend_on_how_the_input_is_split() {
     let key = format!("-----BEGIN {} KEY-----\n<64>\n<64>\n", "EC PRIVATE");
-    let template = key + &"ghp_<36> \"password\": \"<9> <9>\" Cookie: a=<9>; b=<9> ".repeat(100);
+    let template = key
+        + &"ghp_<36> \"password\": \"<9> <9>\" ada:<30>@tcp(db) Cookie: a=<9>; b=<9> ".repeat(100);
     let (text, parts) = fill(&template, &mut fastrand::Rng::with_seed(1));
     let whole = redact(&text);
     assert!(parts.iter().all(|part| !whole.contains(part)));
