@@ -3,6 +3,7 @@
 mod audit;
 mod autonomy;
 mod boundary;
+mod content;
 mod contracts;
 mod harness;
 mod hooks;

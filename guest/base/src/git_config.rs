@@ -14,7 +14,10 @@ pub fn settings(text: &str) -> Vec<(String, String)> {
         }
         if line.starts_with(char::is_alphabetic) {
             let (key, value) = line.split_once('=').unwrap_or((line, "true"));
-            settings.push((format!("{section}.{}", key.trim().to_lowercase()), unquoted(value)));
+            settings.push((
+                format!("{section}.{}", key.trim().to_lowercase()),
+                unquoted(value),
+            ));
         }
     }
     settings
@@ -23,7 +26,9 @@ pub fn settings(text: &str) -> Vec<(String, String)> {
 /// Whether the last value of `key` is one of git's spellings of true.
 pub fn is_set(text: &str, key: &str) -> bool {
     let last = settings(text).into_iter().rfind(|(name, _)| name == key);
-    last.is_some_and(|(_, value)| ["true", "yes", "on", "1"].contains(&value.to_lowercase().as_str()))
+    last.is_some_and(|(_, value)| {
+        ["true", "yes", "on", "1"].contains(&value.to_lowercase().as_str())
+    })
 }
 
 fn unquoted(value: &str) -> String {

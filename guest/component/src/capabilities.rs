@@ -41,7 +41,10 @@ impl From<files::Listing> for ports::Listing {
             name: entry.name,
             metadata: entry.metadata.into(),
         });
-        Self { entries: entries.collect(), truncated }
+        Self {
+            entries: entries.collect(),
+            truncated,
+        }
     }
 }
 

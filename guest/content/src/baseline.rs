@@ -34,8 +34,17 @@ impl Baseline {
     /// Freezes the rules and stores the listings in the contracts table, under keys that start with `prefix`.
     pub fn record(job: Job, prefix: &str) -> Result<Self, Unknown> {
         let survey = Survey::new(job);
-        let mut walk = Walk::new(&survey, View { confirmed: true, ..View::default() })?;
-        walk.freezing = Some(IgnoreRules { built_in: true, ..IgnoreRules::default() });
+        let mut walk = Walk::new(
+            &survey,
+            View {
+                confirmed: true,
+                ..View::default()
+            },
+        )?;
+        walk.freezing = Some(IgnoreRules {
+            built_in: true,
+            ..IgnoreRules::default()
+        });
         let hashed = hasher::hash(&survey, &walk.run()?, true);
 
         let (mut batch, mut items) = (Batch::default(), 0);
@@ -56,6 +65,10 @@ impl Baseline {
     }
 
     pub(crate) fn tree(&self, job: Job, digest: &str) -> Result<Option<Tree>> {
-        Tree::load(job.records, &format!("{}{digest}", self.prefix), |Kept(page)| page)
+        Tree::load(
+            job.records,
+            &format!("{}{digest}", self.prefix),
+            |Kept(page)| page,
+        )
     }
 }

@@ -108,7 +108,12 @@ impl<'a> TreeCache<'a> {
     }
 
     pub(crate) fn tree(&self, folder_id: &str, digest: &str) -> Option<Tree> {
-        Tree::load(self.records, &self.tree_key(folder_id, digest), |Cached(page)| page).ok()?
+        Tree::load(
+            self.records,
+            &self.tree_key(folder_id, digest),
+            |Cached(page)| page,
+        )
+        .ok()?
     }
 
     fn tree_key(&self, folder_id: &str, digest: &str) -> String {
@@ -181,7 +186,11 @@ impl<'a> Cache<'a> {
             self.batch
                 .clear(Table::Cache, &self.trees.tree_key(folder_id, &dropped));
         }
-        tree.store(&mut self.batch, &self.trees.tree_key(folder_id, digest), Cached);
+        tree.store(
+            &mut self.batch,
+            &self.trees.tree_key(folder_id, digest),
+            Cached,
+        );
         self.batch.put(
             &self.trees.summary_key(folder_id),
             &Summary { seal, digests },

@@ -25,38 +25,63 @@ pub(crate) struct Repository {
 
 impl Repository {
     /// Opens the repository of the absolute `folder`, which has a `.git` entry of the given kind.
-    pub(crate) fn open(workspace: &dyn Workspace, folder: &str, dot_git: FileKind) -> Result<Self, Unknown> {
+    pub(crate) fn open(
+        workspace: &dyn Workspace,
+        folder: &str,
+        dot_git: FileKind,
+    ) -> Result<Self, Unknown> {
         let mut git_folder = format!("{folder}/.git");
         // A link may lead to the git folder, or to a file that names it.
         let pointer = match dot_git {
             FileKind::File => read_text(workspace, &git_folder, MAX_POINTER_BYTES)?,
-            FileKind::Link => read_text(workspace, &git_folder, MAX_POINTER_BYTES).unwrap_or_default(),
+            FileKind::Link => {
+                read_text(workspace, &git_folder, MAX_POINTER_BYTES).unwrap_or_default()
+            }
             _ => String::new(),
         };
         if let Some(target) = pointer.strip_prefix("gitdir:") {
             git_folder = paths::absolute(folder, target.trim());
         }
-        let common = read_text(workspace, &format!("{git_folder}/commondir"), MAX_POINTER_BYTES)?;
+        let common = read_text(
+            workspace,
+            &format!("{git_folder}/commondir"),
+            MAX_POINTER_BYTES,
+        )?;
         let common_folder = paths::absolute(&git_folder, common.trim());
-        let settings = read_text(workspace, &format!("{common_folder}/config"), MAX_IGNORE_BYTES)?;
+        let settings = read_text(
+            workspace,
+            &format!("{common_folder}/config"),
+            MAX_IGNORE_BYTES,
+        )?;
         let mut repository = Self {
             git_folder,
             common_folder,
             indexes: Vec::new(),
             ignores_case: git_config::is_set(&settings, "core.ignorecase"),
         };
-        repository.indexes.extend(repository.index(workspace, "index")?);
-        if let Some(hash) = repository.indexes.first().and_then(|index| index.shared.as_ref()) {
+        repository
+            .indexes
+            .extend(repository.index(workspace, "index")?);
+        if let Some(hash) = repository
+            .indexes
+            .first()
+            .and_then(|index| index.shared.as_ref())
+        {
             let name = format!("sharedindex.{hash}");
             let shared = repository.index(workspace, &name)?;
-            repository.indexes.push(shared.ok_or_else(|| Unknown::unreadable(&name, FileError::NotFound))?);
+            repository
+                .indexes
+                .push(shared.ok_or_else(|| Unknown::unreadable(&name, FileError::NotFound))?);
         }
         Ok(repository)
     }
 
     /// The tracked paths, in lower case if the repository ignores case.
     pub(crate) fn sorted_paths(&self) -> Vec<Cow<'_, str>> {
-        let mut paths = Vec::from_iter(self.tracked_paths().map(|path| folded(path, self.ignores_case)));
+        let mut paths = Vec::from_iter(
+            self.tracked_paths()
+                .map(|path| folded(path, self.ignores_case)),
+        );
         paths.sort_unstable();
         paths
     }
@@ -79,13 +104,20 @@ impl Repository {
 
     /// The text of `info/exclude`.
     pub(crate) fn excludes(&self, workspace: &dyn Workspace) -> Result<String, Unknown> {
-        read_text(workspace, &format!("{}/info/exclude", self.common_folder), MAX_IGNORE_BYTES)
+        read_text(
+            workspace,
+            &format!("{}/info/exclude", self.common_folder),
+            MAX_IGNORE_BYTES,
+        )
     }
 
     fn index(&self, workspace: &dyn Workspace, name: &str) -> Result<Option<Index>, Unknown> {
         let path = format!("{}/{name}", self.git_folder);
         // Reading up to the limit, only to refuse the file, would take most of the guest's memory.
-        if workspace.stat(&path).is_ok_and(|index| index.size > MAX_INDEX_BYTES as u64) {
+        if workspace
+            .stat(&path)
+            .is_ok_and(|index| index.size > MAX_INDEX_BYTES as u64)
+        {
             let cause = format!("larger than the limit of {}", text::size(MAX_INDEX_BYTES));
             return Err(Unknown::unreadable(&path, cause));
         }
@@ -97,13 +129,21 @@ impl Repository {
 }
 
 /// Empty if there is no such file.
-pub(crate) fn read_text(workspace: &dyn Workspace, path: &str, max_bytes: usize) -> Result<String, Unknown> {
+pub(crate) fn read_text(
+    workspace: &dyn Workspace,
+    path: &str,
+    max_bytes: usize,
+) -> Result<String, Unknown> {
     let bytes = read(workspace, path, max_bytes)?.unwrap_or_default();
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// A git folder that is gone, or that the host did not grant, tracks and excludes nothing.
-fn read(workspace: &dyn Workspace, path: &str, max_bytes: usize) -> Result<Option<Vec<u8>>, Unknown> {
+fn read(
+    workspace: &dyn Workspace,
+    path: &str,
+    max_bytes: usize,
+) -> Result<Option<Vec<u8>>, Unknown> {
     match workspace.read_all(path, max_bytes) {
         Ok(bytes) => Ok(Some(bytes)),
         Err(FileError::NotFound | FileError::Outside) => Ok(None),
@@ -123,7 +163,11 @@ pub(crate) struct Tracked<'a> {
 impl<'a> Tracked<'a> {
     /// `paths` are from [`Repository::sorted_paths`].
     pub(crate) fn new(paths: &'a [Cow<'a, str>], ignores_case: bool) -> Self {
-        Self { paths, depth: 0, ignores_case }
+        Self {
+            paths,
+            depth: 0,
+            ignores_case,
+        }
     }
 
     pub(crate) fn is_empty(self) -> bool {
@@ -133,14 +177,22 @@ impl<'a> Tracked<'a> {
     /// Whether `name` is a tracked file or link, or a submodule.
     pub(crate) fn has(self, name: &str) -> bool {
         let name = folded(name, self.ignores_case);
-        self.paths.binary_search_by(|path| path[self.depth..].cmp(&name)).is_ok()
+        self.paths
+            .binary_search_by(|path| path[self.depth..].cmp(&name))
+            .is_ok()
     }
 
     pub(crate) fn below(self, name: &str) -> Self {
         let prefix = format!("{}/", folded(name, self.ignores_case));
-        let rest = &self.paths[self.paths.partition_point(|path| path[self.depth..] < *prefix)..];
+        let rest = &self.paths[self
+            .paths
+            .partition_point(|path| path[self.depth..] < *prefix)..];
         let paths = &rest[..rest.partition_point(|path| path[self.depth..].starts_with(&prefix))];
-        Self { paths, depth: self.depth + prefix.len(), ..self }
+        Self {
+            paths,
+            depth: self.depth + prefix.len(),
+            ..self
+        }
     }
 }
 

@@ -34,7 +34,11 @@ pub(crate) fn hash(survey: &Survey, top: &Folder, builds_all: bool) -> Hashed {
     let fingerprint = hasher.folder(top);
     hasher.cache.forget_unvisited();
     hasher.cache.save();
-    Hashed { fingerprint, trees: hasher.trees, unread: hasher.unreadable + hasher.too_large }
+    Hashed {
+        fingerprint,
+        trees: hasher.trees,
+        unread: hasher.unreadable + hasher.too_large,
+    }
 }
 
 struct Hasher<'a> {
@@ -68,10 +72,18 @@ impl Hasher<'_> {
         let unreadable_before = self.unreadable;
         let tree = self.tree(folder, inner_digests);
         let names = folder.counted().map(|(entry, _)| &entry.name);
-        let lines = tree.0.iter().zip(names).map(|(item, name)| item.kind.line(&item.digest, name));
+        let lines = tree
+            .0
+            .iter()
+            .zip(names)
+            .map(|(item, name)| item.kind.line(&item.digest, name));
         let digest = digest::sha256(String::from_iter(lines));
         // A file that could not be read is tried again next time.
-        let seal = if self.unreadable == unreadable_before { stamp.seal(&digest) } else { None };
+        let seal = if self.unreadable == unreadable_before {
+            stamp.seal(&digest)
+        } else {
+            None
+        };
         self.cache.remember(&folder.id, &digest, &tree, seal);
         self.trees.insert(digest.clone(), tree);
         digest
@@ -79,10 +91,18 @@ impl Hasher<'_> {
 
     fn tree(&mut self, folder: &Folder, inner_digests: Vec<String>) -> Tree {
         let before = self.cache.newest_tree(&folder.id).unwrap_or_default();
-        let before: HashMap<&Name, &Item> = before.0.iter().map(|item| (&item.name, item)).collect();
+        let before: HashMap<&Name, &Item> =
+            before.0.iter().map(|item| (&item.name, item)).collect();
         let mut inner_digests = inner_digests.into_iter();
-        let item = |(entry, inner): (&Entry, Option<&Folder>)| match inner.and_then(|_| inner_digests.next()) {
-            Some(digest) => Item { name: Name::new(&entry.name), kind: Kind::Folder, digest, seal: None },
+        let item = |(entry, inner): (&Entry, Option<&Folder>)| match inner
+            .and_then(|_| inner_digests.next())
+        {
+            Some(digest) => Item {
+                name: Name::new(&entry.name),
+                kind: Kind::Folder,
+                digest,
+                seal: None,
+            },
             None => self.file(&folder.path, entry, &before),
         };
         Tree(folder.counted().map(item).collect())
@@ -93,8 +113,13 @@ impl Hasher<'_> {
         let mut stamp = Stamp::default();
         stamp.file(&file.name, &file.metadata, self.started_ms);
         let kind = match file.metadata {
-            Metadata { kind: FileKind::Link, .. } => Kind::Link,
-            Metadata { executable: true, .. } => Kind::Executable,
+            Metadata {
+                kind: FileKind::Link,
+                ..
+            } => Kind::Link,
+            Metadata {
+                executable: true, ..
+            } => Kind::Executable,
             _ => Kind::File,
         };
         let digest = match before.get(&name) {
@@ -105,7 +130,12 @@ impl Hasher<'_> {
         let seal = digest.as_ref().ok().and_then(|digest| stamp.seal(digest));
         self.unreadable += usize::from(digest.is_err());
         let digest = digest.unwrap_or_else(|_| metadata_digest(&file.metadata));
-        Item { name, kind, digest, seal }
+        Item {
+            name,
+            kind,
+            digest,
+            seal,
+        }
     }
 
     fn read(&mut self, folder: &str, file: &Entry, kind: Kind) -> Result<String, FileError> {
@@ -129,6 +159,12 @@ impl Hasher<'_> {
 
 /// Every write moves the ctime, so metadata stands in for content that is too large or out of reach.
 fn metadata_digest(metadata: &Metadata) -> String {
-    let Metadata { size, modified, changed, inode, .. } = metadata;
+    let Metadata {
+        size,
+        modified,
+        changed,
+        inode,
+        ..
+    } = metadata;
     digest::of_parts(&["unread", &format!("{size} {modified} {changed} {inode}")])
 }

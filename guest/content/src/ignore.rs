@@ -101,7 +101,11 @@ impl<'a> Matcher<'a> {
             .flat_map(|line| gix_ignore::parse(line.as_bytes(), false));
         let patterns = parsed.map(|(pattern, ..)| pattern).collect();
         let outer = if rules.repository { None } else { outer };
-        let own_case = if rules.ignores_case { Case::Fold } else { Case::Sensitive };
+        let own_case = if rules.ignores_case {
+            Case::Fold
+        } else {
+            Case::Sensitive
+        };
         Self {
             patterns,
             base: folder.len(),

@@ -109,9 +109,22 @@ impl Snapshot {
     }
 
     fn walk(survey: &Survey, view: View, since_ns: i64, builds_all: bool) -> Result<Self, Unknown> {
-        let tidy = |paths: &[String]| Vec::from_iter(paths.iter().map(|path| paths::absolute("/", path)[1..].to_owned()));
+        let tidy = |paths: &[String]| {
+            Vec::from_iter(
+                paths
+                    .iter()
+                    .map(|path| paths::absolute("/", path)[1..].to_owned()),
+            )
+        };
         let (left_out, named) = (tidy(view.left_out), tidy(view.named));
-        let mut walk = Walk::new(survey, View { left_out: &left_out, named: &named, ..view })?;
+        let mut walk = Walk::new(
+            survey,
+            View {
+                left_out: &left_out,
+                named: &named,
+                ..view
+            },
+        )?;
         walk.since_ns = since_ns;
         let hashed = hasher::hash(survey, &walk.run()?, builds_all);
         Ok(Self {

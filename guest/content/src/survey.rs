@@ -49,7 +49,11 @@ impl<'a> Survey<'a> {
         if let Some(entries) = self.listings.borrow().get(folder) {
             return Ok(entries.clone());
         }
-        match self.job.workspace.list(&self.root()?.join(folder), MAX_FILES as u32) {
+        match self
+            .job
+            .workspace
+            .list(&self.root()?.join(folder), MAX_FILES as u32)
+        {
             Ok(listing) => self.keep(folder.to_owned(), listing),
             // It was removed since its parent was listed.
             Err(FileError::NotFound) if !folder.is_empty() => Ok(Rc::default()),
@@ -58,20 +62,38 @@ impl<'a> Survey<'a> {
     }
 
     /// The repository of `folder`, which has a `.git` entry of the given kind.
-    pub(crate) fn repository(&self, folder: &str, dot_git: FileKind) -> Result<Rc<Repository>, Unknown> {
+    pub(crate) fn repository(
+        &self,
+        folder: &str,
+        dot_git: FileKind,
+    ) -> Result<Rc<Repository>, Unknown> {
         if let Some(repository) = self.repositories.borrow().get(folder) {
             return Ok(repository.clone());
         }
-        let repository = Rc::new(Repository::open(self.job.workspace, &self.root()?.join(folder), dot_git)?);
-        self.list_ahead(repository.tracked_folders().map(|inner| format!("{folder}{inner}")).collect())?;
-        self.repositories.borrow_mut().insert(folder.to_owned(), repository.clone());
+        let repository = Rc::new(Repository::open(
+            self.job.workspace,
+            &self.root()?.join(folder),
+            dot_git,
+        )?);
+        self.list_ahead(
+            repository
+                .tracked_folders()
+                .map(|inner| format!("{folder}{inner}"))
+                .collect(),
+        )?;
+        self.repositories
+            .borrow_mut()
+            .insert(folder.to_owned(), repository.clone());
         Ok(repository)
     }
 
     /// A host can list many folders side by side. One that fails here is tried again if the walk gets to it.
     fn list_ahead(&self, folders: Vec<String>) -> Result<(), Unknown> {
         let root = self.root()?;
-        let paths: Vec<String> = folders.iter().map(|folder| root.join(folder).into()).collect();
+        let paths: Vec<String> = folders
+            .iter()
+            .map(|folder| root.join(folder).into())
+            .collect();
         for (folder, listing) in folders.into_iter().zip(self.job.workspace.list_all(&paths)) {
             if let Some(listing) = listing {
                 self.keep(folder, listing)?;
@@ -81,7 +103,8 @@ impl<'a> Survey<'a> {
     }
 
     fn keep(&self, folder: String, listing: Listing) -> Result<Rc<Vec<Entry>>, Unknown> {
-        self.listed_entries.set(self.listed_entries.get() + listing.entries.len());
+        self.listed_entries
+            .set(self.listed_entries.get() + listing.entries.len());
         if listing.truncated || self.listed_entries.get() > MAX_LISTED_ENTRIES {
             return Err(Unknown::TooManyFiles { limit: MAX_FILES });
         }

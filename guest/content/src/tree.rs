@@ -26,12 +26,23 @@ impl Tree {
     /// Writes its pages under `key`, `key.1`, `key.2` and so on, each wrapped as the `record` of a table.
     pub(crate) fn store<R: Record>(&self, batch: &mut Batch, key: &str, record: fn(Tree) -> R) {
         for page in 0..=self.0.len() / ITEMS_PER_PAGE {
-            let items = self.0.iter().skip(page * ITEMS_PER_PAGE).take(ITEMS_PER_PAGE);
-            batch.put(&page_key(key, page), &record(Self(items.cloned().collect())));
+            let items = self
+                .0
+                .iter()
+                .skip(page * ITEMS_PER_PAGE)
+                .take(ITEMS_PER_PAGE);
+            batch.put(
+                &page_key(key, page),
+                &record(Self(items.cloned().collect())),
+            );
         }
     }
 
-    pub(crate) fn load<R: Record>(records: Records, key: &str, page_of: fn(R) -> Tree) -> Result<Option<Self>> {
+    pub(crate) fn load<R: Record>(
+        records: Records,
+        key: &str,
+        page_of: fn(R) -> Tree,
+    ) -> Result<Option<Self>> {
         let mut items = Vec::new();
         for page in 0.. {
             match records.get::<R>(&page_key(key, page))? {
@@ -48,7 +59,11 @@ impl Tree {
 }
 
 fn page_key(key: &str, page: usize) -> String {
-    if page == 0 { key.to_owned() } else { format!("{key}.{page}") }
+    if page == 0 {
+        key.to_owned()
+    } else {
+        format!("{key}.{page}")
+    }
 }
 
 /// Stored as an array, as a workspace may have half a million.
@@ -104,7 +119,11 @@ impl From<Item> for Listed {
             Kind::Link => FileKind::Link,
             Kind::Folder => FileKind::Directory,
         };
-        Self { name: item.name.shown, digest: item.digest, kind }
+        Self {
+            name: item.name.shown,
+            digest: item.digest,
+            kind,
+        }
     }
 }
 

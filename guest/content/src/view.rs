@@ -25,10 +25,14 @@ impl View<'_> {
 
     /// Whether `path` is named, or lies in a folder that is.
     pub(crate) fn names(&self, path: &str) -> bool {
-        self.named.iter().any(|named| !named.is_empty() && paths::is_within(named, path))
+        self.named
+            .iter()
+            .any(|named| !named.is_empty() && paths::is_within(named, path))
     }
 
     pub(crate) fn names_something_in(&self, folder: &str) -> bool {
-        self.named.iter().any(|named| paths::is_within(folder, named))
+        self.named
+            .iter()
+            .any(|named| paths::is_within(folder, named))
     }
 }

@@ -26,7 +26,9 @@ pub(crate) struct Folder {
 
 impl Folder {
     pub(crate) fn counted(&self) -> impl Iterator<Item = (&Entry, Option<&Folder>)> {
-        self.counted.iter().map(|(position, inner)| (&self.entries[*position], inner.as_deref()))
+        self.counted
+            .iter()
+            .map(|(position, inner)| (&self.entries[*position], inner.as_deref()))
     }
 }
 
@@ -75,7 +77,8 @@ impl<'a> Walk<'a> {
             since_ns: i64::MAX,
             touched: Vec::new(),
             newest_change_ns: 0,
-            newest_folder_change_ns: (survey.job.workspace.stat(root)).map_or(i64::MAX, |metadata| metadata.changed),
+            newest_folder_change_ns: (survey.job.workspace.stat(root))
+                .map_or(i64::MAX, |metadata| metadata.changed),
         })
     }
 
@@ -95,29 +98,49 @@ impl<'a> Walk<'a> {
         let entries = self.survey.list(&folder)?;
         let id = ignore::path_id(&folder);
         let repository = match find(&entries, ".git") {
-            Some(FileKind::File) if inherited.tracked.is_empty() && self.is_hidden_worktree(&folder) => {
-                return Ok(Folder { path: folder, id, entries, counted: Vec::new() });
+            Some(FileKind::File)
+                if inherited.tracked.is_empty() && self.is_hidden_worktree(&folder) =>
+            {
+                return Ok(Folder {
+                    path: folder,
+                    id,
+                    entries,
+                    counted: Vec::new(),
+                });
             }
             // As for git, a `.git` inside a folder with tracked files does not make it another repository.
-            Some(kind) if inherited.tracked.is_empty() => Some(self.survey.repository(&folder, kind)?),
+            Some(kind) if inherited.tracked.is_empty() => {
+                Some(self.survey.repository(&folder, kind)?)
+            }
             _ => None,
         };
-        let paths = repository.as_deref().map(Repository::sorted_paths).unwrap_or_default();
-        let tracked = (repository.as_ref()).map_or(inherited.tracked, |git| Tracked::new(&paths, git.ignores_case));
+        let paths = repository
+            .as_deref()
+            .map(Repository::sorted_paths)
+            .unwrap_or_default();
+        let tracked = (repository.as_ref()).map_or(inherited.tracked, |git| {
+            Tracked::new(&paths, git.ignores_case)
+        });
 
         let rules = match self.view.rules {
             Some(frozen) => frozen.folders.get(&id).cloned().unwrap_or_default(),
             None => self.rules_on_disk(&folder, &entries, repository.as_deref())?,
         };
         let matcher = Matcher::new(&folder, &rules, inherited.matcher);
-        let ignored = (inherited.ignored && !rules.repository) || self.is_new_tool_cache(&folder, &entries, &rules)?;
+        let ignored = (inherited.ignored && !rules.repository)
+            || self.is_new_tool_cache(&folder, &entries, &rules)?;
         if let Some(freezing) = &mut self.freezing
             && rules != FolderRules::default()
         {
             freezing.folders.insert(id.clone(), rules);
         }
 
-        let here = Inherited { matcher: Some(&matcher), tracked, ignored, depth: inherited.depth + 1 };
+        let here = Inherited {
+            matcher: Some(&matcher),
+            tracked,
+            ignored,
+            depth: inherited.depth + 1,
+        };
         let mut counted = Vec::with_capacity(entries.len());
         let mut path = folder.clone();
         for (position, entry) in entries.iter().enumerate() {
@@ -127,7 +150,9 @@ impl<'a> Walk<'a> {
                 _ if entry.name == ".git" => {}
                 FileKind::Directory => {
                     // Like git, the tree holds no empty folder.
-                    let inner = self.subfolder(&path, entry, here)?.filter(|inner| !inner.counted.is_empty());
+                    let inner = self
+                        .subfolder(&path, entry, here)?
+                        .filter(|inner| !inner.counted.is_empty());
                     counted.extend(inner.map(|inner| (position, Some(Box::new(inner)))));
                 }
                 FileKind::File | FileKind::Link => {
@@ -144,10 +169,20 @@ impl<'a> Walk<'a> {
                 FileKind::Other => {}
             }
         }
-        Ok(Folder { path: folder, id, entries, counted })
+        Ok(Folder {
+            path: folder,
+            id,
+            entries,
+            counted,
+        })
     }
 
-    fn subfolder(&mut self, path: &str, entry: &Entry, here: Inherited) -> Result<Option<Folder>, Unknown> {
+    fn subfolder(
+        &mut self,
+        path: &str,
+        entry: &Entry,
+        here: Inherited,
+    ) -> Result<Option<Folder>, Unknown> {
         let name = entry.name.as_str();
         let tracked = here.tracked.below(name);
         let is_tracked = !tracked.is_empty() || here.tracked.has(name);
@@ -159,11 +194,22 @@ impl<'a> Walk<'a> {
             return Ok(None);
         }
         if name.contains(char::REPLACEMENT_CHARACTER) {
-            return Err(Unknown::unreadable(path, "the folder's name is not UTF-8: rename it or ignore it"));
+            return Err(Unknown::unreadable(
+                path,
+                "the folder's name is not UTF-8: rename it or ignore it",
+            ));
         }
         self.folders.add(is_tracked, self.view)?;
         self.newest_folder_change_ns = self.newest_folder_change_ns.max(entry.metadata.changed);
-        self.folder(inside, Inherited { tracked, ignored, ..here }).map(Some)
+        self.folder(
+            inside,
+            Inherited {
+                tracked,
+                ignored,
+                ..here
+            },
+        )
+        .map(Some)
     }
 
     fn file_counts(&mut self, path: &str, name: &str, tracked: bool, here: Inherited) -> bool {
@@ -224,7 +270,12 @@ impl<'a> Walk<'a> {
     }
 
     /// From the lowest rank to the highest: the user's ignore file, `info/exclude`, and the folder's `.gitignore`.
-    fn rules_on_disk(&self, folder: &str, entries: &[Entry], git: Option<&Repository>) -> Result<FolderRules, Unknown> {
+    fn rules_on_disk(
+        &self,
+        folder: &str,
+        entries: &[Entry],
+        git: Option<&Repository>,
+    ) -> Result<FolderRules, Unknown> {
         let job = self.survey.job;
         let mut rules = FolderRules {
             repository: git.is_some(),
@@ -233,9 +284,15 @@ impl<'a> Walk<'a> {
         };
         if git.is_some() || folder.is_empty() {
             // Git goes on without it too if it is a folder or cannot be read, and more files count then, never fewer.
-            let users = git::read_text(job.workspace, &job.context.home.join(USER_IGNORE_FILE), MAX_IGNORE_BYTES);
+            let users = git::read_text(
+                job.workspace,
+                &job.context.home.join(USER_IGNORE_FILE),
+                MAX_IGNORE_BYTES,
+            );
             rules.extend(&users.unwrap_or_default());
-            rules.extend(&git.map_or(Ok(ignore::WITHOUT_GIT.into()), |git| git.excludes(job.workspace))?);
+            rules.extend(&git.map_or(Ok(ignore::WITHOUT_GIT.into()), |git| {
+                git.excludes(job.workspace)
+            })?);
         }
         // Git does not follow a `.gitignore` that is a link either.
         if find(entries, ".gitignore") == Some(FileKind::File) {
@@ -253,7 +310,9 @@ impl Count {
         if self.all > MAX_FILES {
             Err(Unknown::TooManyFiles { limit: MAX_FILES })
         } else if self.untracked > MAX_UNCONFIRMED_FILES && !view.confirmed {
-            Err(Unknown::TooManyFiles { limit: MAX_UNCONFIRMED_FILES })
+            Err(Unknown::TooManyFiles {
+                limit: MAX_UNCONFIRMED_FILES,
+            })
         } else {
             Ok(())
         }

@@ -22,7 +22,11 @@ pub(super) fn outside(root: &Path) -> Vec<PathBuf> {
 /// Where `.git` leads, if it is a link to a git folder.
 pub(super) fn linked(root: &Path) -> Option<PathBuf> {
     let link = root.join(".git");
-    if link.is_symlink() && is_repository(&link) { link.canonicalize().ok() } else { None }
+    if link.is_symlink() && is_repository(&link) {
+        link.canonicalize().ok()
+    } else {
+        None
+    }
 }
 
 fn is_repository(folder: &Path) -> bool {

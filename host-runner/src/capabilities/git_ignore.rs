@@ -20,7 +20,9 @@ pub(super) struct IgnoreFileSettings {
 impl IgnoreFileSettings {
     pub(super) fn of(machine: &Machine) -> Self {
         let variable = |name| machine.variable(name).map(PathBuf::from);
-        let folder = variable("XDG_CONFIG_HOME").unwrap_or(machine.home.join(".config")).join("git");
+        let folder = variable("XDG_CONFIG_HOME")
+            .unwrap_or(machine.home.join(".config"))
+            .join("git");
         let mut files = Vec::new();
         if variable("GIT_CONFIG_NOSYSTEM").is_none() {
             files.push(variable("GIT_CONFIG_SYSTEM").unwrap_or("/etc/gitconfig".into()));
@@ -29,7 +31,11 @@ impl IgnoreFileSettings {
             Some(file) => files.push(file),
             None => files.extend([folder.join("config"), machine.home.join(".gitconfig")]),
         }
-        Self { home: machine.home.clone(), default: folder.join("ignore"), files }
+        Self {
+            home: machine.home.clone(),
+            default: folder.join("ignore"),
+            files,
+        }
     }
 
     /// The file that applies in the checkout at `root`.
@@ -54,7 +60,9 @@ impl IgnoreFileSettings {
         let text = std::fs::read(file).ok()?;
         let settings = git_config::settings(&String::from_utf8_lossy(&text));
         settings.into_iter().rev().find_map(|(key, value)| {
-            let path = value.strip_prefix("~/").map_or(PathBuf::from(&value), |rest| self.home.join(rest));
+            let path = value
+                .strip_prefix("~/")
+                .map_or(PathBuf::from(&value), |rest| self.home.join(rest));
             match key.as_str() {
                 "core.excludesfile" => Some(path),
                 "include.path" => self.named_in(&file.parent()?.join(path), depth + 1),

@@ -14,8 +14,8 @@ use proctor_base::ports::{self, Entry, FileError, Listing, Metadata};
 use sha2::{Digest, Sha256};
 
 use super::git_folders;
-use crate::platform::files::{describe, read_without_waiting};
 use super::git_ignore::IgnoreFileSettings;
+use crate::platform::files::{describe, read_without_waiting};
 use crate::{Machine, Place};
 
 const DIGEST_PIECE_BYTES: usize = 64 * 1024;
@@ -48,8 +48,12 @@ impl Workspace {
             .flat_map(|root| [vec![root.clone()], git_folders::outside(root)].concat());
         // It comes first, as a path through the link would otherwise be taken to leave the workspace.
         let linked_git_folder = place.root.as_ref().and_then(|root| {
-            let folder = Dir::open_ambient_dir(git_folders::linked(root)?, ambient_authority()).ok()?;
-            Some(Root { path: root.join(".git"), folder })
+            let folder =
+                Dir::open_ambient_dir(git_folders::linked(root)?, ambient_authority()).ok()?;
+            Some(Root {
+                path: root.join(".git"),
+                folder,
+            })
         });
         Self {
             roots: Vec::from_iter(linked_git_folder),
@@ -144,7 +148,9 @@ impl Workspace {
         } else if let Some(root) = &self.root
             && self.ignore_file_alias == Path::new(path)
         {
-            let git_folder = git_folders::outside(root).pop().unwrap_or(root.join(".git"));
+            let git_folder = git_folders::outside(root)
+                .pop()
+                .unwrap_or(root.join(".git"));
             let file = self.ignore_file_settings.find(root, &git_folder);
             File::open_ambient_with(file, &options, ambient_authority())
         } else {
@@ -210,7 +216,8 @@ impl ports::Workspace for Workspace {
             {
                 let room = MAX_FILES.saturating_sub(entries.load(Relaxed));
                 if let Ok(listing) = self.list(&paths[number], room as u32)
-                    && entries.fetch_add(listing.entries.len(), Relaxed) + listing.entries.len() <= MAX_FILES
+                    && entries.fetch_add(listing.entries.len(), Relaxed) + listing.entries.len()
+                        <= MAX_FILES
                     && !listing.truncated
                 {
                     listings[number].get_or_init(|| listing);
@@ -220,7 +227,10 @@ impl ports::Workspace for Workspace {
         thread::scope(|scope| {
             if paths.len() >= FOLDERS_PER_THREAD {
                 let cores = thread::available_parallelism().map_or(1, usize::from);
-                for _ in 1..cores.min(MAX_THREADS).min(1 + paths.len() / FOLDERS_PER_THREAD) {
+                for _ in 1..cores
+                    .min(MAX_THREADS)
+                    .min(1 + paths.len() / FOLDERS_PER_THREAD)
+                {
                     // If no thread can be started, this one does all the work.
                     let _ = thread::Builder::new().spawn_scoped(scope, work);
                 }

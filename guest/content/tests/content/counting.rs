@@ -6,7 +6,9 @@ use crate::Project;
 
 #[test]
 fn env_files_count_although_ignored_but_not_inside_an_ignored_folder() {
-    let project = Project::git("printf '.*\\nvendor\\n' > .gitignore; mkdir api vendor; touch .env api/.env.local vendor/.env .other");
+    let project = Project::git(
+        "printf '.*\\nvendor\\n' > .gitignore; mkdir api vendor; touch .env api/.env.local vendor/.env .other",
+    );
     assert_eq!(project.counted(), [".env", "api/.env.local"]);
     let baseline = project.baseline();
     project.write(".env", "RATE=2");
@@ -35,7 +37,9 @@ fn the_users_ignore_file_ranks_below_the_repositorys() {
 
 #[test]
 fn a_repository_that_ignores_case_does_so_for_patterns_and_tracked_names() {
-    let project = Project::git("echo '*.log' > .git/info/exclude; touch A.LOG kept.log; git add -f kept.log; mv kept.log Kept.log");
+    let project = Project::git(
+        "echo '*.log' > .git/info/exclude; touch A.LOG kept.log; git add -f kept.log; mv kept.log Kept.log",
+    );
     project.shell("git config core.ignoreCase false");
     assert_eq!(project.counted(), ["A.LOG"]);
     project.shell("git config core.ignoreCase true");
@@ -44,18 +48,32 @@ fn a_repository_that_ignores_case_does_so_for_patterns_and_tracked_names() {
 
 #[test]
 fn a_linked_git_folder_hides_no_tracked_file() {
-    let project = Project::git("printf '*\\n' > .gitignore; touch a; git add -f a; mv .git store; ln -s store .git");
+    let project = Project::git(
+        "printf '*\\n' > .gitignore; touch a; git add -f a; mv .git store; ln -s store .git",
+    );
     assert_eq!(project.counted(), ["a"]);
 }
 
 #[test]
 fn one_survey_serves_several_views() {
-    let project = Project::git("echo out > .git/info/exclude; mkdir -p out/keys; touch a out/log out/keys/k");
+    let project =
+        Project::git("echo out > .git/info/exclude; mkdir -p out/keys; touch a out/log out/keys/k");
     let job = project.job("observe");
     let survey = Survey::new(job);
-    let paths = |view| Snapshot::from_survey(&survey, view, i64::MAX).unwrap().paths(job).unwrap();
+    let paths = |view| {
+        Snapshot::from_survey(&survey, view, i64::MAX)
+            .unwrap()
+            .paths(job)
+            .unwrap()
+    };
     assert_eq!(paths(View::default()), ["a"]);
     project.write("later", "");
     let named = ["out/keys".to_owned()];
-    assert_eq!(paths(View { named: &named, ..View::default() }), ["a", "out/keys/k"]);
+    assert_eq!(
+        paths(View {
+            named: &named,
+            ..View::default()
+        }),
+        ["a", "out/keys/k"]
+    );
 }

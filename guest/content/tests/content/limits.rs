@@ -1,5 +1,7 @@
 use proctor_base::limits::MAX_UNCONFIRMED_FILES;
-use proctor_content::{MAX_FOLDER_DEPTH, MAX_HASHED_BYTES, MAX_IGNORE_BYTES, MAX_INDEX_BYTES, Snapshot, Unknown, View};
+use proctor_content::{
+    MAX_FOLDER_DEPTH, MAX_HASHED_BYTES, MAX_IGNORE_BYTES, MAX_INDEX_BYTES, Snapshot, Unknown, View,
+};
 
 use crate::Project;
 
@@ -36,11 +38,20 @@ fn past_the_file_limit_the_content_is_unknown_until_the_workspace_is_confirmed()
     // The folder is stored in pages, and a change on the last of them is still named.
     let baseline = project.baseline();
     project.shell("git init -q; git add d 0; rm 9999");
-    let frozen = View { rules: Some(&baseline.rules), ..View::default() };
-    let changes = project.under(frozen).changes_from(project.job("verify"), &baseline);
+    let frozen = View {
+        rules: Some(&baseline.rules),
+        ..View::default()
+    };
+    let changes = project
+        .under(frozen)
+        .changes_from(project.job("verify"), &baseline);
     assert_eq!(crate::described(changes.unwrap()), ["Removed 9999"]);
     project.write("9999", "");
-    assert_eq!(unknown(&project), None, "tracked files need no confirmation");
+    assert_eq!(
+        unknown(&project),
+        None,
+        "tracked files need no confirmation"
+    );
 }
 
 #[test]
@@ -100,7 +111,10 @@ fn a_folder_that_cannot_be_named_makes_the_content_unknown_unless_ignored() {
 #[test]
 fn a_huge_file_is_known_by_its_metadata() {
     let project = Project::default();
-    project.shell(&format!("echo > small; truncate -s {} huge", MAX_HASHED_BYTES + 1));
+    project.shell(&format!(
+        "echo > small; truncate -s {} huge",
+        MAX_HASHED_BYTES + 1
+    ));
     let before = project.snapshot();
     assert_eq!(before.unread, 1);
     assert_eq!(project.fingerprint(), before.fingerprint);
