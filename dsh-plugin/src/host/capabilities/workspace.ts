@@ -19,7 +19,10 @@ export class Workspace implements Files.Workspace {
 
   /** Grants the workspace, its git folder, `moreRoots`, and one file wherever it is. */
   constructor({ root, state, home }: Context, moreRoots: string[] = [], singleFile: string | null = null) {
-    this.#roots = new Roots([...(root ? [...linkedGitFolder(root), root, ...gitFolders(root)] : []), ...moreRoots], state);
+    this.#roots = new Roots(
+      [...(root ? [...linkedGitFolder(root), root, ...gitFolders(root)] : []), ...moreRoots],
+      state,
+    );
     this.#singleFile = singleFile;
     this.#root = root;
     this.#home = home;

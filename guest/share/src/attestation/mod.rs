@@ -23,6 +23,7 @@ fn portable_snapshot(job: Job, left_out: &[String]) -> Result<Snapshot> {
     Snapshot::take(
         job,
         View {
+            named: &[],
             rules: None,
             left_out,
             confirmed,
