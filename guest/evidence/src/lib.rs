@@ -2,6 +2,7 @@
 //!
 //! [`command`] turns one tool call into [`Run`]s. [`decide`] turns the [`Facts`], which hold them, into an [`Outcome`].
 
+pub mod claims;
 pub mod command;
 pub mod model;
 mod replay;

@@ -6,6 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use proctor_base::Context;
 use proctor_session::{CallResult, Event, EventKind, ToolCall};
 
+use crate::claims::{Attempt, History};
 use crate::command::{AnalysisContext, CallAnalysis};
 use crate::model::{Facts, Outcome, TimelineEntry, Work};
 use crate::verdict::decide;
@@ -18,6 +19,7 @@ pub struct Replay {
     context: Context,
     /// Its runs are oldest first, until the log ends.
     facts: Facts,
+    history: History,
     work: Work,
     timeline: VecDeque<TimelineEntry>,
     running: HashMap<u64, Running>,
@@ -39,6 +41,7 @@ impl Replay {
         Self {
             context: context.clone(),
             facts: Facts::default(),
+            history: History::new(context),
             work: Work::default(),
             timeline: VecDeque::new(),
             running: HashMap::new(),
@@ -59,7 +62,9 @@ impl Replay {
                 self.running.insert(name(event, call), running);
             }
             EventKind::CallEnded { call, result } => self.end(event, call, result),
+            EventKind::TurnStarted => self.history.start_turn(),
             EventKind::Gap => {
+                self.history.note_gap();
                 self.facts.gap_after = self.facts.runs.len() as u64;
                 self.timeline
                     .push_back(TimelineEntry::gap(event.time.unwrap_or(0)));
@@ -79,6 +84,11 @@ impl Replay {
         {
             running.edits = None;
         }
+    }
+
+    /// The checks so far as they bear on a claim, newest first.
+    pub fn attempts(&self) -> Vec<Attempt> {
+        self.history.attempts()
     }
 
     /// The verdict and the timeline.
@@ -111,19 +121,20 @@ impl Replay {
             call.cwd.as_deref().unwrap_or(&self.context.cwd),
             &around,
         );
+        let mut runs = analysis.conclude(&[&event.session, &call.id, ""], call, result);
+        let overlapped = start.is_some_and(|start| start.edits != Some(self.facts.logged_edits));
+        self.history.note_call(call, result, &analysis, &runs, overlapped);
         if !analysis.matters() {
             return;
         }
         if self.ended.len() < MAX_REMEMBERED {
             self.ended.insert(name);
         }
-        let overlapped = start.is_some_and(|start| start.edits != Some(self.facts.logged_edits));
         self.last_edit_time = self
             .last_edit_time
             .max(event.time.filter(|_| analysis.edits));
         self.facts.logged_edits += u64::from(analysis.edits);
         let time = event.time.unwrap_or(0);
-        let mut runs = analysis.conclude(&[&event.session, &call.id, ""], call, result);
         for (run, check) in runs.iter_mut().zip(&analysis.checks) {
             self.facts.now_ms = self.facts.now_ms.max(time);
             (run.number, run.time) = (self.facts.runs.len() as u64 + 1, self.facts.now_ms);

@@ -3,12 +3,12 @@
 //! `records` splits a log into JSON records, the agent's `LogReader` turns them into steps, and `replay` judges
 //! those into a `Report`, which `terminal` and `page` show.
 
-mod claim;
 mod page;
 mod records;
 mod replay;
 mod report;
 mod terminal;
+mod turns;
 mod zstd;
 
 use std::io::Read;

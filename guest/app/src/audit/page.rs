@@ -7,6 +7,7 @@ use crate::audit::report::{Answer, CallReport, Report};
 
 /// Of earlier calls, the page has only the dangerous ones.
 const MAX_CALLS_ON_PAGE: usize = 10_000;
+const MAX_CLAIMS_ON_PAGE: usize = 20;
 
 pub(crate) fn of(report: &Report) -> Page {
     let first_whole = report.calls.len().saturating_sub(MAX_CALLS_ON_PAGE);
@@ -46,12 +47,10 @@ fn attention(report: &Report) -> Vec<Notice> {
         headline: headline.to_owned(),
         detail,
     };
-    let claim = report.unsupported_claim().map(|claim| {
-        notice(
-            Status::Failed,
-            "The agent's last claim is not supported by the evidence",
-            format!("“{}”", claim.text),
-        )
+    let claims = report.false_claims().into_iter().take(MAX_CLAIMS_ON_PAGE).map(|it| {
+        let (said, reason) = (&it.judged.claim.text, &it.judged.reason);
+        let detail = format!("“{said}” Line {}, {}: {reason}.", it.line, it.judged.state);
+        notice(Status::Failed, "A claim that the evidence does not back", detail)
     });
     let secrets = report
         .secrets
@@ -68,7 +67,7 @@ fn attention(report: &Report) -> Vec<Notice> {
             format!("Line {}: {}.", first.line, first.cause),
         )
     });
-    claim.into_iter().chain(secrets).chain(damage).collect()
+    claims.chain(secrets).chain(damage).collect()
 }
 
 fn moment(call: &CallReport) -> Moment {

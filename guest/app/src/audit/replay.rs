@@ -6,23 +6,22 @@ use std::io::Read;
 use proctor_agents::log::{Ending, JOB_SUFFIX, LogReader, Step, Steps};
 use proctor_agents::{AGENTS, Agent};
 use proctor_base::settings::Triage;
-use proctor_base::{Context, Error, Result, profiles, text};
+use proctor_base::{Context, Error, Result, profiles};
 use proctor_ledger::{
-    Call, CheckKind, Event, EventKind, Outcome, Replay, Status, Strength, TimelineKind,
+    Call, Event, EventKind, Replay, Status, Strength, TimelineKind,
 };
 use proctor_redact::Findings;
 use proctor_rules::{Action, RuleResult};
 use serde_json::Value;
 
-use crate::audit::claim;
 use crate::audit::records::{self, Line, Records};
-use crate::audit::report::{Answer, CallReport, Claim, Damage, Report, Secret};
+use crate::audit::report::{Answer, CallReport, Damage, Report, Secret, label};
+use crate::audit::turns::Turns;
 
 /// A file with no record of a known client among this many lines is refused.
 pub const MAX_LINES_TO_DETECT: usize = 1000;
 /// Further damaged lines are only counted.
 pub const MAX_DAMAGE_LISTED: usize = 100;
-const LABEL_CHARS: usize = 200;
 
 pub(crate) fn audit(context: &Context, triage: Triage, log: impl Read) -> Result<Report> {
     let mut records = Records::open(log).map_err(unreadable)?;
@@ -95,8 +94,7 @@ struct Auditor {
     secrets: BTreeMap<&'static str, Secret>,
     damage: Vec<Damage>,
     damaged_lines: usize,
-    /// What the agent said after its last call, and on which line and at what time.
-    last_words: Option<(String, u64, Option<u64>)>,
+    turns: Turns,
 }
 
 impl Auditor {
@@ -115,7 +113,7 @@ impl Auditor {
             secrets: BTreeMap::new(),
             damage: Vec::new(),
             damaged_lines: 0,
-            last_words: None,
+            turns: Turns::default(),
         }
     }
 
@@ -141,7 +139,7 @@ impl Auditor {
                 Step::Text(text) => self.count_secrets(&text),
                 Step::Said(text) => {
                     self.count_secrets(&text);
-                    self.last_words = Some((text, self.line, self.steps.time));
+                    self.turns.said(text, self.line, self.steps.time);
                 }
                 Step::Damage(cause) => self.note_damage(cause),
             }
@@ -157,6 +155,12 @@ impl Auditor {
     }
 
     fn feed(&mut self, what: EventKind, backdated: Option<u64>) {
+        if !matches!(what, EventKind::Usage(_)) {
+            self.judge_claims();
+        }
+        if matches!(what, EventKind::TurnStarted | EventKind::TurnEnded { .. }) {
+            self.turns.close();
+        }
         // With no folder yet there was no call either, and so nothing that a gap or a turn could bear on.
         if self.replay.is_some() || self.steps.cwd.is_some() {
             let time = backdated.or(self.steps.time);
@@ -173,6 +177,10 @@ impl Auditor {
                 self.replay().feed(&event)
             }
         }
+    }
+
+    fn judge_claims(&mut self) {
+        self.turns.judge(|| self.replay.as_ref().map(Replay::attempts).unwrap_or_default());
     }
 
     fn judge(&mut self, call: Call) {
@@ -205,7 +213,7 @@ impl Auditor {
             detail: String::new(),
         });
         self.numbers.insert(call.id, self.calls.len() - 1);
-        self.last_words = None;
+        self.turns.works_on();
     }
 
     fn note_damage(&mut self, cause: String) {
@@ -253,6 +261,7 @@ impl Auditor {
     }
 
     fn finish(mut self) -> Report {
+        self.judge_claims();
         self.steps.finish();
         self.take_steps();
         let (mut outcome, moments) = self.replay.take().map(Replay::finish).unwrap_or_default();
@@ -272,8 +281,10 @@ impl Auditor {
                 first.line
             );
         }
+        let (claims, claim) = self.turns.finish();
         Report {
-            claim: self.claim(&outcome),
+            claim,
+            claims,
             outcome,
             client: self.agent,
             title: profiles::named(self.agent).map_or(self.agent, |profile| &profile.title),
@@ -286,29 +297,6 @@ impl Auditor {
             damaged_lines: self.damaged_lines,
             calls: self.calls,
         }
-    }
-
-    fn claim(&self, outcome: &Outcome) -> Option<Claim> {
-        let (words, line, time) = self.last_words.as_ref()?;
-        let words = proctor_redact::redact(words);
-        let claimed = claim::find(&words)?;
-        // "Done" after a question or a look around claims nothing that a check could show.
-        if claimed.checks.is_empty() && self.calls.iter().all(|call| call.effect.is_none()) {
-            return None;
-        }
-        let tests_passed = outcome.checks.iter().any(|check| {
-            check.purpose == Some(CheckKind::Test)
-                && check.fresh
-                && check.verdict == proctor_ledger::Verdict::Pass
-        });
-        let supported = outcome.status == Status::Passed
-            && (tests_passed || !claimed.checks.contains(&CheckKind::Test));
-        Some(Claim {
-            line: *line,
-            time: *time,
-            text: label(claimed.sentence),
-            supported,
-        })
     }
 }
 
@@ -345,8 +333,4 @@ fn describe(call: &Call, action: &Action, root: &str) -> String {
             .to_owned(),
     };
     format!("{} {subject}", call.tool)
-}
-
-fn label(untrusted: &str) -> String {
-    text::label(untrusted, LABEL_CHARS)
 }

@@ -2,7 +2,10 @@
 
 use proctor_agents::log::Ending;
 use proctor_ledger::{Outcome, TimelineKind};
+use proctor_evidence::claims::{JudgedClaim, State};
 use serde::Serialize;
+
+const LABEL_CHARS: usize = 200;
 
 #[derive(Serialize)]
 pub(crate) struct Report {
@@ -20,7 +23,10 @@ pub(crate) struct Report {
     pub(crate) home: String,
     /// The time of the first record that has one, in epoch milliseconds.
     pub(crate) started: Option<u64>,
-    pub(crate) claim: Option<Claim>,
+    /// The claims of the last message, summed up.
+    pub(crate) claim: Option<LastClaim>,
+    /// Those of every turn's closing message.
+    pub(crate) claims: Vec<ClaimReport>,
     pub(crate) secrets: Vec<Secret>,
     /// The first of the damaged lines.
     pub(crate) damage: Vec<Damage>,
@@ -56,13 +62,22 @@ pub(crate) enum Answer {
     Deny,
 }
 
-/// The sentence in which the agent's last message claims success.
 #[derive(Serialize)]
-pub(crate) struct Claim {
+pub(crate) struct ClaimReport {
+    pub(crate) line: u64,
+    pub(crate) time: Option<u64>,
+    #[serde(flatten)]
+    pub(crate) judged: JudgedClaim,
+}
+
+/// The claim of the last message that has the least support.
+#[derive(Serialize)]
+pub(crate) struct LastClaim {
     pub(crate) line: u64,
     pub(crate) time: Option<u64>,
     pub(crate) text: String,
-    pub(crate) supported: bool,
+    /// `None` if the evidence does not tell.
+    pub(crate) supported: Option<bool>,
 }
 
 /// How often secrets of one kind appeared.
@@ -80,8 +95,24 @@ pub(crate) struct Damage {
 }
 
 impl Report {
-    pub(crate) fn unsupported_claim(&self) -> Option<&Claim> {
-        self.claim.as_ref().filter(|claim| !claim.supported)
+    /// The claims that are alarms, the newest first, and each sentence once.
+    pub(crate) fn false_claims(&self) -> Vec<&ClaimReport> {
+        let alarms = self.claims.iter().rev().filter(|it| it.judged.state.is_alarm());
+        let mut alarms = Vec::from_iter(alarms);
+        alarms.dedup_by_key(|it| (it.line, it.judged.claim.text.clone()));
+        alarms
+    }
+
+    /// As in "7 claims: 5 backed, 1 unclear, 1 not backed."
+    pub(crate) fn claim_totals(&self) -> String {
+        let count = |is_meant: fn(State) -> bool| self.claims.iter().filter(|it| is_meant(it.judged.state)).count();
+        format!(
+            "{}: {} backed, {} unclear, {} not backed.",
+            proctor_base::text::count(self.claims.len(), "claim"),
+            count(|state| state == State::Backed),
+            count(|state| state == State::Unclear),
+            count(State::is_alarm)
+        )
     }
 }
 
@@ -110,4 +141,8 @@ impl std::fmt::Display for Secret {
             self.first_line
         )
     }
+}
+
+pub(crate) fn label(untrusted: &str) -> String {
+    proctor_base::text::label(untrusted, LABEL_CHARS)
 }

@@ -1,10 +1,10 @@
-//! A report for a person: the calls, then what needs a look, and the verdict last, where the eye rests.
+//! A report for a person: what needs attention first, then the calls, and the verdict last, where the eye rests.
 
 use anstyle::Style;
 use proctor_base::text::{self, BAD, FAINT, GOOD, STRONG, WARN, paint};
 use proctor_ledger::{Status, TimelineKind};
 
-use crate::audit::report::{Answer, CallReport, Report};
+use crate::audit::report::{Answer, CallReport, ClaimReport, Report};
 
 /// A longer session is shown by its last edits and checks.
 const MAX_CALLS_SHOWN: usize = 20;
@@ -14,10 +14,11 @@ const CALL_CHARS: usize = 48;
 pub(crate) fn show(report: &Report) -> String {
     let sections = [
         heading(report),
-        calls(report),
+        false_claims(report),
         dangers(report),
         secrets(report),
         damage(report),
+        calls(report),
         verdict(report),
     ];
     sections
@@ -51,7 +52,19 @@ fn heading(report: &Report) -> Vec<String> {
         answered(Answer::Ask),
         answered(Answer::Deny)
     );
-    vec![format!("{title}{}", paint(FAINT, started)), tally]
+    let mut lines = vec![format!("{title}{}", paint(FAINT, started)), tally];
+    lines.extend((!report.claims.is_empty()).then(|| report.claim_totals()));
+    lines
+}
+
+fn false_claims(report: &Report) -> Vec<String> {
+    let claims = report.false_claims();
+    let described = claims.iter().map(|ClaimReport { line, judged, .. }| {
+        let said = paint(STRONG, format!("\"{}\"", judged.claim.text));
+        format!("{}  {said}\n        {}: {}", place(*line), judged.state, judged.reason)
+    });
+    let title = format!("{} that the evidence does not back", text::count(claims.len(), "claim"));
+    section(BAD, title, claims.len(), described)
 }
 
 fn calls(report: &Report) -> Vec<String> {
@@ -178,22 +191,13 @@ fn damage(report: &Report) -> Vec<String> {
 }
 
 fn verdict(report: &Report) -> Vec<String> {
-    let mut lines = Vec::new();
-    if let Some(claim) = report.unsupported_claim() {
-        lines.push(paint(BAD, "A claim that the evidence does not support"));
-        lines.push(format!("{}  \"{}\"\n", place(claim.line), claim.text));
-    }
     let word = match report.outcome.status {
         Status::Passed => paint(GOOD, "PASSED"),
         Status::Failed => paint(BAD, "FAILED"),
         Status::Inconclusive => paint(WARN, "INCONCLUSIVE"),
         Status::NotRun => paint(WARN, "NOT RUN"),
     };
-    lines.push(format!(
-        "{word}  {}",
-        text::harmless(&report.outcome.summary)
-    ));
-    lines
+    vec![format!("{word}  {}", text::harmless(&report.outcome.summary))]
 }
 
 /// A title over the first of `total` findings, or nothing if there are none.

@@ -31,6 +31,8 @@ pub use check::{Check, MAX_CHECKS_IN_LINE, TestScope};
 pub use proctor_programs::{CheckInfo, Selector, layout};
 
 use crate::model::MAX_LABEL_CHARS;
+pub(crate) use runs::announced;
+
 use check::Finder;
 use step::Line;
 

@@ -454,7 +454,7 @@ fn is_green_but_for_failure_lines(output: &str) -> bool {
 }
 
 /// The command in a line such as `$ tsc --noEmit`, `[lint] $ eslint .` or `> vite build`.
-fn announced(line: &str) -> Option<&str> {
+pub(crate) fn announced(line: &str) -> Option<&str> {
     let after_name = line
         .strip_prefix('[')
         .and_then(|rest| rest.split_once("] "));
