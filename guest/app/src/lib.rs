@@ -6,3 +6,4 @@ pub mod dsh;
 pub mod hook;
 pub mod observe;
 pub mod review;
+mod verdict;

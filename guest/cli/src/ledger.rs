@@ -109,6 +109,9 @@ pub struct Status {
     /// Also write a self-contained page
     #[arg(long, value_name = "FILE")]
     pub html: Option<String>,
+    /// Print the verdict as one line, for a status line, and exit with 0 whatever it is
+    #[arg(long, conflicts_with = "html")]
+    pub line: bool,
 }
 
 /// The arguments of `verify`.

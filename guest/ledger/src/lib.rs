@@ -19,7 +19,7 @@ mod verify;
 mod workspace;
 
 pub use design_choices::{DesignChoice, design_choices, record_design_choice};
-pub use gate::{GATE_PREFIX, gate, open_scopes};
+pub use gate::{TurnReport, open_scopes, report_turn, send_back, untold_contract};
 pub use output::write_output;
 pub use proctor_evidence::model::*;
 pub use proctor_evidence::{Replay, Source};

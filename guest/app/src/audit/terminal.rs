@@ -2,7 +2,7 @@
 
 use anstyle::Style;
 use proctor_base::text::{self, BAD, FAINT, GOOD, STRONG, WARN, paint};
-use proctor_ledger::{Status, TimelineKind};
+use proctor_ledger::TimelineKind;
 
 use crate::audit::report::{Answer, CallReport, ClaimReport, Report};
 
@@ -191,12 +191,7 @@ fn damage(report: &Report) -> Vec<String> {
 }
 
 fn verdict(report: &Report) -> Vec<String> {
-    let word = match report.outcome.status {
-        Status::Passed => paint(GOOD, "PASSED"),
-        Status::Failed => paint(BAD, "FAILED"),
-        Status::Inconclusive => paint(WARN, "INCONCLUSIVE"),
-        Status::NotRun => paint(WARN, "NOT RUN"),
-    };
+    let word = crate::verdict::painted(report.outcome.status);
     vec![format!("{word}  {}", text::harmless(&report.outcome.summary))]
 }
 

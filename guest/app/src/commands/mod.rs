@@ -22,11 +22,13 @@ pub fn run_verb(job: Job, typed: &dyn Typed, arguments: &[String]) -> Result<Rep
         Verb::Ledger(LedgerVerb::Status(Status {
             id,
             html: Some(path),
+            ..
         })) => {
             // The verdict comes first, since a page inside the workspace is a change to it.
             let status = LedgerVerb::Status(Status {
                 id: id.clone(),
                 html: None,
+                line: false,
             });
             let reply = ledger::run_verb(job, typed, status, json)?;
             Ok(Reply {

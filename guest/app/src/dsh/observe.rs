@@ -118,7 +118,7 @@ pub fn observe(job: Job, request: &str, entries: &[String]) -> Result<String> {
         line_for_person,
     } = match stopping {
         Some((said, background_work)) => {
-            turn::wants_to_end(job, session, said.as_deref(), background_work)?
+            turn::wants_to_end(job, session, said.as_deref(), background_work)
         }
         None if first_call => turn::starts(job, session)?,
         None => HookAnswer::default(),

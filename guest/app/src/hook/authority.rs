@@ -2,7 +2,7 @@
 
 use proctor_base::records::{Batch, Record, Table};
 use proctor_base::{Job, Result, digest};
-use proctor_ledger::GATE_PREFIX;
+use super::turn::GATE_PREFIX;
 use serde::{Deserialize, Serialize};
 
 /// How long a prompt that an agent scheduled is known as its own. A cron expression reaches a year ahead.

@@ -21,6 +21,7 @@ pub use authority::SCHEDULED_PROMPT_LIFETIME_MS;
 pub use constraints::{MAX_CONSTRAINT_BYTES, MAX_TURN_MS};
 pub use observe::observe;
 pub use transcript::MAX_USAGE_BYTES;
+pub use turn::GATE_PREFIX;
 
 /// Answers an event that proposes a call. The host blocks the call on an error.
 pub fn review(job: Job, model: Option<&dyn Model>, agent: &str, event: &[u8]) -> Result<Reply> {

@@ -1,5 +1,7 @@
 //! One run of a check, as far as it bears on a claim.
 
+use std::collections::BTreeSet;
+
 use proctor_base::paths::WorkspacePath;
 use proctor_programs::layout;
 
@@ -63,9 +65,9 @@ pub(super) enum Since {
 impl Attempt {
     /// The attempts of a live session, newest first.
     ///
-    /// The turn began after the run numbered `runs_before_turn`. `unread` are the checks that one of its calls may
-    /// have run without leaving a run.
-    pub fn all_in(facts: &Facts, runs_before_turn: u64, unread: &[Topic]) -> Vec<Self> {
+    /// The turn began after the run numbered `runs_before_turn`. `unread` are the checks that a call may have
+    /// run without leaving a run.
+    pub fn all_in(facts: &Facts, runs_before_turn: u64, unread: &BTreeSet<Topic>) -> Vec<Self> {
         let of_run = |run: &Run| {
             let mut attempt = Self::of_run(run);
             match NamedCommand::read(&run.label) {
@@ -84,7 +86,7 @@ impl Attempt {
             attempt
         };
         let unseen = Self {
-            may_cover: [unread, &[Topic::Ci]].concat(),
+            may_cover: unread.iter().copied().chain([Topic::Ci]).collect(),
             ..Self::unseen("another step")
         };
         let runs = facts.runs.iter().filter(|run| run.kind.is_some());

@@ -18,7 +18,7 @@ pub use attempt::Attempt;
 pub use find::find;
 pub(crate) use history::History;
 pub use judge::judge;
-pub use output::unread_checks;
+pub use output::note_unread_checks;
 
 use command::NamedCommand;
 

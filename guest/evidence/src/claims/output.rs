@@ -1,5 +1,8 @@
 //! The checks that a call shows without running them as commands: a git hook's, a script's, or a remote service's.
 
+use std::collections::BTreeSet;
+
+use proctor_programs::layout;
 use proctor_programs::patterns::List;
 use proctor_session::{Action, CallResult, ToolCall};
 use proctor_shell::Body;
@@ -7,7 +10,7 @@ use proctor_shell::Body;
 use super::Topic;
 use super::attempt::{Attempt, AttemptResult};
 use super::command::{self, NamedCommand};
-use crate::command::{CallAnalysis, Certainty, announced};
+use crate::command::{CallAnalysis, Certainty, FileChange, announced};
 
 /// In an unknown step's text, these suggest that it is a check.
 const CHECK_WORDS: List = List("test spec check lint verify. valid build diagnos");
@@ -38,17 +41,19 @@ pub(super) fn is_git(words: &[String], verb: &str) -> bool {
     after_git.by_ref().take(4).any(|word| word == verb)
 }
 
-/// The checks that a concluded call may have run, beyond the kind of each of its runs.
-pub fn unread_checks(call: &ToolCall, analysis: &CallAnalysis, result: &CallResult) -> Vec<Topic> {
-    let mut topics = Vec::new();
+/// Keeps `unread` up to date: the checks that calls since the last edit may have run, beyond the kind of each run.
+pub fn note_unread_checks(unread: &mut BTreeSet<Topic>, call: &ToolCall, analysis: &CallAnalysis, result: &CallResult) {
+    let is_edit = |change: &FileChange| change.certainty == Certainty::Certain && change.path.as_deref().is_none_or(layout::is_source);
+    if analysis.edits && analysis.changes.iter().any(is_edit) {
+        unread.clear();
+    }
     for check in &analysis.checks {
-        topics.extend(command::topics(&check.info, &check.label).into_iter().skip(1));
-        topics.extend(command::may_cover(&check.info, &check.label));
+        unread.extend(command::topics(&check.info, &check.label).into_iter().skip(1));
+        unread.extend(command::may_cover(&check.info, &check.label));
     }
     if let Some(attempt) = side_attempt(call, analysis, result) {
-        topics.extend(attempt.topics.into_iter().chain(attempt.may_cover));
+        unread.extend(attempt.topics.into_iter().chain(attempt.may_cover));
     }
-    topics
 }
 
 pub(super) fn side_attempt(call: &ToolCall, analysis: &CallAnalysis, result: &CallResult) -> Option<Attempt> {

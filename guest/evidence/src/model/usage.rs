@@ -43,6 +43,8 @@ pub struct Work {
     pub execution: Execution,
     /// The revision whose export a human approved.
     pub exported: Option<u64>,
+    /// The revision that a turn left passed, and the digest of that turn's session.
+    pub passed: Option<(u64, String)>,
 }
 
 impl Record for Work {

@@ -7,6 +7,7 @@ pub(crate) mod reports;
 
 use proctor_base::ports::FileKind;
 use proctor_base::{Code, Error, Job, Result};
+use proctor_evidence::claims::note_unread_checks;
 use proctor_evidence::command::{AnalysisContext, CallAnalysis};
 use proctor_evidence::{ContentVersion, TimelineEntry};
 use proctor_session::{Action, Event, EventKind};
@@ -103,7 +104,7 @@ impl Seen {
     fn of(job: Job, active: &ActiveContracts, event: &Event) -> Result<Self> {
         let call = match &event.what {
             EventKind::CallStarted { call } | EventKind::CallEnded { call, .. } => call,
-            EventKind::TurnStarted if job.settings.verification.finish_gate && !event.replayed => {
+            EventKind::TurnStarted if !event.replayed => {
                 return Ok(Self::Turn(CurrentContent::new(job, active)?.version()));
             }
             _ => return Ok(Self::Nothing),
@@ -167,6 +168,7 @@ fn apply(
                 session.runs_before.get_or_insert(runs);
                 session.turn = Turn {
                     start,
+                    runs_before: runs,
                     ..Turn::default()
                 };
             })?;
@@ -176,7 +178,10 @@ fn apply(
             start.record(ledger, active, &CallRecord::key(job, &event.session, call))?;
             false
         }
-        (EventKind::CallEnded { call, .. }, Seen::End(ending)) => {
+        (EventKind::CallEnded { call, result }, Seen::End(ending)) => {
+            ledger.edit(&key, |session: &mut Session| {
+                note_unread_checks(&mut session.unread_checks, call, &ending.analysis, result);
+            })?;
             let key = CallRecord::key(job, &event.session, call);
             let record: CallRecord = ledger.get(&key)?.unwrap_or_default();
             if record.ended {

@@ -1,8 +1,11 @@
 //! What is kept of each session: which events were applied, and its present turn.
 
+use std::collections::BTreeSet;
+
 use proctor_base::records::{Record, Table};
 use proctor_base::{Job, Result};
 use proctor_evidence::ContentVersion;
+use proctor_evidence::claims::Topic;
 use proctor_session::{Event, EventKind};
 use serde::{Deserialize, Serialize};
 
@@ -17,17 +20,25 @@ pub(crate) struct Session {
     /// How many runs the workspace had when the session's first turn started.
     pub runs_before: Option<u64>,
     pub turn: Turn,
+    /// The checks that a script or a hook may have run since the last edit, with no run to show for it.
+    #[serde(default)]
+    pub unread_checks: BTreeSet<Topic>,
+    /// The id and revision of the contract that the agent was told of.
+    pub told_contract: Option<(String, u64)>,
 }
 
 impl Record for Session {
     const TABLE: Table = Table::Activity;
 }
 
-/// What the finish gate needs to know of the present turn.
+/// What the end of the present turn needs to know of it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Turn {
-    /// The content at its start, if the gate was on.
+    /// The content at its start.
     pub start: ContentVersion,
+    /// How many runs the workspace had then.
+    #[serde(default)]
+    pub runs_before: u64,
     /// The agent did something that may have changed files.
     pub acted: bool,
     pub times_sent_back: u32,

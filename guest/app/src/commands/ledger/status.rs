@@ -47,12 +47,7 @@ pub(super) fn show(outcome: &Outcome, now: u64) -> String {
 }
 
 pub(super) fn verdict(outcome: &Outcome) -> String {
-    let word = match outcome.status {
-        Status::Passed => paint(GOOD, "PASSED"),
-        Status::Failed => paint(BAD, "FAILED"),
-        Status::Inconclusive => paint(WARN, "INCONCLUSIVE"),
-        Status::NotRun => paint(WARN, "NOT RUN"),
-    };
+    let word = crate::verdict::painted(outcome.status);
     let strength = match (outcome.status, outcome.label_strength) {
         (Status::Passed, Strength::Medium) => paint(FAINT, " (evidence of medium strength)"),
         (Status::Passed, Strength::Weak) => paint(FAINT, " (weak evidence)"),
