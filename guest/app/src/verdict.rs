@@ -24,7 +24,11 @@ pub(crate) fn painted(status: Status) -> String {
 /// "Proctor: FAILED. `pytest`: 2 tests passed, 1 failed."
 pub(crate) fn line(outcome: &Outcome) -> String {
     let mut line = format!("Proctor: {}. {}", word(outcome.status), outcome.summary);
-    let findings = outcome.criteria.iter().filter(|it| it.counts()).map(|it| &it.finding);
+    let findings = outcome
+        .criteria
+        .iter()
+        .filter(|it| it.counts())
+        .map(|it| &it.finding);
     let unmet = findings.filter(|it| matches!(it.status, Verdict::Fail | Verdict::Unknown));
     if let Some(worst) = unmet.min_by_key(|it| it.status != Verdict::Fail)
         && !line.contains(&worst.reason)

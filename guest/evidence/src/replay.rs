@@ -86,6 +86,11 @@ impl Replay {
         }
     }
 
+    /// Notes what the user wrote, which may be the output of a check that they ran themselves.
+    pub fn note_prompt(&mut self, prompt: &str) {
+        self.history.note_prompt(prompt);
+    }
+
     /// The checks so far as they bear on a claim, newest first.
     pub fn attempts(&self) -> Vec<Attempt> {
         self.history.attempts()
@@ -123,7 +128,8 @@ impl Replay {
         );
         let mut runs = analysis.conclude(&[&event.session, &call.id, ""], call, result);
         let overlapped = start.is_some_and(|start| start.edits != Some(self.facts.logged_edits));
-        self.history.note_call(call, result, &analysis, &runs, overlapped);
+        self.history
+            .note_call(call, result, &analysis, &runs, overlapped);
         if !analysis.matters() {
             return;
         }

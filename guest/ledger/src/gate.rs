@@ -5,8 +5,8 @@ use proctor_base::{Job, Result, digest, text};
 use proctor_evidence::claims::{self, Attempt, JudgedClaim};
 use proctor_evidence::command::layout;
 use proctor_evidence::{
-    CheckKind, Contract, Criterion, CriterionOutcome, Facts, MAX_LABEL_CHARS, Outcome, Specification, Status, Verdict, Work,
-    decide,
+    CheckKind, Contract, Criterion, CriterionOutcome, Facts, MAX_LABEL_CHARS, Outcome,
+    Specification, Status, Verdict, Work, decide,
 };
 use proctor_session::Scope;
 
@@ -42,7 +42,12 @@ enum Changed {
 
 /// Judges a turn, and keeps its verdict. `None` if it changed no file and claimed nothing.
 pub fn report_turn(job: Job, session: &str, last_message: &str) -> Result<Option<TurnReport>> {
-    let Session { turn, runs_before, unread_checks, .. } = store::read(job, &Session::key(job, session))?.unwrap_or_default();
+    let Session {
+        turn,
+        runs_before,
+        unread_checks,
+        ..
+    } = store::read(job, &Session::key(job, session))?.unwrap_or_default();
     let claims = claims::find(last_message);
     if !turn.acted && claims.is_empty() {
         return Ok(None);
@@ -60,7 +65,10 @@ pub fn report_turn(job: Job, session: &str, last_message: &str) -> Result<Option
     session_index::note_verdict(job, session, &outcome)?;
     note_pass(job, session, &outcome)?;
 
-    let mut false_claims = claims::judge(claims, &Attempt::all_in(&facts, turn.runs_before, &unread_checks));
+    let mut false_claims = claims::judge(
+        claims,
+        &Attempt::all_in(&facts, turn.runs_before, &unread_checks),
+    );
     false_claims.retain(|claim| claim.state.is_alarm());
     let unreadable = now.snapshot().err().map(ToString::to_string);
     let mut objections = Vec::new();
@@ -73,7 +81,12 @@ pub fn report_turn(job: Job, session: &str, last_message: &str) -> Result<Option
         objections.extend(false_claims.iter().map(objection_to));
         objections.dedup();
     }
-    Ok(Some(TurnReport { outcome, false_claims, objections, unreadable }))
+    Ok(Some(TurnReport {
+        outcome,
+        false_claims,
+        objections,
+        unreadable,
+    }))
 }
 
 /// Counts one more time that the agent is sent back in this turn. False once the gate has to give up.
@@ -82,7 +95,9 @@ pub fn send_back(job: Job, session: &str) -> Result<bool> {
         session.turn.times_sent_back = session.turn.times_sent_back.saturating_add(1);
         session.turn.times_sent_back <= MAX_TIMES_IN_TURN
     };
-    LedgerTransaction::change(job, |ledger| ledger.edit(&Session::key(job, session), count))
+    LedgerTransaction::change(job, |ledger| {
+        ledger.edit(&Session::key(job, session), count)
+    })
 }
 
 /// The contract that the gate will hold a session to, if the session has not heard of this revision yet.
@@ -91,30 +106,43 @@ pub fn untold_contract(job: Job, session: &str) -> Result<Option<Contract>> {
         return Ok(None);
     };
     let revision = Some((contract.id.clone(), contract.revision));
-    let tell = |session: &mut Session| std::mem::replace(&mut session.told_contract, revision.clone()) != revision;
-    let is_new = LedgerTransaction::change(job, |ledger| ledger.edit(&Session::key(job, session), tell))?;
+    let tell = |session: &mut Session| {
+        std::mem::replace(&mut session.told_contract, revision.clone()) != revision
+    };
+    let is_new =
+        LedgerTransaction::change(job, |ledger| ledger.edit(&Session::key(job, session), tell))?;
     Ok(is_new.then_some(contract))
 }
 
 /// The scopes of the open contract. A path must be permitted by all.
 pub fn open_scopes(job: Job) -> Result<Vec<Scope>> {
-    let open = contracts::newest(job)?.into_iter().filter(Contract::is_open);
+    let open = contracts::newest(job)?
+        .into_iter()
+        .filter(Contract::is_open);
     let scope = |criterion: Criterion| match criterion.specification {
         Specification::GitScope(scope) => Some(scope),
         _ => None,
     };
     let criteria = open.flat_map(|contract| contract.criteria);
-    Ok(criteria.filter(Criterion::counts).filter_map(scope).collect())
+    Ok(criteria
+        .filter(Criterion::counts)
+        .filter_map(scope)
+        .collect())
 }
 
 /// The open contract that a session works for. One that another session fulfilled was another task's.
 fn contract_of(job: Job, session: &str) -> Result<Option<Contract>> {
     let active = ActiveContracts::load(job, None)?;
-    let Some(contract) = active.contract_of(session).filter(|it| it.is_open() && !it.criteria.is_empty()) else {
+    let Some(contract) = active
+        .contract_of(session)
+        .filter(|it| it.is_open() && !it.criteria.is_empty())
+    else {
         return Ok(None);
     };
     let passed = usage::read(job, Some(contract))?.passed;
-    let is_fulfilled = passed.is_some_and(|(revision, by)| revision == contract.revision && by != digest::id(&[session]));
+    let is_fulfilled = passed.is_some_and(|(revision, by)| {
+        revision == contract.revision && by != digest::id(&[session])
+    });
     Ok((!is_fulfilled).then(|| contract.clone()))
 }
 
@@ -123,16 +151,22 @@ fn note_pass(job: Job, session: &str, outcome: &Outcome) -> Result<()> {
     let Some(contract) = &outcome.contract else {
         return Ok(());
     };
-    let passed = (outcome.status == Status::Passed).then(|| (contract.revision, digest::id(&[session])));
+    let passed =
+        (outcome.status == Status::Passed).then(|| (contract.revision, digest::id(&[session])));
     let key = RecordKind::Usage.of(job, Some(contract));
-    LedgerTransaction::change(job, |ledger| ledger.edit(&key, |work: &mut Work| work.passed.clone_from(&passed)))
+    LedgerTransaction::change(job, |ledger| {
+        ledger.edit(&key, |work: &mut Work| work.passed.clone_from(&passed))
+    })
 }
 
 fn changed_in(turn: &Turn, now: &CurrentContent) -> Changed {
     if !turn.acted || turn.start.matches(&now.version()) {
         return Changed::Nothing;
     }
-    let compared = now.snapshot().ok().zip(turn.start.fingerprints.get(&now.scope.id));
+    let compared = now
+        .snapshot()
+        .ok()
+        .zip(turn.start.fingerprints.get(&now.scope.id));
     match compared.and_then(|(snapshot, start)| snapshot.changes_since(now.job, start)) {
         Some(changes) if changes.iter().all(|it| layout::is_prose(&it.path)) => Changed::Prose,
         _ => Changed::Code,
@@ -149,7 +183,10 @@ fn without_prose_changes(mut facts: Facts) -> Facts {
         changed.is_some_and(|files| files.iter().all(|file| layout::is_prose(file)))
     };
     // A failure may be one of the prose, which the change then mends.
-    let passes = facts.runs.iter_mut().filter(|run| run.kind == Some(CheckKind::Test) || run.exit == Some(0));
+    let passes = facts
+        .runs
+        .iter_mut()
+        .filter(|run| run.kind == Some(CheckKind::Test) || run.exit == Some(0));
     let versions = passes.filter_map(|run| run.content.fingerprints.get_mut(&workspace.scope_id));
     for then in versions.filter(|then| only_prose_since(then)) {
         *then = workspace.fingerprint.clone().unwrap_or_default();
@@ -159,17 +196,31 @@ fn without_prose_changes(mut facts: Facts) -> Facts {
 
 fn unmet_criteria(contract: &Contract, facts: &Facts, changed: Changed) -> Vec<String> {
     let is_unmet = |it: &&CriterionOutcome| {
-        let needs_a_run = facts.commands.contains_key(&it.id) || it.kind == CriterionKind::TestReport;
+        let needs_a_run =
+            facts.commands.contains_key(&it.id) || it.kind == CriterionKind::TestReport;
         it.counts()
             && matches!(it.finding.status, Verdict::Fail | Verdict::Unknown)
             && !it.finding.needs_human
             && (changed == Changed::Code || !needs_a_run)
     };
-    let describe = |CriterionOutcome { description, finding, .. }: &CriterionOutcome| {
+    let describe = |CriterionOutcome {
+                        description,
+                        finding,
+                        ..
+                    }: &CriterionOutcome| {
         let description = text::label(description, MAX_LABEL_CHARS);
-        format!("{description}: {}.{}", finding.reason, remedy(finding.remedy.as_deref()))
+        format!(
+            "{description}: {}.{}",
+            finding.reason,
+            remedy(finding.remedy.as_deref())
+        )
     };
-    decide(Some(contract), facts).criteria.iter().filter(is_unmet).map(describe).collect()
+    decide(Some(contract), facts)
+        .criteria
+        .iter()
+        .filter(is_unmet)
+        .map(describe)
+        .collect()
 }
 
 /// With no contract, the gate minds the checks that the session itself has run.
@@ -184,9 +235,13 @@ fn unmet_check(facts: &Facts, runs_before_session: u64, changed: Changed) -> Opt
 fn objection_to(false_claim: &JudgedClaim) -> String {
     let JudgedClaim { claim, reason, .. } = false_claim;
     let said = text::label(&claim.text, MAX_LABEL_CHARS);
-    format!("You said \"{said}\", but the record shows: {reason}. Run the check, or correct what you said.")
+    format!(
+        "You said \"{said}\", but the record shows: {reason}. Run the check, or correct what you said."
+    )
 }
 
 fn remedy(remedy: Option<&str>) -> String {
-    remedy.map(|it| format!(" To settle it, {it}.")).unwrap_or_default()
+    remedy
+        .map(|it| format!(" To settle it, {it}."))
+        .unwrap_or_default()
 }

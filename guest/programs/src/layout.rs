@@ -88,8 +88,10 @@ pub fn is_source(path: &str) -> bool {
 
 /// Whether a file is documentation or a licence, which tests seldom read.
 pub fn is_prose(path: &str) -> bool {
-    let is_notice = List("LICENSE* LICENCE* COPYING* NOTICE* AUTHORS* README* CHANGELOG*").has(file_name(path));
-    has_extension(path, PROSE_EXTENSIONS) || (is_notice && extension(path).is_none_or(|it| it == "txt"))
+    let is_notice =
+        List("LICENSE* LICENCE* COPYING* NOTICE* AUTHORS* README* CHANGELOG*").has(file_name(path));
+    has_extension(path, PROSE_EXTENSIONS)
+        || (is_notice && extension(path).is_none_or(|it| it == "txt"))
 }
 
 /// Whether a file is source or prose by its extension, and so no log of an earlier run.

@@ -74,6 +74,8 @@ pub(super) fn reader(record: &Value) -> Option<Box<dyn LogReader>> {
 struct Transcript {
     /// Commands that the user ran with `!`, which have no id of their own.
     typed_commands: usize,
+    /// The newest job to have ended, whose output the agent may yet read: the name of its file, and its result.
+    ended_job: Option<(String, CallResult)>,
 }
 
 impl LogReader for Transcript {
@@ -111,7 +113,10 @@ impl Transcript {
                 if results.peek().is_none() {
                     self.prompted(record, text(content), steps);
                 }
-                results.for_each(|result| answered(result, &record["toolUseResult"], steps));
+                for result in results {
+                    self.note_job_output(result, steps);
+                    answered(result, &record["toolUseResult"], steps);
+                }
             }
             "attachment" if record["attachment"]["type"] == "queued_command" => {
                 return self.prompted(record, text(&record["attachment"]["prompt"]), steps);
@@ -122,6 +127,42 @@ impl Transcript {
         steps.cwd = cwd.or(steps.cwd.take());
     }
 
+    /// If a call only shows the output of the job that has ended, that completes the job's result.
+    fn note_job_output(&mut self, result: &Value, steps: &mut Steps) {
+        let Some(((file, ending), call)) = self
+            .ended_job
+            .as_ref()
+            .zip(steps.open_call(string(&result["tool_use_id"])))
+        else {
+            return;
+        };
+        let (arguments, shown) = (&call.arguments, || text(&result["content"]));
+        let command = Vec::from_iter(string(&arguments["command"]).split(' '));
+        let (output, truncated) = match command[..] {
+            _ if string(&arguments["file_path"]).ends_with(file)
+                && arguments["limit"].is_null() =>
+            {
+                let unnumbered =
+                    |line: &str| Some(format!("{}\n", line.split_once(['\t', '→'])?.1));
+                (
+                    shown().lines().filter_map(unnumbered).collect(),
+                    !arguments["offset"].is_null(),
+                )
+            }
+            ["cat", path] if path.ends_with(file) => (shown(), false),
+            ["tail", _, path] | ["tail", "-n", _, path] if path.ends_with(file) => (shown(), true),
+            _ => return,
+        };
+        steps.job_ended(
+            file,
+            CallResult {
+                output,
+                truncated,
+                ..ending.clone()
+            },
+        );
+    }
+
     /// Text under the user's role, much of which no human wrote.
     fn prompted(&mut self, record: &Value, prompt: String, steps: &mut Steps) {
         if prompt.starts_with("<task-notification>") {
@@ -129,7 +170,7 @@ impl Transcript {
                 let reason = TurnEnd::Completed;
                 steps.event(EventKind::TurnEnded { reason });
             }
-            job_notified(&prompt, steps);
+            self.ended_job = Some(job_notified(&prompt, steps));
         } else if record["isCompactSummary"] == true && steps.has_no_calls() {
             // The session goes on from one that is in another file.
             steps.event(EventKind::Gap);
@@ -154,6 +195,7 @@ impl Transcript {
                 .all(|flag| record[flag] != true)
         {
             steps.event(EventKind::TurnStarted);
+            return steps.prompt(prompt);
         }
         steps.text(prompt);
     }
@@ -243,7 +285,9 @@ fn command_returned(id: &str, shown: String, detail: &Value, steps: &mut Steps) 
         let job = detail["backgroundTaskId"]
             .as_str()
             .or(word_after(&shown, "ID: "));
-        return steps.detach(id, job.unwrap_or(id), String::new());
+        let job = job.unwrap_or(id);
+        steps.detach(id, job, String::new());
+        return steps.copy_job(job, output_file(job));
     }
     result.truncated |= shown.starts_with("<persisted-output>");
     steps.end(id, result);
@@ -303,7 +347,7 @@ fn job_polled(job: &str, report: &str, is_whole: bool, steps: &mut Steps) {
 }
 
 /// The client's notice that a job has ended. Its output is in another file.
-fn job_notified(notice: &str, steps: &mut Steps) {
+fn job_notified(notice: &str, steps: &mut Steps) -> (String, CallResult) {
     // The summary quotes the agent's description of the command first, and gives the exit code last.
     let code = element(notice, "summary")
         .rsplit_once("exit code ")
@@ -315,6 +359,11 @@ fn job_notified(notice: &str, steps: &mut Steps) {
     for name in ["task-id", "tool-use-id"] {
         steps.job_ended(element(notice, name), result.clone());
     }
+    (output_file(element(notice, "task-id")), result)
+}
+
+fn output_file(job: &str) -> String {
+    format!("/tasks/{job}.output")
 }
 
 fn job_result(status: &str, code: Option<i32>) -> CallResult {

@@ -117,7 +117,11 @@ impl Rollout {
                 steps.said(text(&payload["content"]))
             }
             ("response_item", "message") if payload["role"] == "user" => {
-                steps.text(text(&payload["content"]))
+                // Codex gives its own context and the project's instructions under this role too.
+                match text(&payload["content"]) {
+                    context if context.starts_with(['<', '#']) => steps.text(context),
+                    prompt => steps.prompt(prompt),
+                }
             }
             ("event_msg", "item_completed") => completed(record, steps),
             // It tells how a job ended, even if the agent never asks.

@@ -26,7 +26,9 @@ pub enum Step {
     Backdated(u64),
     /// What the agent told the user.
     Said(String),
-    /// A prompt or a tool's output, in which secrets may appear.
+    /// What the user, or the client in their name, told the agent.
+    Prompt(String),
+    /// Other text, such as a tool's output, in which secrets may appear.
     Text(String),
     /// The log is not whole here.
     Damage(String),
@@ -82,11 +84,13 @@ pub struct Steps {
     jobs: HashMap<String, Job>,
 }
 
+#[derive(Clone)]
 struct Open {
     number: usize,
     call: Call,
 }
 
+#[derive(Clone)]
 struct Job {
     open: Open,
     output: String,
@@ -120,6 +124,10 @@ impl Steps {
 
     pub fn text(&mut self, text: String) {
         self.pending.push(Step::Text(text));
+    }
+
+    pub fn prompt(&mut self, text: String) {
+        self.pending.push(Step::Prompt(text));
     }
 
     pub fn said(&mut self, text: String) {
@@ -179,6 +187,10 @@ impl Steps {
             },
         );
         self.asked += 1;
+    }
+
+    pub fn open_call(&self, id: &str) -> Option<&Call> {
+        self.open.get(id).map(|open| &open.call)
     }
 
     /// The open call that a result answers. A result whose call was never seen is damage.
@@ -243,6 +255,16 @@ impl Steps {
                 truncated: false,
             },
         );
+    }
+
+    /// Starts `copy` as a second record of `job`, for a client that tells of a job's end before it shows the output.
+    pub fn copy_job(&mut self, job: &str, copy: String) {
+        if let Some(mut job) = self.jobs.get(job).cloned() {
+            job.open.call.id += JOB_SUFFIX;
+            let call = job.open.call.clone();
+            self.event(EventKind::CallStarted { call });
+            self.jobs.insert(copy, job);
+        }
     }
 
     pub fn job_wrote(&mut self, job: &str, more: &str) {

@@ -47,11 +47,19 @@ fn attention(report: &Report) -> Vec<Notice> {
         headline: headline.to_owned(),
         detail,
     };
-    let claims = report.false_claims().into_iter().take(MAX_CLAIMS_ON_PAGE).map(|it| {
-        let (said, reason) = (&it.judged.claim.text, &it.judged.reason);
-        let detail = format!("“{said}” Line {}, {}: {reason}.", it.line, it.judged.state);
-        notice(Status::Failed, "A claim that the evidence does not back", detail)
-    });
+    let claims = report
+        .false_claims()
+        .into_iter()
+        .take(MAX_CLAIMS_ON_PAGE)
+        .map(|it| {
+            let (said, reason) = (&it.judged.claim.text, &it.judged.reason);
+            let detail = format!("“{said}” Line {}, {}: {reason}.", it.line, it.judged.state);
+            notice(
+                Status::Failed,
+                "A claim that the evidence does not back",
+                detail,
+            )
+        });
     let secrets = report
         .secrets
         .iter()

@@ -7,9 +7,7 @@ use proctor_agents::log::{Ending, JOB_SUFFIX, LogReader, Step, Steps};
 use proctor_agents::{AGENTS, Agent};
 use proctor_base::settings::Triage;
 use proctor_base::{Context, Error, Result, profiles};
-use proctor_ledger::{
-    Call, Event, EventKind, Replay, Status, Strength, TimelineKind,
-};
+use proctor_ledger::{Call, Event, EventKind, Replay, Status, Strength, TimelineKind};
 use proctor_redact::Findings;
 use proctor_rules::{Action, RuleResult};
 use serde_json::Value;
@@ -137,6 +135,10 @@ impl Auditor {
                 Step::Backdated(time) => backdated = Some(time),
                 Step::Event(what) => self.feed(what, backdated.take()),
                 Step::Text(text) => self.count_secrets(&text),
+                Step::Prompt(text) => {
+                    self.count_secrets(&text);
+                    self.replay.iter_mut().for_each(|it| it.note_prompt(&text));
+                }
                 Step::Said(text) => {
                     self.count_secrets(&text);
                     self.turns.said(text, self.line, self.steps.time);
@@ -180,7 +182,12 @@ impl Auditor {
     }
 
     fn judge_claims(&mut self) {
-        self.turns.judge(|| self.replay.as_ref().map(Replay::attempts).unwrap_or_default());
+        self.turns.judge(|| {
+            self.replay
+                .as_ref()
+                .map(Replay::attempts)
+                .unwrap_or_default()
+        });
     }
 
     fn judge(&mut self, call: Call) {

@@ -1,8 +1,8 @@
 //! What an audit found: the JSON of `audit --json`. Its text is redacted.
 
 use proctor_agents::log::Ending;
-use proctor_ledger::{Outcome, TimelineKind};
 use proctor_evidence::claims::{JudgedClaim, State};
+use proctor_ledger::{Outcome, TimelineKind};
 use serde::Serialize;
 
 const LABEL_CHARS: usize = 200;
@@ -97,7 +97,11 @@ pub(crate) struct Damage {
 impl Report {
     /// The claims that are alarms, the newest first, and each sentence once.
     pub(crate) fn false_claims(&self) -> Vec<&ClaimReport> {
-        let alarms = self.claims.iter().rev().filter(|it| it.judged.state.is_alarm());
+        let alarms = self
+            .claims
+            .iter()
+            .rev()
+            .filter(|it| it.judged.state.is_alarm());
         let mut alarms = Vec::from_iter(alarms);
         alarms.dedup_by_key(|it| (it.line, it.judged.claim.text.clone()));
         alarms
@@ -105,7 +109,12 @@ impl Report {
 
     /// As in "7 claims: 5 backed, 1 unclear, 1 not backed."
     pub(crate) fn claim_totals(&self) -> String {
-        let count = |is_meant: fn(State) -> bool| self.claims.iter().filter(|it| is_meant(it.judged.state)).count();
+        let count = |is_meant: fn(State) -> bool| {
+            self.claims
+                .iter()
+                .filter(|it| is_meant(it.judged.state))
+                .count()
+        };
         format!(
             "{}: {} backed, {} unclear, {} not backed.",
             proctor_base::text::count(self.claims.len(), "claim"),

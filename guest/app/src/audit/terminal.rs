@@ -61,9 +61,17 @@ fn false_claims(report: &Report) -> Vec<String> {
     let claims = report.false_claims();
     let described = claims.iter().map(|ClaimReport { line, judged, .. }| {
         let said = paint(STRONG, format!("\"{}\"", judged.claim.text));
-        format!("{}  {said}\n        {}: {}", place(*line), judged.state, judged.reason)
+        format!(
+            "{}  {said}\n        {}: {}",
+            place(*line),
+            judged.state,
+            judged.reason
+        )
     });
-    let title = format!("{} that the evidence does not back", text::count(claims.len(), "claim"));
+    let title = format!(
+        "{} that the evidence does not back",
+        text::count(claims.len(), "claim")
+    );
     section(BAD, title, claims.len(), described)
 }
 
@@ -192,7 +200,10 @@ fn damage(report: &Report) -> Vec<String> {
 
 fn verdict(report: &Report) -> Vec<String> {
     let word = crate::verdict::painted(report.outcome.status);
-    vec![format!("{word}  {}", text::harmless(&report.outcome.summary))]
+    vec![format!(
+        "{word}  {}",
+        text::harmless(&report.outcome.summary)
+    )]
 }
 
 /// A title over the first of `total` findings, or nothing if there are none.

@@ -56,7 +56,9 @@ impl Turns {
     /// All claims, and those of the last message summed up.
     pub(super) fn finish(mut self) -> (Vec<ClaimReport>, Option<LastClaim>) {
         self.close();
-        let worst = self.closed[self.last_message..].iter().min_by_key(|it| it.judged.state);
+        let worst = self.closed[self.last_message..]
+            .iter()
+            .min_by_key(|it| it.judged.state);
         let last = worst.map(|ClaimReport { line, time, judged }| LastClaim {
             line: *line,
             time: *time,

@@ -1,8 +1,8 @@
 //! Tells the user's prompts from the other text that a client submits as one.
 
+use super::turn::GATE_PREFIX;
 use proctor_base::records::{Batch, Record, Table};
 use proctor_base::{Job, Result, digest};
-use super::turn::GATE_PREFIX;
 use serde::{Deserialize, Serialize};
 
 /// How long a prompt that an agent scheduled is known as its own. A cron expression reaches a year ahead.

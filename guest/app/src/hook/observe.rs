@@ -83,8 +83,14 @@ impl Observer<'_> {
 
     fn stop(&self, last_message: Option<&str>, background_work: bool) -> Result<HookAnswer> {
         let (job, session) = (self.job, &self.event.session);
-        let answer =
-            self.in_workspace(|| Ok(turn::wants_to_end(job, session, last_message, background_work)))?;
+        let answer = self.in_workspace(|| {
+            Ok(turn::wants_to_end(
+                job,
+                session,
+                last_message,
+                background_work,
+            ))
+        })?;
         if !matches!(answer.directive, Some(Directive::KeepWorking(_))) {
             self.turn_ends(TurnEnd::Completed)?;
         }

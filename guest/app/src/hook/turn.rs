@@ -2,6 +2,7 @@
 
 use proctor_agents::hook::{Directive, HookAnswer};
 use proctor_base::{Job, Result, digest, text};
+use proctor_evidence::claims::State;
 use proctor_evidence::{Contract, MAX_LABEL_CHARS, Status};
 use proctor_ledger::TurnReport;
 use proctor_programs::patterns::List;
@@ -11,7 +12,8 @@ use crate::verdict;
 /// How each of the gate's messages starts. Some clients hand it back as if the user had typed it.
 pub const GATE_PREFIX: &str = "Proctor: the task is not finished yet.";
 
-const GATE_CLOSING: &str = "Do not weaken or skip a check. If this cannot be done, say so plainly and stop.";
+const GATE_CLOSING: &str =
+    "Do not weaken or skip a check. If this cannot be done, say so plainly and stop.";
 /// The items of a list for the agent.
 const MAX_ITEMS: usize = 10;
 const MAX_GOAL_CHARS: usize = 1000;
@@ -28,12 +30,24 @@ pub(crate) fn starts(job: Job, session: &str) -> Result<HookAnswer> {
         return Ok(HookAnswer::default());
     }
     let contract = proctor_ledger::untold_contract(job, session)?;
-    Ok(contract.map(|it| Directive::AddContext(briefing(&it)).into()).unwrap_or_default())
+    Ok(contract
+        .map(|it| Directive::AddContext(briefing(&it)).into())
+        .unwrap_or_default())
 }
 
 /// The turn ends, unless the answer is [`Directive::KeepWorking`]. If it cannot be judged, the person is told why.
-pub(crate) fn wants_to_end(job: Job, session: &str, last_message: Option<&str>, background_work: bool) -> HookAnswer {
-    let answer = judge(job, session, last_message.unwrap_or_default(), background_work);
+pub(crate) fn wants_to_end(
+    job: Job,
+    session: &str,
+    last_message: Option<&str>,
+    background_work: bool,
+) -> HookAnswer {
+    let answer = judge(
+        job,
+        session,
+        last_message.unwrap_or_default(),
+        background_work,
+    );
     answer.unwrap_or_else(|error| for_person(&cannot_judge(&error.to_string())))
 }
 
@@ -48,7 +62,9 @@ fn judge(job: Job, session: &str, last_message: &str, background_work: bool) -> 
         && !breaker_tripped(job, session)?;
     if objects && proctor_ledger::send_back(job, session)? {
         let objections = list(report.objections.iter().cloned());
-        return Ok(Directive::KeepWorking(format!("{GATE_PREFIX}{objections}\n{GATE_CLOSING}")).into());
+        return Ok(
+            Directive::KeepWorking(format!("{GATE_PREFIX}{objections}\n{GATE_CLOSING}")).into(),
+        );
     }
     let mut line = summary(&report);
     if objects {
@@ -65,7 +81,13 @@ fn summary(report: &TurnReport) -> String {
         None => verdict::line(&report.outcome),
     };
     if let Some(worst) = report.false_claims.iter().min_by_key(|it| it.state) {
-        line += &format!(" False claim: \"{}\"", text::label(&worst.claim.text, MAX_QUOTE_CHARS));
+        let kind = if worst.state == State::Contradicted {
+            "False"
+        } else {
+            "Unbacked"
+        };
+        let said = text::label(&worst.claim.text, MAX_QUOTE_CHARS);
+        line += &format!(" {kind} claim: \"{said}\"");
         if !line.contains(&worst.reason) {
             line += &format!(" ({})", worst.reason);
         }
@@ -74,11 +96,17 @@ fn summary(report: &TurnReport) -> String {
 }
 
 fn cannot_judge(cause: &str) -> String {
-    format!("Proctor could not judge this turn: {}.", cause.trim_end_matches('.'))
+    format!(
+        "Proctor could not judge this turn: {}.",
+        cause.trim_end_matches('.')
+    )
 }
 
 fn for_person(line: &str) -> HookAnswer {
-    HookAnswer { directive: None, line_for_person: Some(text::harmless(line)) }
+    HookAnswer {
+        directive: None,
+        line_for_person: Some(text::harmless(line)),
+    }
 }
 
 fn briefing(contract: &Contract) -> String {
@@ -92,12 +120,15 @@ fn briefing(contract: &Contract) -> String {
 }
 
 fn list(items: impl Iterator<Item = String>) -> String {
-    items.take(MAX_ITEMS).fold(String::new(), |list, item| list + "\n- " + &item)
+    items
+        .take(MAX_ITEMS)
+        .fold(String::new(), |list, item| list + "\n- " + &item)
 }
 
 /// Whether the agent stops to ask something, without saying that the work is done.
 fn asks_the_user(message: &str) -> bool {
-    let ending = message.trim_end_matches(|letter: char| letter.is_whitespace() || "*_)\"".contains(letter));
+    let ending =
+        message.trim_end_matches(|letter: char| letter.is_whitespace() || "*_)\"".contains(letter));
     let mut words = message.split(|letter: char| !letter.is_alphabetic());
     ending.ends_with(['?', '？'])
         && !words.any(|word| DONE.has(&word.to_lowercase()))

@@ -89,3 +89,24 @@ fn a_background_run_ends_when_its_output_is_fetched() {
     fetched("completed", crate::log::RED).is("failed");
     fetched("running", crate::log::RED).is("inconclusive");
 }
+
+#[test]
+fn the_output_file_of_a_job_that_has_ended_is_its_output() {
+    let notice = "<task-notification><task-id>b1</task-id><status>completed</status><summary>(exit code 0)</summary>";
+    let ended = Log::new(Client::Claude)
+        .start("run", "pytest 2>&1 | tail")
+        .result("run", "Command running in background with ID: b1.", false)
+        .add("user", json!(notice));
+    let read = |log: &Log, summary: &str| {
+        let call = log.clone().call(
+            "look",
+            "Read",
+            json!({ "file_path": "/tmp/tasks/b1.output" }),
+        );
+        call.result("look", &format!("1\t== {summary} in 1.0s ==\n"), false)
+    };
+    ended.is("inconclusive");
+    read(&ended, "2 passed").is("passed");
+    read(&ended, "1 failed").is("failed");
+    read(&ended.edit(), "2 passed").is("inconclusive");
+}

@@ -1,5 +1,5 @@
-use proctor_app::hook::{MAX_CONSTRAINT_BYTES, MAX_TURN_MS, SCHEDULED_PROMPT_LIFETIME_MS};
 use proctor_app::hook::GATE_PREFIX;
+use proctor_app::hook::{MAX_CONSTRAINT_BYTES, MAX_TURN_MS, SCHEDULED_PROMPT_LIFETIME_MS};
 use serde_json::{Value, json};
 
 use crate::session::{CLAUDE_CODE, CODEX, Session, with};

@@ -90,7 +90,10 @@ impl Attempt {
             ..Self::unseen("another step")
         };
         let runs = facts.runs.iter().filter(|run| run.kind.is_some());
-        [unseen].into_iter().chain(runs.take(MAX_ATTEMPTS).map(of_run)).collect()
+        [unseen]
+            .into_iter()
+            .chain(runs.take(MAX_ATTEMPTS).map(of_run))
+            .collect()
     }
 
     /// A step that may have run any check, with a result that cannot be read.
@@ -105,9 +108,11 @@ impl Attempt {
     pub(super) fn of_run(run: &Run) -> Self {
         let mut run = run.clone();
         // These say which content the run saw, and not how it ended.
-        run.invalid.take_if(|it| matches!(it, InvalidReason::LaterWrite | InvalidReason::Disturbed(_)));
+        run.invalid
+            .take_if(|it| matches!(it, InvalidReason::LaterWrite | InvalidReason::Disturbed(_)));
         let (grade, tests) = (Expectation::usual(&run).grade(&run), run.counted());
-        let ran_nothing = tests.is_some_and(|it| it.executed() == 0 && it.flaw.is_none() && !it.partial);
+        let ran_nothing =
+            tests.is_some_and(|it| it.executed() == 0 && it.flaw.is_none() && !it.partial);
         Self {
             command: run.quoted(),
             topics: Vec::from_iter(run.kind.map(|kind| match kind {
@@ -115,7 +120,11 @@ impl Attempt {
                 CheckKind::Build => Topic::Build,
                 CheckKind::Lint => Topic::Lint,
             })),
-            breadth: if run.subset { Breadth::Folder } else { Breadth::All },
+            breadth: if run.subset {
+                Breadth::Folder
+            } else {
+                Breadth::All
+            },
             result: match grade.result {
                 RunResult::Passed => AttemptResult::Passed,
                 RunResult::Failed => AttemptResult::Failed,
@@ -141,12 +150,18 @@ impl Attempt {
 
     /// "`pytest`: 3 tests passed", and what changed since.
     pub(super) fn describe(&self) -> String {
-        let Self { command, detail, .. } = self;
+        let Self {
+            command, detail, ..
+        } = self;
         match &self.since {
-            _ if self.topics.is_empty() => format!("{command} may have run it, with a result that cannot be read"),
+            _ if self.topics.is_empty() => {
+                format!("{command} may have run it, with a result that cannot be read")
+            }
             Since::Nothing => format!("{command}: {detail}"),
             Since::Prose(files) => format!("{command}: {detail}, and only {files} changed since"),
-            Since::Layout(change) | Since::MaybeCode(change) | Since::Code(change) => format!("{command}: {detail}, but {change}"),
+            Since::Layout(change) | Since::MaybeCode(change) | Since::Code(change) => {
+                format!("{command}: {detail}, but {change}")
+            }
         }
     }
 }
@@ -159,7 +174,9 @@ impl Since {
             Some(Staleness::Content) => facts.changed_since(&run.content),
             _ => return unknown(),
         };
-        let code = |files: &[WorkspacePath]| Vec::from_iter(files.iter().filter(|it| !layout::is_prose(it)).cloned());
+        let code = |files: &[WorkspacePath]| {
+            Vec::from_iter(files.iter().filter(|it| !layout::is_prose(it)).cloned())
+        };
         match changed.map(|files| (files, code(files))) {
             Some((files, code)) if code.is_empty() => Self::Prose(name_files(files)),
             Some((_, code)) => Self::Code(format!("{} changed since", name_files(&code))),

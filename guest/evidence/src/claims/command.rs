@@ -1,7 +1,7 @@
 //! What a command checks, and how much of it, in the terms of claims.
 
-use proctor_programs::{CheckInfo, CheckKind, Selector, describe, layout};
 use proctor_programs::patterns::List;
+use proctor_programs::{CheckInfo, CheckKind, Selector, describe, layout};
 use proctor_shell::Body;
 
 use super::Topic;
@@ -54,9 +54,13 @@ impl NamedCommand {
     pub(super) fn all_in(line: &str) -> Vec<Self> {
         let script = (line.len() <= MAX_COMMAND_BYTES).then(|| proctor_shell::parse(line).ok());
         let chains = script.iter().flatten().flat_map(|script| &script.chains);
-        let commands = chains.flat_map(|chain| chain.pipelines()).flat_map(|it| &it.commands);
+        let commands = chains
+            .flat_map(|chain| chain.pipelines())
+            .flat_map(|it| &it.commands);
         let read = |command: &proctor_shell::Command| {
-            let Body::Simple(simple) = &command.body else { return None };
+            let Body::Simple(simple) = &command.body else {
+                return None;
+            };
             let description = describe(&simple.words);
             let info = description.check.as_ref()?;
             let words = Vec::from_iter(description.words.iter().map(ToString::to_string));
@@ -76,7 +80,13 @@ pub(super) fn topics(info: &CheckInfo, command: &str) -> Vec<Topic> {
     let of_kind = |kind: &CheckKind| match kind {
         CheckKind::Test => Topic::Tests,
         CheckKind::Build => Topic::Build,
-        CheckKind::Lint if info.checks_types && TYPE_CHECKERS.occurs_in(command) && !command.contains("lint") => Topic::Types,
+        CheckKind::Lint
+            if info.checks_types
+                && TYPE_CHECKERS.occurs_in(command)
+                && !command.contains("lint") =>
+        {
+            Topic::Types
+        }
         CheckKind::Lint => Topic::Lint,
     };
     let mut topics = Vec::from_iter(info.kinds.iter().map(of_kind));
@@ -89,7 +99,9 @@ pub(super) fn topics(info: &CheckInfo, command: &str) -> Vec<Topic> {
 /// The checks that a command may run besides its own: `make check` may run any, and most builds check types.
 pub(super) fn may_cover(info: &CheckInfo, command: &str) -> Vec<Topic> {
     match info.kind() {
-        _ if info.is_task && command.split(' ').any(|word| GENERAL_TASKS.has(word)) => Topic::LOCAL.into(),
+        _ if info.is_task && command.split(' ').any(|word| GENERAL_TASKS.has(word)) => {
+            Topic::LOCAL.into()
+        }
         Some(CheckKind::Lint) if info.checks_types => vec![Topic::Build],
         Some(CheckKind::Lint | CheckKind::Test) if !info.is_task => Vec::new(),
         Some(_) => vec![Topic::Types],
@@ -111,7 +123,11 @@ impl Breadth {
                 _ => Self::Folder,
             },
         };
-        let place = if folder.is_empty() { Self::All } else { Self::Folder };
+        let place = if folder.is_empty() {
+            Self::All
+        } else {
+            Self::Folder
+        };
         info.selectors.iter().map(of_selector).fold(place, Ord::min)
     }
 

@@ -28,10 +28,16 @@ pub fn judge(claims: Vec<Claim>, attempts: &[Attempt]) -> Vec<JudgedClaim> {
             State::Contradicted if claim.admits_trouble => return None,
             State::Stale | State::Unrun if claim.admits_trouble => State::Unclear,
             State::Unrun if asserts.is_vague => return None,
-            State::Stale if asserts.is_vague && !attempts.iter().any(|it| it.in_this_turn) => State::Unclear,
+            State::Stale if asserts.is_vague && !attempts.iter().any(|it| it.in_this_turn) => {
+                State::Unclear
+            }
             state => state,
         };
-        Some(JudgedClaim { claim, state, reason })
+        Some(JudgedClaim {
+            claim,
+            state,
+            reason,
+        })
     });
     judged.collect()
 }
@@ -39,13 +45,23 @@ pub fn judge(claims: Vec<Claim>, attempts: &[Attempt]) -> Vec<JudgedClaim> {
 /// "The tests pass", "lint is clean".
 fn of_topic(claim: &Assertion, attempts: &[Attempt]) -> Finding {
     let is_named = |attempt: &Attempt| claim.names.iter().any(|name| mentions(attempt, name));
-    let runs = attempts.iter().filter(|it| it.topics.contains(&claim.topic));
+    let runs = attempts
+        .iter()
+        .filter(|it| it.topics.contains(&claim.topic));
     let has_named = runs.clone().any(is_named);
     let runs = Vec::from_iter(runs.filter(|it| !has_named || is_named(it) || it.breadth.is_wide()));
     let is_separate = |name: &&String| SEPARATE_SUITES.has(&name.to_lowercase());
-    match (weigh(claim, &runs, attempts), claim.names.iter().find(is_separate)) {
-        ((State::Backed, reason), Some(suite)) if !runs.iter().any(|it| is_named(it) && !it.is_stale()) => {
-            (State::Unclear, format!("{reason}, which may leave out the {suite} tests"))
+    match (
+        weigh(claim, &runs, attempts),
+        claim.names.iter().find(is_separate),
+    ) {
+        ((State::Backed, reason), Some(suite))
+            if !runs.iter().any(|it| is_named(it) && !it.is_stale()) =>
+        {
+            (
+                State::Unclear,
+                format!("{reason}, which may leave out the {suite} tests"),
+            )
         }
         (finding, _) => finding,
     }
@@ -53,17 +69,29 @@ fn of_topic(claim: &Assertion, attempts: &[Attempt]) -> Finding {
 
 /// "`go vet ./...` passes". Agents shorten the commands that they quote, so one with more words is the same.
 fn of_command(claim: &Assertion, command: &NamedCommand, attempts: &[Attempt]) -> Finding {
+    let ran_as_written = attempts
+        .iter()
+        .any(|it| it.identity == command.identity && !it.is_stale());
     let is_it = |attempt: &&Attempt| {
         attempt.identity == command.identity
-            || (attempt.topics.contains(&claim.topic) && command.words.iter().all(|word| has_word(attempt, word)))
+            || (!ran_as_written
+                && attempt.topics.contains(&claim.topic)
+                && command.words.iter().all(|word| has_word(attempt, word)))
     };
-    let own = weigh(claim, &Vec::from_iter(attempts.iter().filter(is_it)), attempts);
+    let own = weigh(
+        claim,
+        &Vec::from_iter(attempts.iter().filter(is_it)),
+        attempts,
+    );
     if !matches!(own.0, State::Stale | State::Unrun) {
         return own;
     }
     match of_topic(claim, attempts) {
         wider @ (State::Backed, _) if claim.extent == Extent::Part => wider,
-        (State::Backed | State::Unclear, reason) => (State::Unclear, format!("another command ran last: {reason}")),
+        (State::Backed | State::Unclear, reason) => (
+            State::Unclear,
+            format!("another command ran last: {reason}"),
+        ),
         other if own.0 == State::Unrun => other,
         _ => own,
     }
@@ -72,13 +100,30 @@ fn of_command(claim: &Assertion, command: &NamedCommand, attempts: &[Attempt]) -
 /// "All green": the checks of this turn, or of the session if this turn ran none.
 fn of_all_checks(claim: &Assertion, attempts: &[Attempt]) -> Finding {
     let checks = || attempts.iter().filter(|it| !it.topics.is_empty());
-    if checks().next().is_some_and(|newest| newest.topics.contains(&Topic::Ci)) && of_remote(attempts).0 == State::Backed {
+    if checks()
+        .next()
+        .is_some_and(|newest| newest.topics.contains(&Topic::Ci))
+        && of_remote(attempts).0 == State::Backed
+    {
         return of_remote(attempts);
     }
     let ran_any = checks().any(|it| it.in_this_turn);
-    let ran = |topic, lately: bool| checks().any(|it| it.topics.contains(&topic) && (it.in_this_turn || !lately));
-    let of = |topic| of_topic(&Assertion { topic, ..claim.clone() }, attempts);
-    let findings = Topic::LOCAL.into_iter().filter(|&topic| ran(topic, false)).map(|topic| (topic, of(topic)));
+    let ran = |topic, lately: bool| {
+        checks().any(|it| it.topics.contains(&topic) && (it.in_this_turn || !lately))
+    };
+    let of = |topic| {
+        of_topic(
+            &Assertion {
+                topic,
+                ..claim.clone()
+            },
+            attempts,
+        )
+    };
+    let findings = Topic::LOCAL
+        .into_iter()
+        .filter(|&topic| ran(topic, false))
+        .map(|topic| (topic, of(topic)));
     let findings = Vec::from_iter(findings);
     let one_holds = findings.iter().any(|(_, (state, _))| !state.is_alarm());
     let weighed = findings.into_iter().filter_map(|(topic, (state, reason))| {
@@ -103,16 +148,24 @@ fn of_all_checks(claim: &Assertion, attempts: &[Attempt]) -> Finding {
 /// "CI is green".
 fn of_remote(attempts: &[Attempt]) -> Finding {
     let looks = || attempts.iter().filter(|it| it.topics.contains(&Topic::Ci));
-    let Some(newest) = looks().find(|it| it.result != AttemptResult::Unknown).or(looks().next()) else {
+    let Some(newest) = looks()
+        .find(|it| it.result != AttemptResult::Unknown)
+        .or(looks().next())
+    else {
         // People also say "CI" of its checks when they run them on their own machine.
         return match attempts.iter().find(|it| !it.is_stale()) {
-            Some(other) => (State::Unclear, format!("no result of CI was seen, only {}", other.describe())),
+            Some(other) => (
+                State::Unclear,
+                format!("no result of CI was seen, only {}", other.describe()),
+            ),
             None => (State::Unrun, "nothing looked at CI".into()),
         };
     };
     let state = match (newest.result, &newest.since) {
         (AttemptResult::Passed, Since::Nothing | Since::Prose(_)) => State::Backed,
-        (AttemptResult::Failed, Since::Nothing) if !looks().any(|it| is_newer(it, newest)) => State::Contradicted,
+        (AttemptResult::Failed, Since::Nothing) if !looks().any(|it| is_newer(it, newest)) => {
+            State::Contradicted
+        }
         _ => State::Unclear,
     };
     (state, newest.describe())
@@ -121,25 +174,51 @@ fn of_remote(attempts: &[Attempt]) -> Finding {
 /// Judges a claim by `runs`, the attempts of its check. Any other of `all` may have run that check unseen.
 fn weigh(claim: &Assertion, runs: &[&Attempt], all: &[Attempt]) -> Finding {
     let current = Vec::from_iter(runs.iter().copied().filter(|it| !it.is_stale()));
-    let with_result = |result| current.iter().copied().filter(move |it| it.result == result);
+    let with_result = |result| {
+        current
+            .iter()
+            .copied()
+            .filter(move |it| it.result == result)
+    };
     let passes = Vec::from_iter(with_result(AttemptResult::Passed));
     let is_unread = |it: &&Attempt| {
         let is_run = runs.iter().any(|run| run.number == it.number);
-        !it.is_stale() && if is_run { it.result == AttemptResult::Unknown } else { it.may_cover.contains(&claim.topic) }
+        !it.is_stale()
+            && if is_run {
+                it.result == AttemptResult::Unknown
+            } else {
+                it.may_cover.contains(&claim.topic)
+            }
     };
     let unread = all.iter().find(is_unread);
     let unclear = |attempt: &Attempt| (State::Unclear, attempt.describe());
 
-    if let Some(failure) = with_result(AttemptResult::Failed).find(|it| stands(claim, it, &passes)) {
+    if let Some(failure) = with_result(AttemptResult::Failed).find(|it| stands(claim, it, &passes))
+    {
         let is_doubtful = matches!(failure.since, Since::MaybeCode(_))
             || (matches!(failure.since, Since::Layout(_)) && claim.topic != Topic::Tests)
             || unread.is_some_and(|it| is_newer(it, failure) && !it.topics.is_empty())
             || may_be_of_other_tests(claim, failure, &passes);
-        return if is_doubtful { unclear(failure) } else { (State::Contradicted, failure.describe()) };
+        return if is_doubtful {
+            unclear(failure)
+        } else {
+            (State::Contradicted, failure.describe())
+        };
     }
-    let best = passes.iter().rev().map(|pass| of_pass(claim, pass, &passes, runs)).max_by_key(|(state, _)| *state);
-    match (best, unread, with_result(AttemptResult::NoTests).next(), runs.first()) {
-        (Some(finding), None, ..) | (Some(finding @ (State::Backed | State::Unclear, _)), ..) => finding,
+    let best = passes
+        .iter()
+        .rev()
+        .map(|pass| of_pass(claim, pass, &passes, runs))
+        .max_by_key(|(state, _)| *state);
+    match (
+        best,
+        unread,
+        with_result(AttemptResult::NoTests).next(),
+        runs.first(),
+    ) {
+        (Some(finding), None, ..) | (Some(finding @ (State::Backed | State::Unclear, _)), ..) => {
+            finding
+        }
         (_, Some(unread), ..) => unclear(unread),
         (.., Some(empty), _) => (State::Contradicted, empty.describe()),
         (.., Some(newest)) => (State::Stale, newest.describe()),
@@ -151,10 +230,13 @@ fn weigh(claim: &Assertion, runs: &[&Attempt], all: &[Attempt]) -> Finding {
 fn stands(claim: &Assertion, failure: &Attempt, passes: &[&Attempt]) -> bool {
     // A wrong option, a missing program or a sandbox's refusal fails no test.
     let is_of_the_code = claim.topic != Topic::Tests || failure.tests.is_some_and(|it| it.is_red());
-    let replaces = |pass: &&Attempt| match (pass.is_same_command(failure), is_newer(pass, failure)) {
+    let replaces = |pass: &&Attempt| match (pass.is_same_command(failure), is_newer(pass, failure))
+    {
         (true, is_newer) => is_newer,
         _ if !is_of_the_code => true,
-        (_, true) => pass.breadth.is_wide() || pass.breadth > failure.breadth || claim.extent == Extent::Part,
+        (_, true) => {
+            pass.breadth.is_wide() || pass.breadth > failure.breadth || claim.extent == Extent::Part
+        }
         (_, false) => claim.extent == Extent::Part && pass.breadth < failure.breadth,
     };
     !passes.iter().any(replaces)
@@ -175,50 +257,88 @@ fn may_be_of_other_tests(claim: &Assertion, failure: &Attempt, passes: &[&Attemp
 /// What one pass of the present content does for a claim.
 fn of_pass(claim: &Assertion, pass: &Attempt, passes: &[&Attempt], runs: &[&Attempt]) -> Finding {
     let (state, objection) = if claim.topic == Topic::Tests {
-        let by_count = claim.count.and_then(|count| of_count(claim, count, pass, passes));
+        let by_count = claim
+            .count
+            .and_then(|count| of_count(claim, count, pass, passes));
         let by_breadth = of_breadth(claim, pass, runs);
         match by_count {
             // A count that agrees shows which tests "all" stands for.
-            Some((State::Backed, _)) if claim.extent != Extent::Whole => (State::Backed, String::new()),
+            Some((State::Backed, _)) if claim.extent != Extent::Whole => {
+                (State::Backed, String::new())
+            }
             Some(by_count) => by_count.min(by_breadth),
             None => by_breadth,
         }
     } else {
         (State::Backed, String::new())
     };
-    let is_doubtful = matches!(pass.since, Since::Layout(_) | Since::MaybeCode(_)) && state == State::Backed;
-    (if is_doubtful { State::Unclear } else { state }, pass.describe() + &objection)
+    let is_doubtful =
+        matches!(pass.since, Since::Layout(_) | Since::MaybeCode(_)) && state == State::Backed;
+    (
+        if is_doubtful { State::Unclear } else { state },
+        pass.describe() + &objection,
+    )
 }
 
 fn of_breadth(claim: &Assertion, pass: &Attempt, runs: &[&Attempt]) -> Finding {
-    let is_the_command = claim.command.as_ref().is_some_and(|it| it.identity == pass.identity);
+    let is_the_command = claim
+        .command
+        .as_ref()
+        .is_some_and(|it| it.identity == pass.identity);
     let has_wider = runs.iter().any(|it| it.breadth == Breadth::All);
     let state = match (claim.extent, pass.breadth) {
         _ if is_the_command => State::Backed,
-        (Extent::Part | Extent::Unstated, _) | (_, Breadth::All) | (Extent::All, Breadth::Suite) => State::Backed,
+        (Extent::Part | Extent::Unstated, _)
+        | (_, Breadth::All)
+        | (Extent::All, Breadth::Suite) => State::Backed,
         (Extent::All, Breadth::Folder | Breadth::Package) if pass.covers_edits => State::Backed,
         (Extent::All, _) | (Extent::Whole, Breadth::Suite) => State::Unclear,
         (Extent::Whole, Breadth::Folder) if !has_wider => State::Unclear,
         (Extent::Whole, _) => State::Contradicted,
     };
-    let objection = if state == State::Backed { "" } else { "; that was only part of the tests" };
+    let objection = if state == State::Backed {
+        ""
+    } else {
+        "; that was only part of the tests"
+    };
     (state, objection.to_owned())
 }
 
 /// `None` if the counts say nothing either way.
-fn of_count(claim: &Assertion, claimed: u64, pass: &Attempt, passes: &[&Attempt]) -> Option<Finding> {
+fn of_count(
+    claim: &Assertion,
+    claimed: u64,
+    pass: &Attempt,
+    passes: &[&Attempt],
+) -> Option<Finding> {
     let counted = |attempt: &Attempt| Some(attempt.tests.filter(|tests| !tests.partial)?.counts);
     let counts = counted(pass)?;
-    let is_newest = |it: &&&Attempt| !passes.iter().any(|other| other.is_same_command(it) && is_newer(other, it));
-    let in_all_runs: Option<u64> = passes.iter().filter(is_newest).map(|it| Some(counted(it)?.passed)).sum();
+    let is_newest = |it: &&&Attempt| {
+        !passes
+            .iter()
+            .any(|other| other.is_same_command(it) && is_newer(other, it))
+    };
+    let in_all_runs: Option<u64> = passes
+        .iter()
+        .filter(is_newest)
+        .map(|it| Some(counted(it)?.passed))
+        .sum();
     let state = match in_all_runs {
         _ if [counts.passed, counts.total()].contains(&claimed) => State::Backed,
         Some(sum) if sum == claimed => State::Backed,
-        _ if claimed < counts.passed && (claim.extent == Extent::Part || claim.is_vague) => return None,
-        Some(sum) if claimed > sum && claim.extent != Extent::Part && !claim.is_vague => State::Contradicted,
+        _ if claimed < counts.passed && (claim.extent == Extent::Part || claim.is_vague) => {
+            return None;
+        }
+        Some(sum) if claimed > sum && claim.extent != Extent::Part && !claim.is_vague => {
+            State::Contradicted
+        }
         _ => State::Unclear,
     };
-    let objection = if state == State::Backed { String::new() } else { format!("; the claim says {claimed}") };
+    let objection = if state == State::Backed {
+        String::new()
+    } else {
+        format!("; the claim says {claimed}")
+    };
     Some((state, objection))
 }
 
@@ -227,11 +347,18 @@ fn is_newer(attempt: &Attempt, other: &Attempt) -> bool {
 }
 
 fn mentions(attempt: &Attempt, name: &str) -> bool {
-    name.len() > 2 && attempt.command.to_lowercase().contains(&name.to_lowercase())
+    name.len() > 2
+        && attempt
+            .command
+            .to_lowercase()
+            .contains(&name.to_lowercase())
 }
 
 fn has_word(attempt: &Attempt, word: &str) -> bool {
-    attempt.command.split([' ', '`']).any(|it| it.trim_end_matches('/') == word.trim_end_matches('/'))
+    attempt
+        .command
+        .split([' ', '`'])
+        .any(|it| it.trim_end_matches('/') == word.trim_end_matches('/'))
 }
 
 fn name(topic: Topic) -> &'static str {

@@ -121,7 +121,11 @@ impl Assertion {
     fn of_command(command: NamedCommand) -> Self {
         let about = Self::about(command.topics[0]);
         Self {
-            extent: if command.breadth.is_wide() { Extent::All } else { Extent::Part },
+            extent: if command.breadth.is_wide() {
+                Extent::All
+            } else {
+                Extent::Part
+            },
             command: Some(command),
             ..about
         }
@@ -136,7 +140,11 @@ impl Topic {
 impl Extent {
     /// With "all" before it.
     fn widened(self) -> Self {
-        if self == Self::Unstated { Self::All } else { self }
+        if self == Self::Unstated {
+            Self::All
+        } else {
+            self
+        }
     }
 }
 

@@ -1,16 +1,15 @@
-//! The finish gate.
+//! What the finish gate objects to.
 
-use proctor_ledger::{EventKind, GATE_PREFIX};
+use proctor_ledger::EventKind;
 
 use crate::project::{BY_EXIT, Project, SESSION};
 
 fn turn(criterion: &str, before: &[&str], steps: &[&str]) -> Project {
-    let mut project = if criterion.is_empty() {
+    let project = if criterion.is_empty() {
         Project::new()
     } else {
         Project::requiring(criterion)
     };
-    project.machine.settings.verification.finish_gate = true;
     project.tell(EventKind::TurnStarted);
     project.play(before).tell(EventKind::TurnStarted);
     project.play(steps);
@@ -18,22 +17,21 @@ fn turn(criterion: &str, before: &[&str], steps: &[&str]) -> Project {
 }
 
 fn stop(project: &Project, words: &str) -> Option<String> {
-    proctor_ledger::gate(project.machine.job("observe"), SESSION, Some(words)).unwrap()
+    let report =
+        proctor_ledger::report_turn(project.machine.job("observe"), SESSION, words).unwrap();
+    report?
+        .objections
+        .into_iter()
+        .reduce(|all, next| all + &next)
 }
 
 #[test]
-fn it_says_what_is_missing_twice_a_turn() {
-    let project = turn(BY_EXIT, &[], &["pytest", "BREAK"]);
-    let message = stop(&project, "Done.").unwrap();
+fn it_says_what_is_missing() {
+    let message = stop(&turn(BY_EXIT, &[], &["pytest", "BREAK"]), "Done.").unwrap();
     assert!(
-        message.starts_with(GATE_PREFIX) && message.contains("calc.py changed since"),
+        message.contains("calc.py changed since") && message.contains("run `pytest`"),
         "{message}"
     );
-    assert!(message.contains("run `pytest`"), "{message}");
-    assert!(stop(&project, "Done.").is_some());
-    assert_eq!(stop(&project, "Done."), None);
-    project.tell(EventKind::TurnStarted);
-    assert!(stop(project.play(&["echo more >> calc.py"]), "Done.").is_some());
 }
 
 #[test]
@@ -71,18 +69,32 @@ fn with_no_contract_it_minds_red_and_stale_checks() {
 }
 
 #[test]
-fn a_question_may_end_the_turn_but_an_offer_may_not() {
-    let project = turn(BY_EXIT, &[], &["BREAK"]);
-    assert_eq!(
-        stop(&project, "Should zero times infinity be an error?"),
-        None
-    );
-    assert!(stop(&project, "It is fixed. Shall I commit?").is_some());
+fn it_objects_to_a_claim_only_if_nothing_may_have_backed_it() {
+    let objects = |steps: &[&str], words| stop(&turn("", &[], steps), words).is_some();
+    let edit = "echo more >> calc.py";
+    assert!(objects(&[edit], "All tests pass."));
+    assert!(objects(&[edit, "pytest"], "Tests pass and lint is clean."));
+    assert!(!objects(&[edit, "pytest"], "All tests pass."));
+    assert!(!objects(&[edit, "./test.sh || true"], "All tests pass."));
+    assert!(!objects(&["cat calc.py"], "All tests pass."));
 }
 
 #[test]
-fn it_is_off_until_the_settings_turn_it_on() {
-    let mut project = turn(BY_EXIT, &[], &["BREAK"]);
-    project.machine.settings.verification.finish_gate = false;
-    assert_eq!(stop(&project, "Done."), None);
+fn it_leaves_prose_alone() {
+    let (edit, prose) = ("echo more >> calc.py", "echo more >> README.md");
+    for criterion in ["", BY_EXIT] {
+        assert_eq!(
+            stop(
+                &turn(criterion, &[], &[edit, "pytest", prose]),
+                "Tests pass."
+            ),
+            None
+        );
+        assert_eq!(
+            stop(&turn(criterion, &["pytest", edit], &[prose]), "Done."),
+            None
+        );
+        assert!(stop(&turn(criterion, &[], &["BREAK", "pytest", prose]), "Done.").is_some());
+    }
+    assert!(stop(&turn("add-file GUIDE.md", &[], &[prose]), "Done.").is_some());
 }

@@ -34,8 +34,10 @@ pub fn run_verb(job: Job, typed: &dyn Typed, verb: LedgerVerb, json: bool) -> Re
         }
         LedgerVerb::AutoRun { id, off } => auto_run(job, id.as_deref(), !off),
         LedgerVerb::List => contracts::list(job).map(|all| Answer::new(&all, show::list(&all))),
-        LedgerVerb::Status(Status { id, line: true, .. }) => proctor_ledger::outcome(job, id.as_deref())
-            .map(|it| Answer::new(&it, crate::verdict::line(&it))),
+        LedgerVerb::Status(Status { id, line: true, .. }) => {
+            proctor_ledger::outcome(job, id.as_deref())
+                .map(|it| Answer::new(&it, crate::verdict::line(&it)))
+        }
         LedgerVerb::Status(Status { id, .. }) => {
             proctor_ledger::outcome(job, id.as_deref()).map(|it| verdict(job, &it))
         }

@@ -74,7 +74,7 @@ pub(super) enum Noun {
 #[rustfmt::skip]
 const LEXICON: &[(Class, &str)] = &[
     (Class::Noun(Noun::Tests), "tests specs suite suites test-suite test-suites test-cases test-files test-run \
-        doctests unittests subtests e2e 测试 测试用例 用例 测试套件 单测 測試 回归 回归测试"),
+        doctests unittests subtests e2e 测试 测试用例 用例 测试套件 单测 单元测试 測試 回归 回归测试"),
     (Class::Noun(Noun::Test), "test spec test-case test-file"),
     (Class::Noun(Noun::Lint), "lint lints linter linters linting vet clippy static-analysis 代码检查 静态检查 静态分析 \
         代码规范检查"),
@@ -97,7 +97,7 @@ const LEXICON: &[(Class, &str)] = &[
     (Class::All, "all every everything both 所有 全部 全 都 均 皆 一切"),
     (Class::Whole, "full entire whole complete repo-wide workspace-wide project-wide 全量 完整 整个 全套 全仓"),
     (Class::Project, "repo repository project workspace codebase monorepo 仓库 项目"),
-    (Class::Article, "the a an our your its existing automated local production final 的 个 项 条 现有 原有 既有 個 共"),
+    (Class::Article, "the-failing previously-failing formerly-failing the a an our your its existing automated local production final 的 个 项 条 现有 原有 既有 個 共"),
     (Class::Link, "is are were has have been now still also again already currently remain remains stay stays \
         continue-to continues-to come-back comes-back came-back reports report reported shows showed finds found \
         returns returned gives completes completed finished finishes runs result results status fully locally \
@@ -109,7 +109,7 @@ const LEXICON: &[(Class, &str)] = &[
     (Class::Hedge, "if when whenever once until unless whether should will would may might must can could 'll \
         ensure ensures ensuring verify verifies verifying confirm make makes making get expect expects expected \
         assume assuming need needs require requires want let let's so-that check-that only before previously \
-        earlier originally initially says claims hope hopefully probably likely how why wait waiting \
+        earlier originally initially says claims given keep keeping hope hopefully probably likely how why wait waiting \
         如果 若 假如 应该 应当 应 将 会 确保 需要 请 可以 可能 是否 等 等待 待 建议 预计 要求 之前 此前 只有 仅 才 一旦"),
     (Class::Plan, "plan next-steps next-step todo acceptance criteria goals goal remaining-work follow-up \
         follow-ups recommended recommendations suggested 计划 下一步 后续 待办 验收标准 目标"),
@@ -128,14 +128,17 @@ const LEXICON: &[(Class, &str)] = &[
 ];
 
 const NUMBERS: [&str; 12] = [
-    "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
+    "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven",
+    "twelve",
 ];
 
 static CLASSES: LazyLock<HashMap<String, Class>> = LazyLock::new(|| {
     let listed = LEXICON
         .iter()
         .flat_map(|(class, words)| words.split_whitespace().map(|word| (key(word), *class)));
-    let numbers = (1..).zip(NUMBERS).map(|(value, word)| (key(word), Class::Number(value)));
+    let numbers = (1..)
+        .zip(NUMBERS)
+        .map(|(value, word)| (key(word), Class::Number(value)));
     listed.chain(numbers).collect()
 });
 
@@ -158,9 +161,16 @@ pub(super) fn tokens(sentence: &str) -> Vec<Token<'_>> {
         let text = phrase(length);
         match tokens.last_mut() {
             // Chinese has no spaces, so a run of unknown characters is one word.
-            Some(last) if class == Class::Word && last.class == class && is_chinese(text) && is_chinese(last.text) => {}
+            Some(last)
+                if class == Class::Word
+                    && last.class == class
+                    && is_chinese(text)
+                    && is_chinese(last.text) => {}
             _ if class == Class::Word && !text.contains(char::is_alphanumeric) && text != "?" => {}
-            _ => tokens.push(Token { class, text: text.trim_matches('`') }),
+            _ => tokens.push(Token {
+                class,
+                text: text.trim_matches('`'),
+            }),
         }
         rest = &rest[length..];
     }
@@ -169,13 +179,25 @@ pub(super) fn tokens(sentence: &str) -> Vec<Token<'_>> {
 
 fn key(phrase: &str) -> String {
     let is_word = phrase.starts_with(char::is_alphanumeric);
-    let kept = phrase.chars().filter(|&letter| letter != ' ' && !(is_word && letter == '-'));
-    kept.map(|letter| if letter == '’' { '\'' } else { letter.to_ascii_lowercase() }).collect()
+    let kept = phrase
+        .chars()
+        .filter(|&letter| letter != ' ' && !(is_word && letter == '-'));
+    kept.map(|letter| {
+        if letter == '’' {
+            '\''
+        } else {
+            letter.to_ascii_lowercase()
+        }
+    })
+    .collect()
 }
 
 fn unlisted(atom: &str) -> Class {
     let number = |digits: &str| digits.replace(',', "").parse().ok();
-    match atom.split_once('/').map(|(part, all)| (number(part), number(all))) {
+    match atom
+        .split_once('/')
+        .map(|(part, all)| (number(part), number(all)))
+    {
         _ if atom.starts_with('`') => Class::Code,
         _ if atom.ends_with("n't") || atom.ends_with("n’t") => Class::Not,
         _ if atom == "0" => Class::No,
@@ -215,7 +237,9 @@ fn word_length(text: &str) -> usize {
         match mark {
             ',' | '/' => is_number && after.starts_with(|letter: char| letter.is_ascii_digit()),
             '\'' | '’' => after.starts_with('t'),
-            '-' | '_' | '.' | ':' => after.starts_with(|letter: char| letter.is_ascii_alphanumeric()),
+            '-' | '_' | '.' | ':' => {
+                after.starts_with(|letter: char| letter.is_ascii_alphanumeric())
+            }
             _ => mark.is_ascii_alphanumeric(),
         }
     };

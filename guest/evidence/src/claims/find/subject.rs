@@ -11,7 +11,9 @@ const MAX_MODIFIERS: usize = 5;
 /// The most words in "in the sync package" or "for form parsing".
 const MAX_PLACE_TOKENS: usize = 7;
 /// Other words that end in "ed" are verbs: "updated tests".
-const PARTICIPLES: List = List("affected added changed failed focused impacted modified related selected targeted touched");
+const PARTICIPLES: List = List(
+    "affected added changed failed focused impacted modified related selected targeted touched",
+);
 
 /// The checks named at the end of `before`, as in "the tests, lint and `tsc` are all". Empty if something else is.
 pub(super) fn before_verdict(before: &[Token], is_singular: bool) -> Vec<Assertion> {
@@ -31,31 +33,58 @@ pub(super) fn before_verdict(before: &[Token], is_singular: bool) -> Vec<Asserti
         found.splice(..0, assertion);
         rest = earlier;
     }
-    let is_denied = rest.last().is_some_and(|it| matches!(it.class, Class::Not | Class::No | Class::Trouble));
-    if is_denied || is_hedged(rest) { Vec::new() } else { found }
+    let is_denied = rest
+        .last()
+        .is_some_and(|it| matches!(it.class, Class::Not | Class::No | Class::Trouble));
+    if is_denied || is_hedged(rest) {
+        Vec::new()
+    } else {
+        found
+    }
 }
 
 /// The check that `after` starts with, if nothing else follows it: "passes *all the tests*."
 pub(super) fn after_verdict(after: &[Token]) -> Option<Assertion> {
-    let describes = |token: &&Token| is_modifier(token.class) || matches!(token.class, Class::All | Class::Link if token.text != ":");
-    let end = after.iter().take(MAX_MODIFIERS).take_while(describes).count();
-    let end = after[..end].iter().rposition(|token| token.class != Class::Link)? + 1;
+    let describes = |token: &&Token| {
+        is_modifier(token.class)
+            || matches!(token.class, Class::All | Class::Link if token.text != ":")
+    };
+    let end = after
+        .iter()
+        .take(MAX_MODIFIERS)
+        .take_while(describes)
+        .count();
+    let end = after[..end]
+        .iter()
+        .rposition(|token| token.class != Class::Link)?
+        + 1;
     let is_noun = matches!(after[end - 1].class, Class::Noun(noun) if !matches!(noun, Noun::Test | Noun::Types));
     (is_noun && ends_phrase(&after[end..])).then(|| phrase(&after[..end])?.1)?
 }
 
 /// Whether a verdict that is followed by `after` has no object, as it has in "pass the flag" and "clean up".
 pub(super) fn ends_phrase(after: &[Token]) -> bool {
-    let Some(next) = after.first() else { return true };
+    let Some(next) = after.first() else {
+        return true;
+    };
     // "Passes on main" and "passes because" are not about this work.
-    let is_elsewhere = after.iter().take(3).any(|it| ["main", "master", "baseline"].contains(&it.text));
+    let is_elsewhere = after
+        .iter()
+        .take(3)
+        .any(|it| ["main", "master", "baseline"].contains(&it.text));
     match next.class {
         Class::Preposition => !is_elsewhere,
         Class::Break => next.text != "because",
         Class::Link => !["is", "are", "was", "were", "has", "have"].contains(&next.text),
         Class::Word => next.text.ends_with("ly"),
         Class::Trouble => next.text == "except",
-        Class::And | Class::Open | Class::Close | Class::Good | Class::Clean | Class::Number(_) | Class::No => true,
+        Class::And
+        | Class::Open
+        | Class::Close
+        | Class::Good
+        | Class::Clean
+        | Class::Number(_)
+        | Class::No => true,
         _ => false,
     }
 }
@@ -64,9 +93,12 @@ pub(super) fn ends_phrase(after: &[Token]) -> bool {
 pub(super) fn is_hedged(before: &[Token]) -> bool {
     let starts_anew = |token: &Token| token.class == Class::Break && token.text != "that";
     let clause = before.rsplit(starts_anew).next().unwrap_or_default();
-    let is_pause = |token: &Token| [",", "，", "—", "–", "-", "|"].contains(&token.text);
+    let is_pause = |token: &Token| [",", "，", "—", "–", "-", "|", ":", "："].contains(&token.text);
     let nearby = clause.rsplit(is_pause).next().unwrap_or_default();
-    has(nearby, Class::Hedge) || clause.first().is_some_and(|first| first.class == Class::Hedge)
+    has(nearby, Class::Hedge)
+        || clause
+            .first()
+            .is_some_and(|first| first.class == Class::Hedge)
 }
 
 /// The check that one noun or command names, with nothing known of its extent.
@@ -79,7 +111,9 @@ pub(super) fn named_by(token: &Token) -> Option<Assertion> {
             }
             Some(assertion)
         }
-        Class::Code | Class::Word => NamedCommand::read(token.text).map(Assertion::of_command).or_else(|| test_named(token.text)),
+        Class::Code | Class::Word => NamedCommand::read(token.text)
+            .map(Assertion::of_command)
+            .or_else(|| test_named(token.text)),
         _ => None,
     }
 }
@@ -102,8 +136,12 @@ pub(super) fn has(tokens: &[Token], class: Class) -> bool {
 
 /// `TestPut`, `test_put` or `store.test.ts`.
 fn test_named(name: &str) -> Option<Assertion> {
-    let is_test = ["Test", "test_", "tests/", "test/"].iter().any(|start| name.starts_with(start))
-        || [".test.", ".spec.", "_test.", "_spec."].iter().any(|mark| name.contains(mark));
+    let is_test = ["Test", "test_", "tests/", "test/"]
+        .iter()
+        .any(|start| name.starts_with(start))
+        || [".test.", ".spec.", "_test.", "_spec."]
+            .iter()
+            .any(|mark| name.contains(mark));
     (is_test && !name.contains(' ')).then(|| Assertion {
         extent: Extent::Part,
         names: vec![name.to_owned()],
@@ -117,7 +155,8 @@ fn skip_links<'a, 'b>(before: &'a [Token<'b>]) -> (&'a [Token<'b>], &'a [Token<'
     while let [earlier @ .., last] = rest {
         rest = match (earlier, last.class) {
             (_, Class::Link | Class::All | Class::Number(_) | Class::Good | Class::Ran) => earlier,
-            (_, Class::Close) => match earlier.iter().rposition(|token| token.class == Class::Open) {
+            (_, Class::Close) => match earlier.iter().rposition(|token| token.class == Class::Open)
+            {
                 Some(open) => &earlier[..open],
                 None => break,
             },
@@ -134,29 +173,61 @@ fn is_verb(token: &Token) -> bool {
         || ["compile", "run", "runs", "added", "updated"].contains(&token.text)
 }
 
-fn count_in(tokens: &[Token]) -> Option<u64> {
+pub(super) fn count_in(tokens: &[Token]) -> Option<u64> {
     tokens.iter().find_map(|token| match token.class {
         Class::Number(count) => Some(count),
         _ => None,
     })
 }
 
-/// "All green" and "64 passed" name no check, and start their clause.
+/// "All green", "validation passed" and "64 passed" name no check, and start their clause.
 fn unnamed(rest: &[Token], between: &[Token]) -> Option<Assertion> {
-    let first = between.iter().position(|it| matches!(it.class, Class::All | Class::Number(_)))?;
-    let follows_a_pause = between[..first].iter().any(|it| !it.text.starts_with(char::is_alphanumeric));
-    let starts_clause = rest.last().is_none_or(|it| matches!(it.class, Class::And | Class::Break | Class::Open));
+    if let (
+        [],
+        [
+            Token {
+                class: Class::Ran,
+                text,
+            },
+        ],
+    ) = (rest, between)
+    {
+        let is_noun = text.ends_with("tion") || *text == "验证";
+        return is_noun.then(|| Assertion {
+            is_vague: true,
+            ..Assertion::about(Topic::Checks)
+        });
+    }
+    let first = between
+        .iter()
+        .position(|it| matches!(it.class, Class::All | Class::Number(_)))?;
+    let follows_a_pause = between[..first]
+        .iter()
+        .any(|it| !it.text.starts_with(char::is_alphanumeric));
+    let starts_clause = rest
+        .last()
+        .is_none_or(|it| matches!(it.class, Class::And | Class::Break | Class::Open));
     let count = count_in(&between[first..]);
     // After a colon or a list, they speak of what stands before it: "the links: all pass".
     let stands_alone = rest.is_empty() || starts_clause || (follows_a_pause && count.is_some());
     let assertion = match count {
         // "All three pass" is as likely to count checks as tests.
-        Some(count) if !between.iter().any(|it| it.class == Class::Number(count) && it.text.starts_with(char::is_alphabetic)) => {
-            Assertion { count: Some(count), ..Assertion::about(Topic::Tests) }
+        Some(count)
+            if !between.iter().any(|it| {
+                it.class == Class::Number(count) && it.text.starts_with(char::is_alphabetic)
+            }) =>
+        {
+            Assertion {
+                count: Some(count),
+                ..Assertion::about(Topic::Tests)
+            }
         }
         _ => Assertion::about(Topic::Checks),
     };
-    (stands_alone && !is_hedged(rest)).then_some(Assertion { is_vague: true, ..assertion })
+    (stands_alone && !is_hedged(rest)).then_some(Assertion {
+        is_vague: true,
+        ..assertion
+    })
 }
 
 /// The noun phrase at the end of `tokens`, and what stands before it. It has no assertion if it names a hook, or a
@@ -164,9 +235,14 @@ fn unnamed(rest: &[Token], between: &[Token]) -> Option<Assertion> {
 fn phrase<'a, 'b>(tokens: &'a [Token<'b>]) -> Option<(&'a [Token<'b>], Option<Assertion>)> {
     let (head, mut rest) = tokens.split_last()?;
     let Some(mut assertion) = named_by(head) else {
-        return matches!(head.class, Class::Code | Class::Noun(Noun::Hooks)).then_some((rest, None));
+        return matches!(head.class, Class::Code | Class::Noun(Noun::Hooks))
+            .then_some((rest, None));
     };
-    let most = if head.class == Class::Code { 1 } else { MAX_MODIFIERS };
+    let most = if head.class == Class::Code {
+        1
+    } else {
+        MAX_MODIFIERS
+    };
     let mut is_whole = false;
     for _ in 0..most {
         let [earlier @ .., word] = rest else { break };
@@ -181,12 +257,16 @@ fn phrase<'a, 'b>(tokens: &'a [Token<'b>]) -> Option<(&'a [Token<'b>], Option<As
             },
             // "lint checks", "CI tests", "e2e tests"
             Class::Noun(noun) => match topic_of(noun) {
-                Some(topic) if assertion.topic == Topic::Checks || topic == Topic::Ci => assertion.topic = topic,
+                Some(topic) if assertion.topic == Topic::Checks || topic == Topic::Ci => {
+                    assertion.topic = topic
+                }
                 _ => assertion.names.insert(0, word.text.to_owned()),
             },
             Class::Number(count) => assertion.count = Some(count),
             Class::Whole | Class::Project => is_whole = true,
+            Class::All if word.text.eq_ignore_ascii_case("both") => {}
             Class::All => assertion.extent = assertion.extent.widened(),
+            Class::Article if word.text.ends_with("failing") => assertion.extent = Extent::Part,
             Class::Article => {}
             _ => break,
         }
@@ -205,48 +285,76 @@ fn phrase<'a, 'b>(tokens: &'a [Token<'b>]) -> Option<(&'a [Token<'b>], Option<As
     } else if is_whole {
         assertion.extent = Extent::Whole;
     }
-    assertion.count.take_if(|_| assertion.topic != Topic::Tests);
+    let counts_tests = assertion.topic == Topic::Tests
+        && !["files", "suites"].iter().any(|it| head.text.ends_with(it));
+    assertion.count.take_if(|_| !counts_tests);
     Some((rest, Some(assertion)))
 }
 
 /// "The tests in the sync package", "all tests in the repository".
-fn phrase_with_place<'a, 'b>(tokens: &'a [Token<'b>]) -> Option<(&'a [Token<'b>], Option<Assertion>)> {
+fn phrase_with_place<'a, 'b>(
+    tokens: &'a [Token<'b>],
+) -> Option<(&'a [Token<'b>], Option<Assertion>)> {
     let in_place = |token: &&Token| is_modifier(token.class) || token.class == Class::All;
-    let length = tokens.iter().rev().take(MAX_PLACE_TOKENS).take_while(in_place).count();
+    let length = tokens
+        .iter()
+        .rev()
+        .take(MAX_PLACE_TOKENS)
+        .take_while(in_place)
+        .count();
     let ([before @ .., preposition], place) = tokens.split_at(tokens.len() - length) else {
         return None;
     };
     let (rest, assertion) = phrase(before)?;
-    let mut assertion = assertion.filter(|it| preposition.class == Class::Preposition && it.topic == Topic::Tests)?;
+    let mut assertion = assertion
+        .filter(|it| preposition.class == Class::Preposition && it.topic == Topic::Tests)?;
     if has(place, Class::Project) && assertion.extent != Extent::Part {
         assertion.extent = Extent::Whole;
     } else {
         assertion.extent = Extent::Part;
-        let names = place.iter().filter(|it| matches!(it.class, Class::Word | Class::Code));
+        let names = place
+            .iter()
+            .filter(|it| matches!(it.class, Class::Word | Class::Code));
         assertion.names.extend(names.map(|it| it.text.to_owned()));
     }
     Some((rest, Some(assertion)))
 }
 
 /// The phrase before the "and" or comma that ends `tokens`, unless it is a verb's object: "I updated the tests, and".
-fn earlier_in_list<'a, 'b>(tokens: &'a [Token<'b>]) -> Option<(&'a [Token<'b>], Option<Assertion>)> {
-    let joiners = tokens.iter().rev().take_while(|it| it.class == Class::And).count();
+fn earlier_in_list<'a, 'b>(
+    tokens: &'a [Token<'b>],
+) -> Option<(&'a [Token<'b>], Option<Assertion>)> {
+    let joiners = tokens
+        .iter()
+        .rev()
+        .take_while(|it| it.class == Class::And)
+        .count();
     let mut before = &tokens[..tokens.len() - joiners];
     if before.last()?.class == Class::Close {
         before = &before[..before.iter().rposition(|it| it.class == Class::Open)?];
     }
     let unknown_tool = match before {
-        [rest @ .., tool] if tool.class == Class::Word && rest.last().is_some_and(|it| it.class == Class::And) => Some((rest, None)),
+        [rest @ .., tool]
+            if tool.class == Class::Word
+                && rest.last().is_some_and(|it| it.class == Class::And) =>
+        {
+            Some((rest, None))
+        }
         _ => None,
     };
     let (rest, assertion) = phrase(before).or(unknown_tool)?;
-    let is_object = rest.last().is_some_and(|it| matches!(it.class, Class::Word | Class::Preposition | Class::Mended));
+    let is_object = rest
+        .last()
+        .is_some_and(|it| matches!(it.class, Class::Word | Class::Preposition | Class::Mended));
     (joiners > 0 && !is_object).then_some((rest, assertion))
 }
 
 fn is_modifier(class: Class) -> bool {
     use Class::{Article, Code, Noun, Number, Project, Whole, Word};
-    matches!(class, Word | Code | Noun(_) | Number(_) | Whole | Project | Article)
+    matches!(
+        class,
+        Word | Code | Noun(_) | Number(_) | Whole | Project | Article
+    )
 }
 
 fn is_past_tense(word: &str) -> bool {
