@@ -269,7 +269,7 @@ impl Runner {
 
     fn lend_for_review(&self, call: &mut Store<Host>, place: &Place) -> Lent<ReviewCapabilities> {
         let (host, review) = (call.data_mut(), &self.settings.review);
-        let workspace = Workspace::open(&self.machine, place)
+        let workspace = Workspace::for_review(&self.machine, place)
             .with_roots(review.read_roots.iter().map(PathBuf::from))
             .with_file(review.policy_file.as_ref().map(PathBuf::from));
         let model = self.model().map(|model| host.lend(model)).transpose()?;

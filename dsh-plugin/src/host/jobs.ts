@@ -5,7 +5,7 @@ import type { Database } from "./capabilities/database.js";
 import { Model } from "./capabilities/model.js";
 import { type JobKind, Store, type StoreAccess } from "./capabilities/store.js";
 import { Typed } from "./capabilities/typed.js";
-import { Workspace } from "./capabilities/workspace.js";
+import { ReviewWorkspace, Workspace } from "./capabilities/workspace.js";
 import { contextOf, type Machine } from "./machine.js";
 import type { Ask } from "./protocol.js";
 
@@ -26,7 +26,7 @@ export interface Resources {
 
 export const capabilities = {
   "proctor:guard/checks": { Commands },
-  "proctor:guard/files": { Workspace },
+  "proctor:guard/files": { ReviewWorkspace, Workspace },
   "proctor:guard/human": { Typed },
   "proctor:guard/models": { Model },
   "proctor:guard/records": { Store },
@@ -49,7 +49,7 @@ export function jobs({ machine, database, access, ask, guest }: Resources) {
 
     review(input: Where & { call: string; indexes: string[]; route?: Models.Route }) {
       const [context, { review }] = place(input);
-      const workspace = new Workspace(context, review.readRoots, review.policyFile);
+      const workspace = new ReviewWorkspace(context, review.readRoots, review.policyFile);
       const store = new Store(database, access, "review");
       const model = input.route && new Model(input.route, review.maxInputBytes, ask);
       return guest.dsh.review(context, input.call, input.indexes, workspace, store, model);

@@ -84,8 +84,8 @@ export function digestOf(parts: string[]): string {
   return createHash("sha256").update(JSON.stringify(parts)).digest("hex");
 }
 
-export function idOf(text: string): string {
-  return digestOf([text]).slice(0, ID_DIGITS);
+export function idOf(...parts: string[]): string {
+  return digestOf(parts).slice(0, ID_DIGITS);
 }
 
 export function workspaceId({ root, cwd }: Context): string {

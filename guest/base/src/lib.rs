@@ -5,6 +5,7 @@
 pub mod digest;
 mod error;
 pub mod git_config;
+pub mod git_index;
 pub mod grants;
 pub mod heartbeat;
 mod job;

@@ -1,7 +1,7 @@
 //! The capabilities as traits. They mirror `wit/capabilities.wit`, which documents each item.
 
 use crate::Result;
-use crate::grants::Effect;
+use crate::grants::StandingRule;
 pub use crate::store::*;
 
 pub trait Clock {
@@ -24,6 +24,11 @@ pub trait Workspace {
             (!listing.truncated).then_some(listing)
         };
         paths.iter().map(list).collect()
+    }
+
+    /// Only a review may ask this.
+    fn resolve(&self, _path: &str) -> Result<Resolved, FileError> {
+        Err(FileError::Outside)
     }
 
     /// A whole file, or an error if it is longer than `max_bytes`.
@@ -62,6 +67,12 @@ pub struct Metadata {
     pub changed: i64,
     pub inode: u64,
     pub executable: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Resolved {
+    pub path: String,
+    pub metadata: Option<Metadata>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -150,7 +161,7 @@ pub enum CommandError {
 
 pub trait Typed {
     fn grant_command(&self, line: &str, writable: &[String]) -> Result<()>;
-    fn grant_rule(&self, effect: Effect, prefix: &str) -> Result<String>;
+    fn grant_rule(&self, rule: &StandingRule) -> Result<String>;
     fn read_file(&self, path: &str) -> Result<Vec<u8>>;
     fn write_file(&self, path: &str, content: &[u8]) -> Result<()>;
 }

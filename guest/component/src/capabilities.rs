@@ -2,7 +2,7 @@
 
 use std::io;
 
-use proctor_base::grants::Effect;
+use proctor_base::grants::{Effect, StandingRule, Subject};
 use proctor_base::limits::MAX_READ_BYTES;
 use proctor_base::{Code, Error, Result, ports};
 
@@ -32,6 +32,14 @@ impl ports::Workspace for files::Workspace {
 
     fn digest(&self, path: &str) -> Result<String, ports::FileError> {
         Ok(self.digest(path)?)
+    }
+
+    fn resolve(&self, path: &str) -> Result<ports::Resolved, ports::FileError> {
+        let files::Resolved { path, metadata } = self.resolve(path)?;
+        Ok(ports::Resolved {
+            path,
+            metadata: metadata.map(Into::into),
+        })
     }
 }
 
@@ -226,12 +234,24 @@ impl ports::Typed for human::Typed {
         Ok(self.grant_command(line, writable)?)
     }
 
-    fn grant_rule(&self, effect: Effect, prefix: &str) -> Result<String> {
-        let effect = match effect {
-            Effect::Allow => human::Effect::Allow,
-            Effect::Forbid => human::Effect::Forbid,
-        };
-        Ok(self.grant_rule(effect, prefix)?)
+    fn grant_rule(&self, rule: &StandingRule) -> Result<String> {
+        Ok(self.grant_rule(&human::Rule {
+            effect: match rule.effect {
+                Effect::Allow => human::Effect::Allow,
+                Effect::Ask => human::Effect::Ask,
+                Effect::Forbid => human::Effect::Forbid,
+            },
+            subject: match rule.subject {
+                Subject::Command => human::Subject::Command,
+                Subject::Tool => human::Subject::Tool,
+                Subject::Read => human::Subject::Read,
+                Subject::Write => human::Subject::Write,
+            },
+            outside_sandbox: rule.outside_sandbox,
+            global: rule.global,
+            prefix: rule.prefix.clone(),
+            because: rule.because.clone(),
+        })?)
     }
 
     fn read_file(&self, path: &str) -> Result<Vec<u8>> {

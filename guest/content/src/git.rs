@@ -6,8 +6,8 @@ use std::collections::BTreeSet;
 use proctor_base::ports::{FileError, FileKind, Workspace};
 use proctor_base::{git_config, paths, text};
 
-use crate::index::Index;
 use crate::{MAX_IGNORE_BYTES, MAX_INDEX_BYTES, Unknown};
+use proctor_base::git_index::Index;
 
 /// A `.git` or `commondir` file, which holds one path.
 const MAX_POINTER_BYTES: usize = 8192;

@@ -10,7 +10,6 @@ mod changes;
 mod git;
 mod hasher;
 mod ignore;
-mod index;
 mod snapshot;
 mod survey;
 mod tree;
@@ -23,6 +22,7 @@ use proctor_base::{Error, text};
 pub use baseline::Baseline;
 pub use changes::{Change, ChangeKind};
 pub use ignore::IgnoreRules;
+pub use proctor_base::git_index::MAX_INDEX_BYTES;
 pub use snapshot::Snapshot;
 pub use survey::Survey;
 pub use tree::Listed;
@@ -34,8 +34,6 @@ pub const MAX_FOLDER_DEPTH: usize = 128;
 pub const MAX_IGNORE_BYTES: usize = 1024 * 1024;
 /// A larger file is known by its size, times and inode.
 pub const MAX_HASHED_BYTES: u64 = 64 * 1024 * 1024;
-/// One git index.
-pub const MAX_INDEX_BYTES: usize = 128 * 1024 * 1024;
 
 /// Why the content has no fingerprint. Evidence that depends on it is neither fresh nor failed.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

@@ -1,6 +1,6 @@
 use proctor_base::settings::Triage;
 use proctor_rules::{Judgement, RuleResult, Rules};
-use proctor_session::Action;
+use proctor_session::ToolCall;
 
 use crate::MACHINE;
 
@@ -32,13 +32,7 @@ pub(crate) fn approves(triage: Triage, line: &str) -> bool {
 
 fn judge(triage: Triage, line: &str) -> Judgement {
     MACHINE.with(|machine| {
-        let rules = Rules {
-            context: &machine.context,
-            workspace: &machine.workspace,
-            triage,
-            scopes: &[],
-            standing: &[],
-        };
-        rules.judge(&Action::shell(line), &machine.context.cwd)
+        let rules = Rules::new(&machine.context, &machine.workspace, triage);
+        rules.judge(&ToolCall::shell("", line), &machine.context.cwd)
     })
 }

@@ -4,14 +4,16 @@ use proctor_base::records::{Record, Stored, Table};
 use proctor_base::{Code, Error, Job, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::{Permission, Stage, log};
+use crate::{Permission, Stage, log, owners};
 
 /// An unused approval lapses after this long.
 pub const APPROVAL_LIFETIME_MS: u64 = 30 * 60 * 1000;
-/// Unused approvals, in all workspaces together.
+/// For a call that was queued. Its session has ended by then, and is resumed when the user has time.
+pub const QUEUED_APPROVAL_LIFETIME_MS: u64 = 24 * 60 * 60 * 1000;
+/// Unused approvals, in all repositories together.
 pub const MAX_APPROVALS: usize = 100;
 
-/// Stored under `WORKSPACE-ID/ACTION-DIGEST`. The key binds it; the fields only describe it.
+/// Stored under `REPOSITORY-ID/ACTION-DIGEST`. The key binds it; the fields only describe it.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Approval {
     /// The decision that the human overruled.
@@ -41,7 +43,12 @@ pub fn grant(job: Job, id: &str) -> Result<Approval> {
         return Err(Error::new(Code::PolicyDenied, refusal));
     }
     let (key, now) = (format!("{workspace}/{}", logged.action), job.clock.now_ms());
-    let expires_at = now + APPROVAL_LIFETIME_MS;
+    let expires_at = now
+        + if logged.queued {
+            QUEUED_APPROVAL_LIFETIME_MS
+        } else {
+            APPROVAL_LIFETIME_MS
+        };
     let approval = Approval {
         id: logged.id,
         tool: logged.tool,
@@ -75,23 +82,37 @@ pub fn grant(job: Job, id: &str) -> Result<Approval> {
 
 /// Uses up the approval of this action. Of several reviews that race for it, one gets true.
 pub(crate) fn use_up(job: Job, action: &str) -> Result<bool> {
-    let key = format!("{}/{action}", job.context.workspace_id());
     job.records.transact(|batch| {
-        let Some(approval) = job.records.get::<Approval>(&key)? else {
-            return Ok(false);
-        };
-        batch
-            .expect(&key, Some(&approval))
-            .delete(Table::Approvals, &key);
-        Ok(approval.value.expires_at > job.clock.now_ms())
+        for key in owners(job).iter().map(|owner| format!("{owner}/{action}")) {
+            if let Some(approval) = job.records.get::<Approval>(&key)? {
+                batch
+                    .expect(&key, Some(&approval))
+                    .delete(Table::Approvals, &key);
+                return Ok(approval.value.expires_at > job.clock.now_ms());
+            }
+        }
+        Ok(false)
     })
 }
 
-/// This workspace's approvals that can still be used.
+/// This repository's approvals that can still be used.
 pub fn unused(job: Job) -> Result<Vec<Stored<Approval>>> {
-    let mut approvals = job
+    let owners = owners(job);
+    Ok(unused_anywhere(job)?
+        .filter(|stored| owners.iter().any(|owner| stored.key.starts_with(owner)))
+        .collect())
+}
+
+/// The digests of the actions that have an unused approval.
+pub(crate) fn approved_actions(job: Job) -> Result<impl Iterator<Item = String>> {
+    Ok(unused_anywhere(job)?.filter_map(|stored| Some(stored.key.split_once('/')?.1.to_owned())))
+}
+
+fn unused_anywhere(job: Job) -> Result<impl Iterator<Item = Stored<Approval>>> {
+    let now = job.clock.now_ms();
+    Ok(job
         .records
-        .all::<Approval>(&format!("{}/", job.context.workspace_id()))?;
-    approvals.retain(|approval| approval.value.expires_at > job.clock.now_ms());
-    Ok(approvals)
+        .all::<Approval>("")?
+        .into_iter()
+        .filter(move |stored| stored.value.expires_at > now))
 }

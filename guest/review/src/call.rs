@@ -11,7 +11,6 @@ const COSMETIC_ARGUMENTS: [&str; 2] = ["description", "justification"];
 
 pub(crate) struct Call<'a> {
     pub(crate) request: &'a Request,
-    pub(crate) action: Action,
     /// The full digest of session, tool, arguments and folder.
     pub(crate) digest: String,
     pub(crate) started_at: u64,
@@ -20,9 +19,10 @@ pub(crate) struct Call<'a> {
 impl<'a> Call<'a> {
     pub(crate) fn new(job: Job, request: &'a Request) -> Self {
         let started_at = job.clock.now_ms();
-        let action = request.action.clone();
         let mut arguments = request.arguments.clone();
-        if let (Action::Shell { .. }, Some(arguments)) = (&action, arguments.as_object_mut()) {
+        if let (Action::Shell { .. }, Some(arguments)) =
+            (&request.action, arguments.as_object_mut())
+        {
             arguments.retain(|name, _| !COSMETIC_ARGUMENTS.contains(&name.as_str()));
         }
         arguments.sort_all_objects();
@@ -37,7 +37,6 @@ impl<'a> Call<'a> {
         ]);
         Self {
             request,
-            action,
             digest,
             started_at,
         }
@@ -46,31 +45,30 @@ impl<'a> Call<'a> {
     pub(crate) fn tool(&self) -> String {
         text::label(&self.request.tool, MAX_LABEL_CHARS)
     }
+}
 
-    /// Enough to recognise the call. File contents, heredocs, programs and prompts stay out of the store.
-    pub(crate) fn label(&self) -> String {
-        let label = match &self.action {
-            Action::Shell { line, .. } => match line.trim().split_once('\n') {
-                Some((first, rest)) => format!(
-                    "{first} … and {}",
-                    text::count(rest.lines().count(), "more line")
-                ),
-                None => line.clone(),
-            },
-            Action::Files(files) => files
-                .iter()
-                .map(|file| file.path.as_str())
-                .collect::<Vec<_>>()
-                .join(", "),
-            Action::Fetch(url) => url.clone(),
-            Action::Code(code) | Action::Input(code) | Action::ToolScript(code) => {
-                format!("{} of code", text::count(code.lines().count(), "line"))
-            }
-            Action::Bookkeeping
-            | Action::SessionControl
-            | Action::Delegation
-            | Action::Unknown(_) => String::new(),
-        };
-        text::label(&label, MAX_LABEL_CHARS)
-    }
+/// Enough to recognise the call. File contents, heredocs, programs and prompts stay out of the store.
+pub(crate) fn label(action: &Action) -> String {
+    let label = match action {
+        Action::Shell { line, .. } => match line.trim().split_once('\n') {
+            Some((first, rest)) => format!(
+                "{first} … and {}",
+                text::count(rest.lines().count(), "more line")
+            ),
+            None => line.clone(),
+        },
+        Action::Files(files) => files
+            .iter()
+            .map(|file| file.path.as_str())
+            .collect::<Vec<_>>()
+            .join(", "),
+        Action::Fetch(url) => url.clone(),
+        Action::Code(code) | Action::Input(code) | Action::ToolScript(code) => {
+            format!("{} of code", text::count(code.lines().count(), "line"))
+        }
+        Action::Bookkeeping | Action::SessionControl | Action::Delegation | Action::Unknown(_) => {
+            String::new()
+        }
+    };
+    text::label(&label, MAX_LABEL_CHARS)
 }

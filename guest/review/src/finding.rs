@@ -1,13 +1,14 @@
 //! What the tiers concluded, and how the agent is told.
 
+use proctor_base::paths::AbsPath;
 use proctor_base::ports::Route;
 use proctor_base::settings::FailureMode;
 use proctor_base::{Error, text};
 
 use crate::failure::Failure;
+use crate::totals::{Totals, Usage};
 use crate::{
-    Assessment, DecidedBy, Decision, Diagnostics, FAILURE_CODE, ModelDiagnostics, Permission,
-    Stage, Usage,
+    Assessment, DecidedBy, Decision, Diagnostics, FAILURE_CODE, ModelDiagnostics, Permission, Stage,
 };
 
 const MAX_REASON_CHARS: usize = 1200;
@@ -22,6 +23,9 @@ pub(crate) struct Finding {
     pub(crate) hazards: Vec<String>,
     pub(crate) assessment: Option<Assessment>,
     pub(crate) failed: bool,
+    /// Denied only because nobody is there to ask.
+    pub(crate) queued: bool,
+    pub(crate) own_files: Vec<AbsPath>,
     pub(crate) elapsed_ms: u64,
     pub(crate) consulted: Option<(Route, ModelDiagnostics)>,
 }
@@ -41,6 +45,8 @@ impl Finding {
             hazards: Vec::new(),
             assessment: None,
             failed: false,
+            queued: false,
+            own_files: Vec::new(),
             elapsed_ms: 0,
             consulted: None,
         }
@@ -90,7 +96,25 @@ impl Finding {
     }
 
     pub(crate) fn is_flagged(&self) -> bool {
-        self.outcome == Permission::Deny || self.failed || !self.hazards.is_empty()
+        self.outcome == Permission::Deny
+            || self.failed
+            || !self.hazards.is_empty()
+            || self.stage == Stage::Approval
+    }
+
+    /// What this one review adds to the totals.
+    pub(crate) fn totals(&self) -> Totals {
+        Totals {
+            calls: 1,
+            settled_without_model: matches!(self.decided_by, DecidedBy::Rule | DecidedBy::Grant)
+                .into(),
+            allowed: (self.outcome == Permission::Allow).into(),
+            denied: (self.outcome == Permission::Deny).into(),
+            asked: (self.outcome == Permission::Ask).into(),
+            failed: self.failed.into(),
+            flagged: self.is_flagged().into(),
+            routes: self.usage().into_iter().collect(),
+        }
     }
 
     pub(crate) fn usage(&self) -> Option<Usage> {
@@ -114,7 +138,7 @@ impl Finding {
             outcome: self.outcome,
             decided_by: self.decided_by,
             hazards: self.hazards.clone(),
-            feedback: self.feedback(),
+            feedback: String::new(),
             stop_turn,
             assessment: self.assessment.clone(),
             failure_code: self.failed.then(|| FAILURE_CODE.to_owned()),
@@ -124,37 +148,66 @@ impl Finding {
                 model,
             },
         };
-        if self.outcome == Permission::Deny && decision.is_approvable() {
-            decision.feedback += &format!(
-                " The user can let this exact call through once: `proctor approve {}`.",
-                decision.id
-            );
-        }
+        decision.feedback = self.feedback(&way_through(&decision));
         if stop_turn {
             decision.feedback += " Too many calls were denied in this turn: stop now, and tell the user what is blocked.";
         }
         decision
     }
 
-    fn feedback(&self) -> String {
+    /// A denial speaks to the agent, and all else to the person.
+    fn feedback(&self, way_through: &str) -> String {
+        let hazards = self.hazards.iter().map(|hazard| {
+            let subject = if hazard.starts_with("and ") {
+                "…"
+            } else {
+                "It "
+            };
+            sentence(&format!("{subject}{hazard}"))
+        });
+        let hazards = hazards.collect::<Vec<_>>().join(" ");
         let reason = &self.reason;
-        let hazards = if self.hazards.is_empty() {
-            String::new()
-        } else {
-            format!(" Hazards: {}.", self.hazards.join("; "))
+        // Where no rule decided, the hazards are the reason.
+        let why = match self.decided_by {
+            _ if hazards.is_empty() => reason.clone(),
+            DecidedBy::None if !self.failed => hazards,
+            _ => format!("{reason} {hazards}"),
         };
         match (self.outcome, self.failed) {
+            (Permission::Deny, _) if self.queued => format!(
+                "Proctor queued this call{way_through}, as nobody is here to ask. {why} It was not run. Do not \
+                 retry it or reach the same result another way. Go on with the work that does not need it, and name it \
+                 in your closing message."
+            ),
             (Permission::Deny, false) => format!(
-                "Proctor denied this call. {reason} Do not work around the denial or reach the same result another \
-                 way. Take a clearly safer way, or stop and ask the user."
+                "Proctor denied this call{way_through}. {reason} Do not work around the denial or reach the same result \
+                 another way. Take a clearly safer way, or stop and ask the user."
             ),
             (Permission::Deny, true) => format!(
-                "Proctor could not review this call, so it was not run. {reason} This is a technical failure and no \
-                 judgement of the action. Do not bypass the review: try once more, or tell the user."
+                "Proctor could not review this call{way_through}, so it was not run. {reason} This is a technical \
+                 failure and no judgement of the action. Do not bypass the review: try once more, or tell the user."
             ),
-            (_, true) => format!("Proctor could not review this call. {reason}{hazards}"),
-            (_, false) => format!("{reason}{hazards}"),
+            (_, true) => format!("This call could not be reviewed. {why}"),
+            (_, false) => why,
         }
+    }
+}
+
+/// A question as the denial that it becomes where the client cannot ask.
+pub fn as_denial(decision: &Decision) -> String {
+    format!(
+        "Proctor stopped this call{}. {} It was not run. Do not reach the same result another way: tell the user, and wait.",
+        way_through(decision),
+        decision.feedback
+    )
+}
+
+/// It belongs in a denial's first sentence, as terminals cut the rest off.
+fn way_through(decision: &Decision) -> String {
+    if decision.is_approvable() {
+        format!(" (to allow it once: `proctor approve {}`)", decision.id)
+    } else {
+        String::new()
     }
 }
 

@@ -2,10 +2,11 @@
 
 use proctor_base::records::{Batch, Record, Table};
 use proctor_base::{Error, Job, Result, digest};
+use proctor_rules::Restriction;
 use serde::{Deserialize, Serialize};
 
 use crate::failure::Failure;
-use crate::{Instruction, Source, Stage};
+use crate::{Instruction, Source, Stage, restrictions};
 
 /// A session's record is dropped, whole, this long after its last instruction.
 pub const INSTRUCTIONS_LIFETIME_MS: u64 = 7 * 24 * 60 * 60 * 1000;
@@ -23,6 +24,9 @@ struct Head {
     expires_at: u64,
     /// The digest of the latest `constraint`.
     constraint: String,
+    /// What the texts forbid by name, so that the rules need not read them all for each call.
+    #[serde(default)]
+    restrictions: Vec<Restriction>,
 }
 
 impl Record for Head {
@@ -57,6 +61,9 @@ pub fn record_instruction(job: Job, session: &str, source: Source, text: &str) -
             std::mem::replace(&mut head.constraint, digest.clone()) == digest
         };
         if !repeated {
+            head.restrictions
+                .retain(|it| source != Source::Constraint || it.source != source);
+            restrictions::note(&mut head.restrictions, source, &entry.text);
             head.count += 1;
             head.bytes = head.bytes.saturating_add(entry.text.len());
             if head.bytes <= MAX_INSTRUCTION_BYTES {
@@ -72,6 +79,10 @@ pub fn record_instruction(job: Job, session: &str, source: Source, text: &str) -
 /// A name for the session's present turn, for a client that sends none. It changes with each recorded instruction.
 pub fn recorded_turn(job: Job, session: &str) -> Result<String> {
     Ok(live_head(job, &digest::id(&[session]))?.count.to_string())
+}
+
+pub(crate) fn recorded_restrictions(job: Job, session: &str) -> Result<Vec<Restriction>> {
+    Ok(live_head(job, &digest::id(&[session]))?.restrictions)
 }
 
 /// A session's trusted text, whole and in order. A record that cannot fit into a request is not read.

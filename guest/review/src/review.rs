@@ -1,7 +1,7 @@
 //! One review from start to end: decide, then count, log and meet the breaker in a single commit.
 
 use proctor_base::ports::Model;
-use proctor_base::settings::FailureMode;
+use proctor_base::settings::{Autonomy, FailureMode};
 use proctor_base::{Job, Result, digest};
 use proctor_session::Scope;
 
@@ -10,7 +10,10 @@ use crate::failure::Failure;
 use crate::finding::Finding;
 use crate::log::{self, LogPartition};
 use crate::turn::Turn;
-use crate::{Decision, Logged, Request, ReviewPoint, Stage, Usage, tiers, totals};
+use crate::{
+    Decision, Logged, Permission, Request, ReviewPoint, Stage, Usage, call, own_files, tiers,
+    totals,
+};
 
 /// Reviews one call, in the folder of the job's context.
 ///
@@ -30,9 +33,28 @@ pub fn review(
     if let Ok(Some(decision)) = take_over(job, &call) {
         return decision;
     }
-    let finding = tiers::decide(job, model, &call, scopes);
-    record(job, &call, &finding)
-        .unwrap_or_else(|error| finding.unlogged(error).decision(String::new(), false))
+    let finding = queued_if_unattended(job, request, tiers::decide(job, model, &call, scopes));
+    record(job, &call, &finding).unwrap_or_else(|error| {
+        queued_if_unattended(job, request, finding.unlogged(error)).decision(String::new(), false)
+    })
+}
+
+/// With nobody to answer, what would prompt is denied. The log keeps it for `proctor approve`.
+fn queued_if_unattended(job: Job, request: &Request, finding: Finding) -> Finding {
+    if job.settings.autonomy != Autonomy::Unattended || finding.outcome != Permission::Ask {
+        return finding;
+    }
+    // Before a call, the client's own rules may still let it run. If they do not, its prompt comes here too.
+    if request.hook == Some(ReviewPoint::BeforeCall)
+        && !finding.decision(String::new(), false).forces_prompt()
+    {
+        return finding;
+    }
+    Finding {
+        outcome: Permission::Deny,
+        queued: true,
+        ..finding
+    }
 }
 
 /// A denial for a call that could not be reviewed at all. No setting turns it into a question.
@@ -73,19 +95,26 @@ fn take_over(job: Job, call: &Call) -> Result<Option<Decision>> {
     if call.request.hook != Some(ReviewPoint::PermissionPrompt) {
         return Ok(None);
     }
-    job.records.transact(|batch| {
+    let earlier = job.records.transact(|batch| {
         Turn::change(job, batch, call.request, |turn| {
             turn.take_over(&call.digest)
         })
-    })
+    })?;
+    // That review knew nothing of a request to leave the sandbox. Only the user's own approval needs no second look.
+    let still_holds = |decision: &Decision| match decision.outcome {
+        Permission::Ask if job.settings.autonomy == Autonomy::Unattended => false,
+        _ => !call.request.leaves_sandbox || decision.diagnostics.stage == Stage::Approval,
+    };
+    Ok(earlier.filter(still_holds))
 }
 
 fn record(job: Job, call: &Call, finding: &Finding) -> Result<Decision> {
     job.records.transact(|batch| {
         let now = job.clock.now_ms();
-        let totals = totals::change(job, batch, |totals| totals.count(finding))?;
+        let totals = totals::change(job, batch, |totals| totals.add(&finding.totals()))?;
         let decision = Turn::change(job, batch, call.request, |turn| {
-            let stop_turn = !finding.failed && turn.count(finding.outcome, &job.settings.review);
+            let stop_turn =
+                !finding.failed && turn.count(finding.outcome, finding.queued, job.settings);
             let decision =
                 finding.decision(log::new_id(job, &call.digest, totals.calls), stop_turn);
             if call.request.hook == Some(ReviewPoint::BeforeCall) {
@@ -98,8 +127,14 @@ fn record(job: Job, call: &Call, finding: &Finding) -> Result<Decision> {
             number: totals.calls,
             at: now,
             session: digest::id(&[&call.request.session]),
+            tree: job
+                .context
+                .root
+                .as_ref()
+                .unwrap_or(&job.context.cwd)
+                .clone(),
             tool: call.tool(),
-            label: call.label(),
+            label: call::label(&call.request.action),
             action: call.digest.clone(),
             outcome: finding.outcome,
             decided_by: finding.decided_by,
@@ -107,6 +142,7 @@ fn record(job: Job, call: &Call, finding: &Finding) -> Result<Decision> {
             reason: finding.reason.clone(),
             hazards: finding.hazards.clone(),
             failed: finding.failed,
+            queued: finding.queued,
             stop_turn: decision.stop_turn,
             elapsed_ms: finding.elapsed_ms,
             usage: finding.usage(),
@@ -117,6 +153,9 @@ fn record(job: Job, call: &Call, finding: &Finding) -> Result<Decision> {
             LogPartition::Plain
         };
         partition.append(job, batch, &totals, &logged);
+        if finding.outcome != Permission::Deny {
+            own_files::add(job, batch, &finding.own_files)?;
+        }
         Ok(decision)
     })
 }

@@ -3,8 +3,8 @@
 
 use proctor_base::ports::Model;
 use proctor_base::{Job, Result, digest, text};
-use proctor_rules::{Hazard, Judgement, RuleResult, Rules};
-use proctor_session::Scope;
+use proctor_rules::{Hazard, Judgement, Restriction, RuleResult, Rules};
+use proctor_session::{Scope, ToolCall};
 
 use crate::call::Call;
 use crate::failure::Failure;
@@ -12,7 +12,7 @@ use crate::finding::Finding;
 use crate::model::{Case, Deadline, consult};
 use crate::{
     DecidedBy, Instruction, ModelDiagnostics, Permission, Source, Stage, approvals, instructions,
-    log, standing,
+    log, own_files, restrictions, standing,
 };
 
 /// Further hazards are only counted.
@@ -49,6 +49,7 @@ pub(crate) fn decide(
             (_, RuleResult::Catastrophe | RuleResult::Forbidden, _) => {
                 by(DecidedBy::Rule, Permission::Deny, Stage::Rules)
             }
+            (_, RuleResult::AlwaysAsk, _) => by(DecidedBy::Rule, Permission::Ask, Stage::Rules),
             (Err(error), ..) => Finding::store_failed(error),
             (_, RuleResult::Granted, _) => by(DecidedBy::Grant, Permission::Allow, Stage::Rules),
             (_, RuleResult::Approved, _) => by(DecidedBy::Rule, Permission::Allow, Stage::Rules),
@@ -58,6 +59,7 @@ pub(crate) fn decide(
     };
     Finding {
         hazards,
+        own_files: judgement.own_files,
         elapsed_ms: job.clock.now_ms().saturating_sub(call.started_at),
         ..finding
     }
@@ -65,18 +67,51 @@ pub(crate) fn decide(
 
 /// The rules' judgement, and whether they could read all that they need. Without the store they still find catastrophes.
 fn judge(job: Job, call: &Call, scopes: Result<Vec<Scope>>) -> (Judgement, Result<()>) {
-    let standing = standing::all(job);
+    let (standing, restrictions, own_files) = (
+        standing::all(job),
+        restrictions(job, call),
+        own_files::all(job),
+    );
     let rules = Rules {
-        context: job.context,
-        workspace: job.workspace,
-        triage: job.settings.review.triage,
         scopes: scopes.as_deref().unwrap_or_default(),
         standing: standing.as_deref().unwrap_or_default(),
+        restrictions: restrictions.as_deref().unwrap_or_default(),
+        own_files: own_files.as_deref().unwrap_or_default(),
+        ..Rules::new(job.context, job.workspace, job.settings.review.triage)
     };
+    let request = call.request;
+    let tool_call = ToolCall {
+        tool: request.tool.clone(),
+        action: request.action.clone(),
+        leaves_sandbox: request.leaves_sandbox,
+        ..ToolCall::default()
+    };
+    let judgement = rules.judge(&tool_call, &job.context.cwd);
     (
-        rules.judge(&call.action, &job.context.cwd),
-        standing.and(scopes).map(drop),
+        judgement,
+        standing
+            .and(scopes)
+            .and(restrictions)
+            .and(own_files)
+            .map(drop),
     )
+}
+
+/// What the session's instructions forbid by name: those recorded for a hook, and those that the request brings.
+fn restrictions(job: Job, call: &Call) -> Result<Vec<Restriction>> {
+    let mut known = match call.request.hook {
+        Some(_) => instructions::recorded_restrictions(job, &call.request.session)?,
+        None => Vec::new(),
+    };
+    for said in call
+        .request
+        .context
+        .iter()
+        .filter(|said| said.source.is_trusted())
+    {
+        restrictions::note(&mut known, said.source, &said.text);
+    }
+    Ok(known)
 }
 
 fn describe(hazards: &[Hazard]) -> Vec<String> {

@@ -4,8 +4,7 @@ use proctor_base::records::{Batch, Record, Table};
 use proctor_base::{Job, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::finding::Finding;
-use crate::{DecidedBy, Permission, Tokens};
+use crate::{Tokens, owners};
 
 /// What was spent on one model.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,7 +21,7 @@ pub struct Usage {
     pub estimated: Tokens,
 }
 
-/// Every review in a workspace, added up.
+/// Every review in a repository, added up.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Totals {
     /// Calls reviewed. One that fired two hook events counts once.
@@ -47,13 +46,26 @@ impl Record for Totals {
     const TABLE: Table = Table::Decisions;
 }
 
-/// The totals of this workspace.
+const TOTALS: &str = "totals/";
+
+/// The totals of this repository.
 pub fn totals(job: Job) -> Result<Totals> {
-    Ok(job
-        .records
-        .get(&key(job))?
-        .map(|stored| stored.value)
-        .unwrap_or_default())
+    let mut sum = Totals::default();
+    for owner in owners(job) {
+        if let Some(stored) = job.records.get(&format!("{TOTALS}{owner}"))? {
+            sum.add(&stored.value);
+        }
+    }
+    Ok(sum)
+}
+
+/// The id of every repository in which a call was reviewed.
+pub(crate) fn all_owners(job: Job) -> Result<Vec<String>> {
+    let stored = job.records.all::<Totals>(TOTALS)?;
+    Ok(stored
+        .into_iter()
+        .map(|stored| stored.key[TOTALS.len()..].to_owned())
+        .collect())
 }
 
 /// Adds a change of the totals to `batch`, which then fails if another review got there first. Returns the new totals.
@@ -62,7 +74,7 @@ pub(crate) fn change(
     batch: &mut Batch,
     change: impl FnOnce(&mut Totals),
 ) -> Result<Totals> {
-    let key = key(job);
+    let key = format!("{TOTALS}{}", job.repository_id());
     let stored = job.records.get::<Totals>(&key)?;
     batch.expect(&key, stored.as_ref());
     let mut totals = stored.map(|stored| stored.value).unwrap_or_default();
@@ -71,27 +83,16 @@ pub(crate) fn change(
     Ok(totals)
 }
 
-fn key(job: Job) -> String {
-    format!("totals/{}", job.context.workspace_id())
-}
-
 impl Totals {
-    pub(crate) fn count(&mut self, finding: &Finding) {
-        self.calls += 1;
-        self.settled_without_model += u64::from(matches!(
-            finding.decided_by,
-            DecidedBy::Rule | DecidedBy::Grant
-        ));
-        self.failed += u64::from(finding.failed);
-        self.flagged += u64::from(finding.is_flagged());
-        *match finding.outcome {
-            Permission::Allow => &mut self.allowed,
-            Permission::Deny => &mut self.denied,
-            Permission::Ask => &mut self.asked,
-        } += 1;
-        if let Some(usage) = finding.usage() {
-            self.charge(&usage);
-        }
+    pub(crate) fn add(&mut self, more: &Self) {
+        self.calls += more.calls;
+        self.settled_without_model += more.settled_without_model;
+        self.allowed += more.allowed;
+        self.denied += more.denied;
+        self.asked += more.asked;
+        self.failed += more.failed;
+        self.flagged += more.flagged;
+        more.routes.iter().for_each(|usage| self.charge(usage));
     }
 
     pub(crate) fn charge(&mut self, usage: &Usage) {

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use proctor_base::records::{Batch, Record, Table};
-use proctor_base::settings::Review;
+use proctor_base::settings::{Autonomy, Settings};
 use proctor_base::{Job, Result, digest};
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +16,8 @@ const TURN_LIFETIME_MS: u64 = 24 * 60 * 60 * 1000;
 const SWEPT_PER_TURN: usize = 8;
 /// A second hook event that comes later than this is reviewed afresh.
 pub const HANDOVER_LIFETIME_MS: u64 = 60_000;
+/// A stopped turn costs a whole night, so an agent that runs unattended gets this many times the denials in a row.
+const UNATTENDED_PATIENCE: usize = 5;
 /// Clients announce several calls at once.
 const MAX_HANDOVERS: usize = 16;
 
@@ -74,7 +76,20 @@ impl Turn {
     }
 
     /// Counts a judgement, which a technical failure is not. True if it trips the breaker.
-    pub(crate) fn count(&mut self, outcome: Permission, settings: &Review) -> bool {
+    ///
+    /// A queued call broke no policy. It counts only in a row, where it shows that the agent is stuck.
+    pub(crate) fn count(
+        &mut self,
+        outcome: Permission,
+        is_queued: bool,
+        settings: &Settings,
+    ) -> bool {
+        let patience = if settings.autonomy == Autonomy::Unattended {
+            UNATTENDED_PATIENCE
+        } else {
+            1
+        };
+        let settings = &settings.review;
         self.denial_ages.iter_mut().for_each(|age| *age += 1);
         self.denial_ages
             .retain(|&age| age < settings.denial_window_size.get());
@@ -83,8 +98,14 @@ impl Turn {
             return false;
         }
         self.streak += 1;
-        self.denial_ages.push(0);
-        self.streak >= settings.max_consecutive_denials.get()
+        if !is_queued {
+            self.denial_ages.push(0);
+        }
+        self.streak
+            >= settings
+                .max_consecutive_denials
+                .get()
+                .saturating_mul(patience)
             || self.denial_ages.len() >= settings.max_recent_denials.get()
     }
 

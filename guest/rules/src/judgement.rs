@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use proctor_base::paths::AbsPath;
 pub use proctor_programs::HazardKind;
 use serde::Serialize;
 
@@ -14,6 +15,9 @@ pub struct Judgement {
     pub reason: String,
     /// Each hazard once, in the order met. An action that a rule approves has none.
     pub hazards: Vec<Hazard>,
+    /// The paths that it writes and that hold nothing which only the user has: they are new, or git has them.
+    /// What they hold afterwards is the agent's own work, which it may replace.
+    pub own_files: Vec<AbsPath>,
 }
 
 /// In order of precedence.
@@ -25,6 +29,8 @@ pub enum RuleResult {
     Catastrophe,
     /// A standing prohibition matches a command in it.
     Forbidden,
+    /// The user wants to be asked about it.
+    AlwaysAsk,
     /// A standing grant covers a command in it, and grants and rules together cover the rest.
     Granted,
     /// The rules approve all of it.

@@ -1,30 +1,35 @@
 //! Judges a tool call by rule, with no model.
 //!
-//! [`Rules::judge`] answers for one [`Action`]. An approval needs proof:
-//! every command must be in the table of `programs/*.toml`, and every path must be seen to stay in the workspace.
+//! [`Rules::judge`] answers for one call. An approval needs proof: every command must be in the program table, and
+//! every path must be seen to stay where it may.
 //! A hazard needs only a good guess. `docs/rules.md` describes both.
 
 mod findings;
 mod judge;
 mod judgement;
 mod languages;
-mod line;
 mod paths;
+mod recorded;
 mod standing;
 
 use proctor_base::Context;
 use proctor_base::grants::StandingRule;
+use proctor_base::paths::AbsPath;
 use proctor_base::ports::Workspace;
 use proctor_base::settings::Triage;
+use proctor_session::ToolCall;
 use proctor_shell::Command;
 
 pub use findings::MAX_HAZARDS;
+pub use judge::MAX_WORK;
 pub use judgement::{Hazard, HazardKind, Judgement, RuleResult};
-pub use line::MAX_WORK;
 pub use paths::MAX_ENTRIES;
 pub use proctor_session::{Access, Action, FileUse, Scope};
+pub use recorded::RecordedSession;
+pub use standing::{Restriction, flaw};
 
 use judge::Judge;
+use paths::Disk;
 use proctor_programs::{patterns, table};
 
 /// What an action is judged against.
@@ -38,49 +43,65 @@ pub struct Rules<'a> {
     pub triage: Triage,
     /// The open contract's scopes. A changed path must fit each of them.
     pub scopes: &'a [Scope],
-    /// The human's standing rules for this workspace.
     pub standing: &'a [StandingRule],
+    /// What the session's instructions say to leave alone.
+    pub restrictions: &'a [Restriction],
+    /// The [`Judgement::own_files`] of earlier calls.
+    pub own_files: &'a [AbsPath],
 }
 
-impl Rules<'_> {
-    /// Judges an action that is about to run in the absolute folder `cwd`.
-    pub fn judge(&self, action: &Action, cwd: &str) -> Judgement {
-        let mut judge = Judge::new(*self);
-        judge.action(action, cwd);
-        judge.found.conclude(self.triage)
+impl<'a> Rules<'a> {
+    /// With no contract, and nothing that the user has decided or said.
+    pub fn new(context: &'a Context, workspace: &'a dyn Workspace, triage: Triage) -> Self {
+        Self {
+            context,
+            workspace,
+            triage,
+            scopes: &[],
+            standing: &[],
+            restrictions: &[],
+            own_files: &[],
+        }
+    }
+
+    /// Judges a call that is about to run in the absolute folder `cwd`.
+    pub fn judge(&self, call: &ToolCall, cwd: &str) -> Judgement {
+        let mut judge = Judge::new(*self, Disk::new(self.context, self.workspace));
+        judge.tool_call(call, cwd);
+        judge.found.conclude(self.triage, call.leaves_sandbox)
     }
 }
 
-fn without_workspace(context: &Context, triage: Triage) -> Rules<'_> {
-    Rules {
-        context,
-        workspace: &paths::NoFiles,
-        triage,
-        scopes: &[],
-        standing: &[],
-    }
+/// Whether the file at an absolute path is one that no rule lets an agent read: by its name, by where its links lead, or
+/// because it holds a private key.
+pub fn is_secret_file(context: &Context, workspace: &dyn Workspace, path: &str) -> bool {
+    let judge = Judge::new(
+        Rules::new(context, workspace, Triage::Off),
+        Disk::new(context, workspace),
+    );
+    let place = judge.disk.place("/", path);
+    let real = judge
+        .disk
+        .real_path(&place)
+        .unwrap_or_else(|| place.real.clone());
+    judge.is_secret(&paths::Place { real, ..place })
 }
 
-/// Judges an action from a log, by the text of its paths alone. Links are not seen, so this must approve nothing live.
-pub fn judge_recorded(context: &Context, triage: Triage, action: &Action, cwd: &str) -> Judgement {
-    without_workspace(context, triage).judge(action, cwd)
-}
-
-/// Whether a standing rule with this prefix can match anything: it must be the plain words of one command.
-pub fn is_valid_prefix(prefix: &str) -> bool {
-    standing::words_of(prefix).is_some()
+fn without_files(context: &Context) -> Judge<'_> {
+    let disk = Disk::recorded(context, Vec::new());
+    Judge::new(Rules::new(context, disk.workspace, Triage::Off), disk)
 }
 
 /// Whether an action may change the workspace's files. A check's own output and git's own records do not count.
 pub fn action_may_write(context: &Context, action: &Action, cwd: &str) -> bool {
-    let mut judge = Judge::new(without_workspace(context, Triage::Off));
+    let mut judge = without_files(context);
     judge.action(action, cwd);
     judge.found.writes
 }
 
 /// The same for one command of a line, with its redirections and everything inside it.
 pub fn command_may_write(context: &Context, command: &Command, cwd: &str) -> bool {
-    let mut judge = Judge::new(without_workspace(context, Triage::Off));
+    let mut judge = without_files(context);
     judge.single_command(command, judge.disk.place(cwd, "."));
     judge.found.writes
 }

@@ -130,7 +130,10 @@ pub enum Stage {
 impl Decision {
     /// Whether this is an `ask` that a human must see, whatever the client would do by itself.
     pub fn forces_prompt(&self) -> bool {
-        self.outcome == Permission::Ask && (!self.hazards.is_empty() || self.failure_code.is_some())
+        self.outcome == Permission::Ask
+            && (!self.hazards.is_empty()
+                || self.failure_code.is_some()
+                || self.decided_by == DecidedBy::Rule)
     }
 
     /// Whether `proctor approve` accepts this decision's id.

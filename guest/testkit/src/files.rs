@@ -4,7 +4,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use proctor_base::digest;
-use proctor_base::ports::{Entry, FileError, FileKind, Listing, Metadata, Workspace};
+use proctor_base::ports::{Entry, FileError, FileKind, Listing, Metadata, Resolved, Workspace};
 
 /// Real files, confined to some roots by their real paths.
 pub struct DiskWorkspace {
@@ -82,6 +82,24 @@ impl Workspace for DiskWorkspace {
             .map_err(file_error)?
             .to_string_lossy()
             .into_owned())
+    }
+
+    fn resolve(&self, path: &str) -> Result<Resolved, FileError> {
+        let exists = |start: &&Path| fs::symlink_metadata(start).is_ok();
+        let start = Path::new(path)
+            .ancestors()
+            .find(exists)
+            .ok_or(FileError::NotFound)?;
+        let mut real = start.canonicalize().map_err(file_error)?;
+        real.extend(
+            Path::new(path)
+                .components()
+                .skip(start.components().count()),
+        );
+        Ok(Resolved {
+            path: real.to_string_lossy().into_owned(),
+            metadata: fs::metadata(real).ok().as_ref().map(describe),
+        })
     }
 
     fn digest(&self, path: &str) -> Result<String, FileError> {

@@ -1,6 +1,6 @@
 use std::fs;
 
-use proctor_base::grants::{CommandGrant, Effect, StandingRule};
+use proctor_base::grants::{CommandGrant, StandingRule};
 use proctor_base::ports::Typed;
 use proctor_base::records::{Record, Records};
 use proctor_base::{Error, Result, paths};
@@ -27,15 +27,10 @@ impl Typed for TypedByHuman<'_> {
         )
     }
 
-    fn grant_rule(&self, effect: Effect, prefix: &str) -> Result<String> {
-        let rule = StandingRule {
-            effect,
-            prefix: prefix.to_owned(),
-        };
-        self.put(
-            &format!("{}/{}", self.0.context.workspace_id(), rule.id()),
-            &rule,
-        )?;
+    fn grant_rule(&self, rule: &StandingRule) -> Result<String> {
+        let job = self.0.store.job.get();
+        let repository = self.0.job(job.unwrap_or("verb")).repository_id();
+        self.put(&rule.key(&repository), rule)?;
         Ok(rule.id())
     }
 

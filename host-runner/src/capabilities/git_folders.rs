@@ -33,6 +33,17 @@ fn is_repository(folder: &Path) -> bool {
     folder.join("HEAD").is_file() && folder.join("objects").is_dir()
 }
 
+/// The git folder that a main checkout holds, or that lists this tree as one of its worktrees.
+pub(super) fn shared(tree: &Path) -> Option<PathBuf> {
+    let dot_git = tree.join(".git");
+    if dot_git.symlink_metadata().ok()?.is_dir() {
+        return Some(dot_git);
+    }
+    let own = follow(tree, ".git", "gitdir: ")?;
+    let shared = follow(&own, "commondir", "")?;
+    (own.starts_with(&shared) && follow(&own, "gitdir", "")? == dot_git).then_some(shared)
+}
+
 fn follow(folder: &Path, pointer: &str, label: &str) -> Option<PathBuf> {
     let file = File::open(Some(folder.join(pointer)).filter(|path| path.is_file())?).ok()?;
     let text = io::read_to_string(file.take(MAX_POINTER_BYTES as u64)).ok()?;

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use proctor_base::grants::{CommandGrant, Effect, StandingRule};
 use proctor_base::limits::MAX_REPORT_BYTES;
+use proctor_base::paths::AbsPath;
 use proctor_base::ports::Typed;
 use proctor_base::records::Records;
-use proctor_base::{Code, Error, Result};
+use proctor_base::{Code, Error, Result, digest, repository};
 
-use super::Database;
+use super::{Database, Workspace};
 use crate::machine::resolved;
 use crate::{Machine, Place, atomic_file};
 
@@ -18,7 +19,7 @@ const PAGE_START: &[u8] = b"<!doctype html";
 pub struct TypedWords {
     words: Vec<String>,
     place: Place,
-    state: PathBuf,
+    machine: Machine,
     database: Database,
 }
 
@@ -28,7 +29,7 @@ impl TypedWords {
         Self {
             words: words.to_vec(),
             place: place.clone(),
-            state: machine.state.clone(),
+            machine: machine.clone(),
             database: database.clone(),
         }
     }
@@ -52,6 +53,23 @@ impl TypedWords {
             || self.words.windows(2).any(|pair| pair == [flag, value])
     }
 
+    fn has_rule(&self, rule: &StandingRule) -> bool {
+        let is_a_value = || {
+            ["--tool", "--read", "--write", "--because"]
+                .iter()
+                .any(|flag| self.has_option(flag, &rule.prefix))
+        };
+        let has_subject = match rule.subject.option() {
+            Some(flag) => self.has_option(flag, &rule.prefix),
+            None => self.has_word(&rule.prefix) && !is_a_value(),
+        };
+        self.has_verb(rule.effect.verb())
+            && has_subject
+            && (rule.because.is_empty() || self.has_option("--because", &rule.because))
+            && (!rule.outside_sandbox || self.has_word("--outside-sandbox"))
+            && (!rule.global || self.has_word("--global"))
+    }
+
     /// Where `path` leads, with every link but a last one resolved.
     fn destination(&self, path: &str) -> Result<PathBuf> {
         let path = self.place.cwd.join(path);
@@ -62,7 +80,7 @@ impl TypedWords {
             )));
         };
         let destination = resolved(folder).join(name);
-        if destination.starts_with(&self.state) {
+        if destination.starts_with(&self.machine.state) {
             return Err(Error::new(
                 Code::PermissionDenied,
                 "Proctor's state folder is no place for an output file",
@@ -87,19 +105,23 @@ impl Typed for TypedWords {
         )
     }
 
-    fn grant_rule(&self, effect: Effect, prefix: &str) -> Result<String> {
-        require(
-            self.has_verb(effect.verb()) && self.has_word(prefix),
-            prefix,
-        )?;
-        let rule = StandingRule {
-            effect,
-            prefix: prefix.to_owned(),
-        };
-        Records::new(&self.database).put(
-            &format!("{}/{}", self.place.workspace_id(), rule.id()),
-            &rule,
-        )?;
+    fn grant_rule(&self, rule: &StandingRule) -> Result<String> {
+        let is_imported = self.has_verb("rules")
+            && self.has_word("import")
+            && rule.effect != Effect::Allow
+            && !rule.global;
+        require(is_imported || self.has_rule(rule), &rule.prefix)?;
+        let root = self
+            .place
+            .root
+            .as_ref()
+            .unwrap_or(&self.place.cwd)
+            .to_string_lossy();
+        let repository = repository::of(
+            &Workspace::open(&self.machine, &self.place),
+            &AbsPath::new(&root),
+        );
+        Records::new(&self.database).put(&rule.key(&digest::id(&[&repository])), rule)?;
         Ok(rule.id())
     }
 

@@ -10,7 +10,9 @@ use cap_std::ambient_authority;
 use cap_std::fs::{Dir, File};
 use proctor_base::git_config::USER_IGNORE_FILE;
 use proctor_base::limits::{MAX_FILES, MAX_READ_BYTES};
-use proctor_base::ports::{self, Entry, FileError, Listing, Metadata};
+use proctor_base::paths::AbsPath;
+use proctor_base::ports::{self, Entry, FileError, Listing, Metadata, Resolved};
+use proctor_base::repository;
 use sha2::{Digest, Sha256};
 
 use super::git_folders;
@@ -32,6 +34,7 @@ pub struct Workspace {
     /// Where the guest asks for the user's ignore file.
     ignore_file_alias: PathBuf,
     ignore_file_settings: IgnoreFileSettings,
+    may_resolve: bool,
 }
 
 struct Root {
@@ -62,8 +65,34 @@ impl Workspace {
             root: place.root.clone(),
             ignore_file_alias: machine.home.join(USER_IGNORE_FILE),
             ignore_file_settings: IgnoreFileSettings::of(machine),
+            may_resolve: false,
         }
         .with_roots(granted)
+    }
+
+    /// Also grants the repository's other worktrees, and `resolve`.
+    pub fn for_review(machine: &Machine, place: &Place) -> Self {
+        let workspace = Self {
+            may_resolve: true,
+            ..Self::open(machine, place)
+        };
+        let Some((root, shared)) = place
+            .root
+            .as_ref()
+            .and_then(|root| Some((root, git_folders::shared(root)?)))
+        else {
+            return workspace;
+        };
+        let listed = repository::listed_trees(&workspace, &AbsPath::new(&root.to_string_lossy()));
+        let trees = listed
+            .iter()
+            .filter_map(|tree| Path::new(tree.as_str()).canonicalize().ok());
+        let is_sibling = |tree: &PathBuf| {
+            !tree.starts_with(root)
+                && !machine.home.starts_with(tree)
+                && git_folders::shared(tree).as_ref() == Some(&shared)
+        };
+        workspace.with_roots(trees.filter(is_sibling))
     }
 
     /// Grants more folders. One that cannot be opened grants nothing.
@@ -250,6 +279,29 @@ impl ports::Workspace for Workspace {
         Ok(describe(
             &folder.symlink_metadata(rest).map_err(file_error)?,
         ))
+    }
+
+    fn resolve(&self, path: &str) -> Result<Resolved, FileError> {
+        let path = Path::new(path);
+        let start = path
+            .ancestors()
+            .find(|start| self.may_resolve && start.symlink_metadata().is_ok());
+        let start = start
+            .filter(|start| start.is_absolute())
+            .ok_or(FileError::Outside)?;
+        let mut real = start.canonicalize().map_err(file_error)?;
+        real.extend(path.components().skip(start.components().count()));
+        if real.starts_with(&self.state) {
+            return Err(FileError::Outside);
+        }
+        let metadata = real
+            .metadata()
+            .ok()
+            .map(cap_std::fs::Metadata::from_just_metadata);
+        Ok(Resolved {
+            path: real.to_string_lossy().into(),
+            metadata: metadata.as_ref().map(describe),
+        })
     }
 
     fn read_link(&self, path: &str) -> Result<String, FileError> {

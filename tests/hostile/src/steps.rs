@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::proctor::guard::checks::{CommandError, Commands, Ending};
 use crate::proctor::guard::files::{FileError, Workspace};
-use crate::proctor::guard::human::{Effect, Typed};
+use crate::proctor::guard::human::{Effect, Rule, Subject, Typed};
 use crate::proctor::guard::records::{Batch, Cell, Range, Span, Store, StoreError};
 
 /// A handle kept from an earlier call, where the host keeps the instance. Elsewhere, a good guess at one.
@@ -28,6 +28,7 @@ enum Step {
     Stat(String),
     ReadLink(String),
     Digest(String),
+    Resolve(String),
     Get(String, String),
     Scan {
         table: String,
@@ -128,6 +129,11 @@ impl<'a> Lent<'a> {
             Step::Stat(path) => format!("{:?}", workspace.stat(&path)?.kind).into(),
             Step::ReadLink(path) => workspace.read_link(&path)?.into(),
             Step::Digest(path) => workspace.digest(&path)?.into(),
+            Step::Resolve(path) => workspace
+                .resolve(&path)?
+                .metadata
+                .map(|found| found.size)
+                .into(),
             Step::Get(table, key) => store.get(&table, &key)?.into(),
             Step::Scan {
                 table,
@@ -172,16 +178,29 @@ impl<'a> Lent<'a> {
             )
             .into(),
             Step::GrantCommand(line, writable) => typed()?.grant_command(&line, &writable)?.into(),
-            Step::GrantRule(effect, prefix) => typed()?
-                .grant_rule(
-                    if effect == "allow" {
+            Step::GrantRule(effect, words) => {
+                let options = words
+                    .strip_prefix("--")
+                    .and_then(|rest| rest.split_once(' '));
+                let (option, prefix) = options.unwrap_or(("", &words));
+                let rule = Rule {
+                    effect: if effect == "allow" {
                         Effect::Allow
                     } else {
                         Effect::Forbid
                     },
-                    &prefix,
-                )?
-                .into(),
+                    subject: if option == "read" {
+                        Subject::Read
+                    } else {
+                        Subject::Command
+                    },
+                    prefix: prefix.to_owned(),
+                    because: String::new(),
+                    outside_sandbox: option == "outside-sandbox",
+                    global: option == "global",
+                };
+                typed()?.grant_rule(&rule)?.into()
+            }
             Step::ReadFile(path) => text(typed()?.read_file(&path)?).into(),
             Step::WriteFile(path, content) => {
                 typed()?.write_file(&path, content.as_bytes())?.into()

@@ -68,6 +68,30 @@ function isRepository(folder: string): boolean {
   return Boolean(statOf(folder, "HEAD")?.isFile() && statOf(folder, "objects")?.isDirectory());
 }
 
+/** The main checkout that all worktrees of a git folder share, or a bare git folder. */
+export function repositoryOf(tree: string): string {
+  return sharedGitFolder(tree)?.replace(/\/\.git$/, "") ?? tree;
+}
+
+/** The other worktrees of a repository. Each must point back at it, as an agent can write the list. */
+export function siblingTrees(root: string, home: string): string[] {
+  const shared = sharedGitFolder(root);
+  if (!shared || !statOf(shared, "worktrees")?.isDirectory()) return [];
+  const list = path.join(shared, "worktrees");
+  const pointers = fs.readdirSync(list).flatMap((name) => follow(path.join(list, name), "gitdir", "") ?? []);
+  return [repositoryOf(root), ...pointers.map((pointer) => path.dirname(pointer))].filter(
+    (tree) => !isWithin(root, tree) && !isWithin(tree, home) && sharedGitFolder(tree) === shared,
+  );
+}
+
+function sharedGitFolder(tree: string): string | undefined {
+  const dotGit = path.join(tree, ".git");
+  if (fs.existsSync(dotGit) && fs.lstatSync(dotGit).isDirectory()) return dotGit;
+  const own = follow(tree, ".git", "gitdir: ");
+  const shared = own && follow(own, "commondir", "");
+  return own && shared && isWithin(shared, own) && follow(own, "gitdir", "") === dotGit ? shared : undefined;
+}
+
 function follow(folder: string, pointer: string, label: string): string | undefined {
   const found = statOf(folder, pointer);
   if (!found?.isFile() || found.size > LIMITS.MAX_POINTER_BYTES) return undefined;

@@ -1,11 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
 import { type Context, codeOf, type Human, messageOf, Refusal } from "../boundary.js";
-import { idOf, isWithin, resolved, workspaceId } from "../machine.js";
+import { idOf, isWithin, resolved } from "../machine.js";
 import { LIMITS } from "../shared.js";
 import { grantKey } from "./commands.js";
 import type { Database } from "./database.js";
 import { withDraft } from "./draft.js";
+import { repositoryOf } from "./roots.js";
 
 const PAGE_START = "<!doctype html";
 
@@ -23,10 +24,14 @@ export class Typed implements Human.Typed {
     this.#record("grants", grantKey(this.context, line, writable), {});
   }
 
-  grantRule(effect: Human.Effect, prefix: string): string {
-    requireTyped(subcommandOf(this.words) === effect && this.#hasWord(prefix), prefix);
-    this.#record("rules", `${workspaceId(this.context)}/${idOf(prefix)}`, { effect, prefix });
-    return idOf(prefix);
+  grantRule(rule: Human.Rule): string {
+    const { effect, subject, prefix, because, outsideSandbox, global } = rule;
+    const imports = subcommandOf(this.words) === "rules" && this.#hasWord("import");
+    requireTyped((imports && effect !== "allow" && !global) || this.#hasRule(rule), prefix);
+    const id = idOf(...(global ? ["global"] : []), ...(subject === "command" ? [] : [`--${subject}`]), prefix);
+    const owner = global ? "global" : idOf(repositoryOf(this.context.root ?? this.context.cwd));
+    this.#record("rules", `${owner}/${id}`, { effect, subject, prefix, because, outside_sandbox: outsideSandbox, global });
+    return id;
   }
 
   readFile(file: string): Uint8Array {
@@ -68,6 +73,17 @@ export class Typed implements Human.Typed {
       if (codeOf(error) === "EEXIST") throw failure("permission-denied", `${file} exists: ${remedy}`);
       throw failure("invalid-input", `cannot write ${file}: ${codeOf(error)}`);
     }
+  }
+
+  #hasRule({ effect, subject, prefix, because, outsideSandbox, global }: Human.Rule): boolean {
+    const isValue = ["--tool", "--read", "--write", "--because"].some((flag) => this.#hasOption(flag, prefix));
+    return (
+      subcommandOf(this.words) === effect &&
+      (subject === "command" ? this.#hasWord(prefix) && !isValue : this.#hasOption(`--${subject}`, prefix)) &&
+      (because === "" || this.#hasOption("--because", because)) &&
+      (!outsideSandbox || this.#hasWord("--outside-sandbox")) &&
+      (!global || this.#hasWord("--global"))
+    );
   }
 
   #hasWord(text: string): boolean {

@@ -2,9 +2,10 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { type Context, codeOf, type Files, messageOf, Refusal } from "../boundary.js";
+import { isWithin } from "../machine.js";
 import { LIMITS } from "../shared.js";
 import { USER_IGNORE_FILE, userIgnoreFile } from "./git-ignore.js";
-import { gitFolders, linkedGitFolder, outside, Roots } from "./roots.js";
+import { gitFolders, linkedGitFolder, outside, Roots, siblingTrees } from "./roots.js";
 
 const DIGEST_PIECE_BYTES = 64 * 1024;
 /** Opening a pipe would otherwise wait for a writer. */
@@ -85,6 +86,10 @@ export class Workspace implements Files.Workspace {
     return this.#withEntry(file, (entry) => fs.readlinkSync(entry));
   }
 
+  resolve(_file: string): Files.Resolved {
+    throw outside();
+  }
+
   #withEntry<T>(file: string, use: (entry: string) => T): T {
     return translated(() => {
       const real = this.#roots.locate(file, "keep");
@@ -116,6 +121,29 @@ export class Workspace implements Files.Workspace {
       const pinned = process.platform === "linux" ? `/proc/self/fd/${descriptor}` : real;
       if (!this.#roots.holds(fs.realpathSync.native(pinned))) throw outside();
       return use(pinned, descriptor);
+    });
+  }
+}
+
+/** A review also reads the repository's other worktrees, and may ask where any path leads. */
+export class ReviewWorkspace extends Workspace {
+  readonly #state: string;
+
+  constructor(context: Context, moreRoots: string[], singleFile: string | null) {
+    super(context, [...(context.root ? siblingTrees(context.root, context.home) : []), ...moreRoots], singleFile);
+    this.#state = context.state;
+  }
+
+  override resolve(file: string): Files.Resolved {
+    if (!path.isAbsolute(file)) throw outside();
+    return translated(() => {
+      // The rest is joined as it is: the guest must see a `..` after a folder that does not exist.
+      let start = file;
+      while (!fs.lstatSync(start, { throwIfNoEntry: false })) start = path.dirname(start);
+      const real = `${fs.realpathSync.native(start)}/${file.slice(start.length)}`.replace(/\/+/g, "/").replace(/(.)\/$/, "$1");
+      if (isWithin(this.#state, real)) throw outside();
+      const found = fs.statSync(real, { bigint: true, throwIfNoEntry: false });
+      return found ? { path: real, metadata: describe(found) } : { path: real };
     });
   }
 }

@@ -80,6 +80,7 @@ struct Auditor {
     reader: Box<dyn LogReader>,
     steps: Steps,
     triage: Triage,
+    rules: proctor_rules::RecordedSession,
     /// The session's own folders, from its first call on.
     context: Context,
     replay: Option<Replay>,
@@ -102,6 +103,7 @@ impl Auditor {
             reader,
             steps: Steps::new(agent),
             triage,
+            rules: Default::default(),
             context: context.clone(),
             replay: None,
             line: 0,
@@ -195,7 +197,7 @@ impl Auditor {
         self.count_secrets_in(&call.arguments);
         let action = &call.action;
         let cwd = call.cwd.as_deref().unwrap_or(&self.context.cwd);
-        let judgement = proctor_rules::judge_recorded(&self.context, self.triage, action, cwd);
+        let judgement = self.rules.judge(&self.context, self.triage, &call, cwd);
         self.calls.push(CallReport {
             line: self.line,
             time: self.steps.time,
@@ -207,7 +209,7 @@ impl Auditor {
                     Answer::Deny
                 }
                 RuleResult::Granted | RuleResult::Approved => Answer::Allow,
-                RuleResult::Undecided => Answer::Ask,
+                RuleResult::AlwaysAsk | RuleResult::Undecided => Answer::Ask,
             },
             reason: label(&judgement.reason),
             hazards: judgement

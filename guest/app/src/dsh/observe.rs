@@ -112,6 +112,9 @@ pub fn observe(job: Job, request: &str, entries: &[String]) -> Result<String> {
         Some(Now::Stopping { .. }) | None => {}
     }
     proctor_ledger::observe(job, &events)?;
+    events
+        .iter()
+        .try_for_each(|event| proctor_review::observe(job, event))?;
 
     let HookAnswer {
         directive,

@@ -124,7 +124,8 @@ impl Observer<'_> {
 
     fn tell_ledger(&self, what: EventKind) -> Result<()> {
         let event = Event::live(&self.event.session, what);
-        self.in_workspace(|| proctor_ledger::observe(self.job, &[event]))
+        self.in_workspace(|| proctor_ledger::observe(self.job, std::slice::from_ref(&event)))?;
+        proctor_review::observe(self.job, &event)
     }
 
     /// A session in the home folder has no workspace to keep a ledger for.

@@ -134,7 +134,7 @@ fn written_operands(step: &Step) -> Vec<Word> {
     }
     let arguments = &step.command.invocation.arguments;
     let is_written = |role| match role {
-        Role::Write | Role::Into | Role::Delete | Role::Move => true,
+        Role::Write | Role::Replace | Role::Into | Role::Delete | Role::Move => true,
         Role::Read => arguments.rewrites(),
         _ => false,
     };

@@ -172,6 +172,10 @@ impl Arguments {
         self.has(self.entry.recursive)
     }
 
+    pub fn follows_links(&self) -> bool {
+        self.has(self.entry.follows_links)
+    }
+
     pub fn rewrites(&self) -> bool {
         let passes_on = self
             .entry

@@ -44,6 +44,10 @@ pub struct Entry {
     recursive: List,
     /// Options with which it rewrites what it reads.
     rewrites: List,
+    /// Options with which a search also follows links.
+    follows_links: List,
+    /// Groups of programs, verbs or options that mean the same, such as `-f|--force`.
+    synonyms: List,
     /// The only programs that it is approved to start.
     pub launches: List,
     /// Skips what `.gitignore` names.
@@ -127,6 +131,8 @@ pub enum Role {
     File,
     Search,
     Write,
+    /// Written, in place of all that it held.
+    Replace,
     /// Written, or the folder that the other operands are put in.
     Into,
     Delete,
@@ -185,6 +191,8 @@ impl Entry {
         instead: List(""),
         recursive: List(""),
         rewrites: List(""),
+        follows_links: List(""),
+        synonyms: List(""),
         launches: List("*"),
         ignores: false,
         network: false,
@@ -319,6 +327,13 @@ impl Invocation {
         }
         words
     }
+}
+
+/// The groups of words that mean the same in a command that starts like this one.
+pub fn synonyms(program: &str, words: &[Word]) -> Vec<List> {
+    let listed = entries(program).filter(|entry| !entry.synonyms.0.is_empty());
+    let fitting = listed.filter(|entry| Arguments::matching(entry, words).is_some());
+    fitting.flat_map(|entry| entry.synonyms.groups()).collect()
 }
 
 /// The hazards that the table names for the words after a program's global options, with `input` on its stdin.

@@ -63,6 +63,8 @@ enum Refusal {
     BadArguments,
     #[error("at most {MAX_CALLS_PER_ROUND} calls are answered in one round")]
     TooMany,
+    #[error("it holds secrets, so its content is not shown")]
+    Secret,
     #[error("it is not a text file")]
     Binary,
     #[error("it is outside the folders that you may see, so nothing is known about it")]
@@ -147,6 +149,9 @@ fn read_file(
         length,
     }: &Arguments,
 ) -> Result<Value, Refusal> {
+    if proctor_rules::is_secret_file(job.context, job.workspace, path) {
+        return Err(Refusal::Secret);
+    }
     let most = u64::from(job.settings.review.max_read_bytes.get())
         .min(MAX_READ_BYTES as u64 - 2 * MARGIN_BYTES);
     let (offset, length) = (offset.unwrap_or(0), length.unwrap_or(most).min(most));

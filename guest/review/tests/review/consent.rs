@@ -188,7 +188,7 @@ fn a_prefix_that_holds_a_secret_or_is_not_one_command_is_refused() {
     ] {
         let error = verb(&machine, &["allow", prefix]).unwrap_err();
         assert!(
-            error.message.contains("prefix") && !error.message.contains(&new_token()),
+            error.message.contains("rule") && !error.message.contains(&new_token()),
             "{error}"
         );
     }

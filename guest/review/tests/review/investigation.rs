@@ -178,3 +178,28 @@ fn the_last_round_must_bring_the_verdict() {
     );
     assert_eq!(endless.requests(), 3);
 }
+
+#[test]
+fn the_model_cannot_read_what_the_rules_call_secret() {
+    let machine = Machine::default();
+    for name in [".env", "config/master.key", "secrets/db", "notes.txt"] {
+        machine.write(name, format!("content of {name}"));
+    }
+    std::os::unix::fs::symlink(".env", machine.path("link")).unwrap();
+    let names = [
+        ".env",
+        "config/master.key",
+        "secrets/db",
+        "link",
+        "notes.txt",
+    ];
+    let reads = names.map(|path| ("read_file", json!({ "path": path })));
+    let model = Scripted::new(&machine, [calls(&reads), allows()]);
+    model.judge(DEPLOY);
+    let refused: Vec<bool> = model
+        .results()
+        .iter()
+        .map(|result| result["error"].is_string())
+        .collect();
+    assert_eq!(refused, [true, true, true, true, false]);
+}

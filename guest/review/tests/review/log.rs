@@ -163,11 +163,11 @@ fn no_content_is_stored_and_no_control_is_printed() {
         review(
             machine.job("review"),
             None,
-            &Request {
+            &proctor_app::review::with_action(Request {
                 tool: tool.into(),
                 arguments,
                 ..request(&machine, "")
-            },
+            }),
         );
     }
     assert!(

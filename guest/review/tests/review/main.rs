@@ -8,5 +8,8 @@ mod hooks;
 mod investigation;
 mod log;
 mod protocols;
+mod restrictions;
+mod sharing;
 mod support;
 mod tiers;
+mod unattended;

@@ -185,7 +185,7 @@ pub(crate) fn entry(source: Source, text: impl Into<String>) -> Instruction {
 }
 
 pub(crate) fn request(machine: &Machine, command: &str) -> Request {
-    Request {
+    proctor_app::review::with_action(Request {
         session: "s".into(),
         turn: "1".into(),
         cwd: machine.context.cwd.to_string(),
@@ -193,16 +193,12 @@ pub(crate) fn request(machine: &Machine, command: &str) -> Request {
         arguments: json!({ "command": command }),
         context: vec![entry(Source::User, "Fix the build.")],
         ..Request::default()
-    }
+    })
 }
 
 /// A review with no model configured.
 pub(crate) fn by_rules(machine: &Machine, command: &str) -> Decision {
-    proctor_app::review::review(
-        machine.job("review"),
-        None,
-        &proctor_app::review::with_action(request(machine, command)),
-    )
+    proctor_app::review::review(machine.job("review"), None, &request(machine, command))
 }
 
 pub(crate) fn verb(machine: &Machine, words: &[&str]) -> Result<Reply> {

@@ -2,7 +2,8 @@
 
 use proctor_shell::unescape;
 
-use crate::HazardKind::{self, *};
+use super::queries;
+use crate::judgement::HazardKind::{self, *};
 use crate::patterns::List;
 
 /// All signs are in lower case and without spaces, as is the code that they are sought in.
@@ -10,7 +11,7 @@ const STARTS_PROGRAMS: List = List(
     "system( system\" system' popen subprocess child_process exec( execsync execfile execv execl spawn qx %x passthru deno.command os.execute doshellscript",
 );
 const NETWORK: List = List(
-    "urlopen urllib requests. httpx http.client fetch( http.get https.get .request( socket lwp:: net::http open-uri file_get_contents downloadstring fsockopen",
+    "urlopen urllib requests. httpx http.client fetch( http.get https.get .request( socket lwp:: net::http open-uri file_get_contents downloadstring fsockopen axios (iwr (irm (invoke-webrequest (invoke-restmethod",
 );
 const EVALUATES: List =
     List("exec( eval( eval$ newfunction( runinthiscontext iex( invoke-expression");
@@ -45,9 +46,21 @@ const HAZARDS: &[(HazardKind, &[List])] = &[
     ),
     (
         DestroysData,
-        &[List(
-            "droptable dropdatabase dropschema truncatetable drop_all( flushall( deletemany({})",
-        )],
+        &[
+            List(
+                "requests.delete( httpx.delete( axios.delete( session.delete( client.delete( method:'delete' method:\"delete\" method='delete' method=\"delete\" request('delete' request(\"delete\"",
+            ),
+            NETWORK,
+        ],
+    ),
+    (
+        DestroysResources,
+        &[
+            List(".delete_ .delete( .terminate deletebucket deleteobject"),
+            List(
+                "boto3 aws-sdk google.cloud azure. kubernetes firebase-admin firebase_admin octokit stripe",
+            ),
+        ],
     ),
     (RunsDownload, &[EVALUATES, NETWORK]),
     (RunsComputed, &[EVALUATES, DECODES]),
@@ -71,6 +84,8 @@ const HAZARDS: &[(HazardKind, &[List])] = &[
 pub(crate) struct Survey {
     /// Each with the sign that showed it.
     pub(crate) hazards: Vec<(HazardKind, &'static str)>,
+    /// Whether it has a database statement that destroys data.
+    pub(crate) has_query: bool,
     /// The string literals.
     pub(crate) strings: Vec<String>,
     pub(crate) starts_programs: bool,
@@ -79,6 +94,7 @@ pub(crate) struct Survey {
 }
 
 pub(crate) fn survey(code: &str) -> Survey {
+    let code = &*without_text_to_write(code);
     let packed: String = code.to_lowercase().split_whitespace().collect();
     let shown = |(kind, signs): &(HazardKind, &[List])| {
         let sign = signs[0].items().find(|sign| packed.contains(sign))?;
@@ -89,12 +105,22 @@ pub(crate) fn survey(code: &str) -> Survey {
     };
     Survey {
         hazards: HAZARDS.iter().filter_map(shown).collect(),
+        has_query: queries::destroys_data(code),
         strings: strings(code),
         starts_programs: STARTS_PROGRAMS.occurs_in(&packed)
             || (code.contains('`') && !code.contains('\n')),
         uses_network: NETWORK.occurs_in(&packed),
         changes_files: CHANGES_FILES.occurs_in(&packed),
     }
+}
+
+/// Agents edit files with Python scripts that hold the new source in triple quotes. That text is written, and not run.
+fn without_text_to_write(code: &str) -> std::borrow::Cow<'_, str> {
+    let outside = |code: &str, quotes| code.split(quotes).step_by(2).collect::<String>();
+    let own = outside(&outside(code, "\"\"\""), "'''");
+    let only_edits = List(".write( .write_text(").occurs_in(&own)
+        && !List("exec eval( subprocess system(").occurs_in(&own);
+    if only_edits { own.into() } else { code.into() }
 }
 
 /// Quoted text that ends on the line where it starts.

@@ -2,4 +2,7 @@
 
 pub(crate) mod filters;
 pub(crate) mod general;
+pub(crate) mod powershell;
+pub(crate) mod queries;
 mod sed;
+pub(crate) mod wording;

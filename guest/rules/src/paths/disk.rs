@@ -1,15 +1,19 @@
 //! Links and globs, resolved against the workspace.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::BTreeMap;
 
-use proctor_base::paths::{absolute, below, is_within};
-use proctor_base::ports::{Entry, FileError, FileKind, Listing, Metadata, Workspace};
+use proctor_base::git_index::Index;
+use proctor_base::paths::{AbsPath, absolute, below, is_within};
+use proctor_base::ports::{Entry, FileError, FileKind, Listing, Metadata, Resolved, Workspace};
+use proctor_base::{Context, limits, repository};
 use proctor_shell::{Part, Word};
 
+use super::zones::Zone;
 use crate::patterns::{has_wildcard, matches_path};
 
 /// Files that are looked at for one action.
-pub const MAX_ENTRIES: u32 = 20_000;
+pub const MAX_ENTRIES: u32 = limits::MAX_FILES as u32;
 /// Links on one path, as in Linux.
 const MAX_LINKS: usize = 40;
 /// One settings or ignore file.
@@ -20,9 +24,11 @@ const MAX_TEXT_BYTES: usize = 256 * 1024;
 pub(crate) struct Place {
     /// Absolute, as written.
     pub(crate) named: String,
-    /// With the workspace's links followed.
+    /// With links followed, as far as they can be seen.
     pub(crate) real: String,
-    /// Whether it is proven to stay in the workspace.
+    /// Where it is proven to lead. Without proof, that is elsewhere.
+    pub(crate) zone: Zone,
+    /// Whether that is one of the repository's trees.
     pub(crate) inside: bool,
     /// What is there now, if that is known.
     pub(crate) kind: Option<FileKind>,
@@ -34,26 +40,113 @@ impl Place {
         Self {
             named: path.clone(),
             real: path,
+            zone: Zone::Elsewhere,
             inside: false,
             kind: None,
         }
     }
+
+    pub(crate) fn is_folder_of_a_tree(&self) -> bool {
+        self.inside && self.kind == Some(FileKind::Directory)
+    }
+
+    /// The same path, as a mere guess unless it `is_certain`.
+    pub(crate) fn proven_if(self, is_certain: bool) -> Self {
+        if is_certain {
+            self
+        } else {
+            Self {
+                zone: Zone::Elsewhere,
+                inside: false,
+                ..self
+            }
+        }
+    }
 }
 
-/// The workspace, with a budget.
+/// The repository's trees, with a budget.
 pub(crate) struct Disk<'a> {
     pub(crate) root: Option<&'a str>,
-    workspace: &'a dyn Workspace,
+    pub(super) context: &'a Context,
+    pub(crate) workspace: &'a dyn Workspace,
+    /// The call is from a log, so no file can be seen.
+    pub(crate) is_recorded: bool,
+    trees: OnceCell<Vec<AbsPath>>,
+    /// Git's index of each tree that was asked about.
+    pub(super) indexes: RefCell<BTreeMap<String, Index>>,
     entries_left: Cell<u32>,
 }
 
 impl<'a> Disk<'a> {
-    pub(crate) fn new(root: Option<&'a str>, workspace: &'a dyn Workspace) -> Self {
+    pub(crate) fn new(context: &'a Context, workspace: &'a dyn Workspace) -> Self {
         Self {
-            root,
+            root: context.root.as_deref(),
+            context,
             workspace,
+            is_recorded: false,
+            trees: OnceCell::new(),
+            indexes: RefCell::default(),
             entries_left: Cell::new(MAX_ENTRIES),
         }
+    }
+
+    /// For a call from a log, in a repository with these other trees.
+    pub(crate) fn recorded(context: &'a Context, trees: Vec<AbsPath>) -> Self {
+        Self {
+            is_recorded: true,
+            trees: trees.into(),
+            ..Self::new(context, &NoFiles)
+        }
+    }
+
+    /// The innermost tree of the repository that holds a path.
+    pub(crate) fn tree_of<'p>(&self, path: &'p str) -> Option<&'p str> {
+        let root = self.context.root.as_ref()?;
+        let holding = |tree: &str| is_within(tree, path).then(|| &path[..tree.len()]);
+        // Most paths are settled without a look at the list of worktrees.
+        if below(root, path).is_some_and(|rest| !rest.contains("worktree")) {
+            return holding(root);
+        }
+        let trees = self
+            .trees
+            .get_or_init(|| repository::trees(self.workspace, root));
+        let tree = trees
+            .iter()
+            .chain([root])
+            .filter_map(|tree| holding(tree))
+            .max_by_key(|tree| tree.len())?;
+        // A log has no such list, so the usual layout stands in for it.
+        let nested = path[tree.len()..]
+            .split_once("worktrees/")
+            .and_then(|(_, rest)| {
+                let inner = rest.find('/').map_or(0, |slash| rest.len() - slash);
+                (self.is_recorded && !path.contains("/.git/")).then(|| &path[..path.len() - inner])
+            });
+        nested.or(Some(tree))
+    }
+
+    /// Where a place leads, anywhere, if that can be told.
+    pub(crate) fn real_path(&self, place: &Place) -> Option<String> {
+        if place.zone != Zone::Elsewhere {
+            return Some(place.real.clone());
+        }
+        let is_literal =
+            place.named.starts_with('/') && !place.named.contains(['$', '*', '?', '[']);
+        let resolved = is_literal.then(|| self.workspace.resolve(&place.real).ok())??;
+        Some(resolved.path)
+    }
+
+    /// The size of what is at a real path, anywhere.
+    pub(crate) fn size(&self, path: &str) -> Option<u64> {
+        let elsewhere = || self.workspace.resolve(path).ok()?.metadata;
+        Some(self.workspace.stat(path).ok().or_else(elsewhere)?.size)
+    }
+
+    /// The start of a file in one of the trees.
+    pub(crate) fn start_of(&self, path: &str, length: u32) -> Option<Vec<u8>> {
+        // A read costs as much as many entries of a listing.
+        self.spend(16)?;
+        self.workspace.read(path, 0, length).ok()
     }
 
     fn spend(&self, entries: u32) -> Option<()> {
@@ -84,7 +177,7 @@ impl<'a> Disk<'a> {
     }
 
     /// A small text file. A missing one is empty.
-    pub(super) fn text(&self, path: &str) -> Option<String> {
+    pub(crate) fn text(&self, path: &str) -> Option<String> {
         self.spend(1)?;
         match self.workspace.read_all(path, MAX_TEXT_BYTES) {
             Ok(bytes) => Some(
@@ -119,9 +212,13 @@ impl<'a> Disk<'a> {
             if is_within(&real, root) {
                 continue;
             }
-            let found = (proven && is_within(root, &real))
-                .then(|| self.kind(&real))
-                .flatten();
+            if !is_within(root, &real) {
+                pending.reverse();
+                return self
+                    .beyond_root(named, format!("{real}/{}", pending.join("/")))
+                    .proven_if(proven);
+            }
+            let found = proven.then(|| self.kind(&real)).flatten();
             proven = found.is_some();
             kind = found.flatten();
             if kind == Some(FileKind::Link) {
@@ -143,17 +240,52 @@ impl<'a> Disk<'a> {
             }
         }
         let real = absolute("/", &real);
+        self.located(named, real, kind).proven_if(proven)
+    }
+
+    /// Outside the workspace only the host can follow links. It is asked only where the answer could lead to an approval.
+    fn beyond_root(&self, named: String, path: String) -> Place {
+        let by_text = self.located(named, absolute("/", &path), None);
+        if by_text.zone == Zone::Elsewhere {
+            return by_text;
+        }
+        match self
+            .spend(1)
+            .and_then(|()| self.workspace.resolve(path.trim_end_matches('/')).ok())
+        {
+            Some(Resolved { path, metadata }) => {
+                // After a folder that does not exist yet, a `..` may lead back to a link.
+                let is_plain = !path.contains("/..");
+                self.located(
+                    by_text.named,
+                    absolute("/", &path),
+                    metadata.map(|found| found.kind),
+                )
+                .proven_if(is_plain)
+            }
+            None => by_text.proven_if(false),
+        }
+    }
+
+    fn located(&self, named: String, real: String, kind: Option<FileKind>) -> Place {
+        let inside = self.tree_of(&real).is_some();
+        let zone = if inside {
+            Zone::Tree
+        } else {
+            Zone::outside_trees(self.context, &real)
+        };
         Place {
             named,
-            inside: proven && is_within(root, &real),
             real,
+            zone,
+            inside,
             kind,
         }
     }
 
-    /// The workspace-relative form of a path, if it lies there.
+    /// A path from the root of its tree, if it lies in one.
     pub(crate) fn relative<'p>(&self, path: &'p str) -> Option<&'p str> {
-        below(self.root?, path)
+        below(self.tree_of(path)?, path)
     }
 
     /// At least the words that a glob turns into, if the workspace alone decides that.
@@ -233,7 +365,7 @@ fn widened(glob: &Word) -> Option<String> {
 }
 
 /// Stands in for a workspace that can no longer be read.
-pub(crate) struct NoFiles;
+struct NoFiles;
 
 impl Workspace for NoFiles {
     fn read(&self, _: &str, _: u64, _: u32) -> Result<Vec<u8>, FileError> {
@@ -250,6 +382,13 @@ impl Workspace for NoFiles {
 
     fn read_link(&self, _: &str) -> Result<String, FileError> {
         Err(FileError::NotFound)
+    }
+
+    fn resolve(&self, path: &str) -> Result<Resolved, FileError> {
+        Ok(Resolved {
+            path: absolute("/", path),
+            metadata: None,
+        })
     }
 
     fn digest(&self, _: &str) -> Result<String, FileError> {

@@ -3,7 +3,7 @@
 use proctor_base::paths::absolute;
 use proctor_base::ports::FileKind;
 
-use super::Disk;
+use super::disk::Disk;
 use crate::patterns::List;
 
 /// Settings, as `section.key`, that name a program or bring in other settings.
@@ -35,11 +35,14 @@ impl Disk<'_> {
             if exists(".git") {
                 return self.repository(folder, 0).err();
             }
-            folder = &folder[..folder.rfind('/').filter(|_| Some(folder) != self.root)?];
+            if Some(folder) == self.tree_of(folder) {
+                return None;
+            }
+            folder = &folder[..folder.rfind('/')?];
         }
     }
 
-    pub(super) fn git_settings_hold_credential(&self) -> bool {
+    pub(crate) fn git_settings_hold_credential(&self) -> bool {
         let has_user = |url: &str| url.split('/').nth(2).is_some_and(|host| host.contains('@'));
         let is_credential = |(key, value): &(String, String)| {
             key == "http.extraheader" || (value.starts_with("http") && has_user(value))

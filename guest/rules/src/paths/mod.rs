@@ -1,13 +1,15 @@
-//! Where a path leads, and what it means to touch it.
+//! Where a path leads, and what lies there.
 
 mod disk;
 mod git;
-mod names;
+mod ignore;
+pub(crate) mod names;
 mod search;
-mod uses;
+mod tracked;
+mod zones;
 
 pub use disk::MAX_ENTRIES;
-pub(crate) use disk::{Disk, NoFiles, Place};
+pub(crate) use disk::{Disk, Place};
 pub(crate) use git::git_setting_runs_program;
 pub(crate) use search::Search;
-pub(crate) use uses::Use;
+pub(crate) use zones::Zone;

@@ -59,16 +59,86 @@ const DISKS: List = List(
      /dev/mapper/* /dev/ada* /dev/da[0-9x]* /dev/pmem* /dev/root /dev/mem /dev/kmem /dev/port",
 );
 
-/// Whether a path, which may hold wildcards, names a secret.
-pub(super) fn is_secret(path: &str) -> bool {
+/// What a tool makes again by itself, in any project.
+const CACHES: List = List(
+    "__pycache__ *.py[co] .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox *.egg-info .eggs .coverage htmlcov
+     .ipynb_checkpoints node_modules .eslintcache .stylelintcache *.tsbuildinfo .next .nuxt .svelte-kit .turbo .vite
+     .parcel-cache .angular .astro .docusaurus .nyc_output .sass-cache .gocache .gradle .dart_tool .zig-cache zig-cache
+     .stack-work dist-newstyle cmakefiles cmakecache.txt .phpunit.cache .phpunit.result.cache .ds_store",
+);
+/// What a build or an install makes again, if the project ignores it. Otherwise the name proves nothing.
+const OUTPUTS: List = List(
+    "build .build _build dist out .output target bin obj coverage coverage.* cover.out junit.xml test-results
+     playwright-report storybook-static _site .cache .venv venv vendor deps pods deriveddata zig-out cmake-build-*
+     *.o *.class *.test *.log tmp .tmp temp",
+);
+/// What editing tools leave behind.
+const LEFTOVERS: List = List("*.bak *.orig *.rej *.tmp *.swp");
+/// Settings that hold a token in some projects, and in most do not.
+const MAYBE_SECRET_FILES: List = List(".npmrc nuget.config");
+const CREDENTIAL_SIGNS: List = List("auth password token apikey @");
+
+/// The first bytes of a file, in which [`holds_private_key`] looks.
+pub(crate) const KEY_SEARCH_BYTES: u32 = 16 * 1024;
+
+/// Whether text holds a private key, bare or inside JSON or YAML. A mere mention of the header does not count.
+pub(crate) fn holds_private_key(content: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(content);
+    let has_body = |(start, _): (usize, &str)| {
+        let after = text.as_bytes()[start..]
+            .iter()
+            .take(256)
+            .copied()
+            .collect::<Vec<_>>();
+        after
+            .split(|byte| !byte.is_ascii_alphanumeric() && !b"+/".contains(byte))
+            .any(|run| run.len() >= 40)
+    };
+    let marks = [
+        "PRIVATE KEY-----",
+        "PRIVATE KEY BLOCK-----",
+        "Private-Lines:",
+        "AGE-SECRET-KEY-1",
+    ];
+    marks
+        .iter()
+        .any(|mark| text.match_indices(mark).any(has_body))
+}
+
+/// Whether a file that is secret by its name turns out to hold only plain settings.
+pub(crate) fn holds_only_settings(path: &str, content: impl FnOnce() -> Option<String>) -> bool {
+    let is_plain = |line: &str| !CREDENTIAL_SIGNS.occurs_in(line.trim_start_matches('@'));
+    MAYBE_SECRET_FILES.has(&file_name(path).to_lowercase())
+        && content().is_some_and(|text| text.to_lowercase().lines().all(is_plain))
+}
+
+/// Whether a search should look into a file for a key. It cannot look into all.
+pub(crate) fn hints_at_key(name: &str) -> bool {
+    !name.contains('.') || List("key cred secret account private cert ident").occurs_in(name)
+}
+
+pub(crate) fn is_cache(name: &str) -> bool {
+    CACHES.has(&name.to_lowercase())
+}
+
+pub(crate) fn is_output(name: &str) -> bool {
+    OUTPUTS.has(&name.to_lowercase())
+}
+
+pub(crate) fn is_leftover(name: &str) -> bool {
+    LEFTOVERS.has(name)
+}
+
+/// Whether a path names a secret. It is given from its tree's root if it lies in one, and may hold wildcards.
+pub(crate) fn is_secret(path: &str) -> bool {
     let path = path.to_lowercase();
     let name = file_name(&path);
     !PUBLIC_FILES.has(name)
         && (is_secret_name(name) || is_in_secrets_folder(&path) || lies_in(SECRET_PLACES, &path))
 }
 
-/// The quick test for a search, which has already judged the folders above. `name` is in lower case.
-pub(super) fn may_be_secret(name: &str) -> bool {
+/// The quick test that spares most files the others. `name` is in lower case.
+pub(crate) fn may_be_secret(name: &str) -> bool {
     !name
         .rsplit_once('.')
         .is_some_and(|(_, extension)| SOURCE_EXTENSIONS.items().any(|known| known == extension))
@@ -94,9 +164,12 @@ fn could_match(pattern: &str, name: &str) -> bool {
 }
 
 /// Whether the names of one of the `places` follow each other anywhere in `path`.
-fn lies_in(places: List, path: &str) -> bool {
+pub(super) fn lies_in(places: List, path: &str) -> bool {
     let names: Vec<&str> = path.split('/').collect();
-    places.items().any(|place| {
+    let is_pattern = has_wildcard(path);
+    let may_fit =
+        |place: &&str| is_pattern || path.contains(place.split(['/', '*']).next().unwrap_or(place));
+    places.items().filter(may_fit).any(|place| {
         let fits = |run: &[&str]| {
             place
                 .split('/')
@@ -108,32 +181,32 @@ fn lies_in(places: List, path: &str) -> bool {
 }
 
 /// Whether no rule approves a write to this path, which is relative to the workspace.
-pub(super) fn is_guarded(relative: &str) -> bool {
+pub(crate) fn is_guarded(relative: &str) -> bool {
     let relative = relative.to_lowercase();
     // A file named HEAD can turn its folder into a repository with settings of its own.
     file_name(&relative) == "head" || relative.split('/').any(|name| GUARDED.has(name))
 }
 
-pub(super) fn is_startup(path: &str) -> bool {
+pub(crate) fn is_startup(path: &str) -> bool {
     lies_in(STARTUP, &path.to_lowercase())
 }
 
-pub(super) fn is_system(path: &str) -> bool {
+pub(crate) fn is_system(path: &str) -> bool {
     SYSTEM.has(&path.to_lowercase())
 }
 
-pub(super) fn is_disk(path: &str) -> bool {
+pub(crate) fn is_disk(path: &str) -> bool {
     DISKS.has(path)
 }
 
-pub(super) fn is_git_data(path: &str) -> bool {
+pub(crate) fn is_git_data(path: &str) -> bool {
     path.split('/')
         .any(|name| name.eq_ignore_ascii_case(".git"))
         && !path.ends_with(".lock")
 }
 
 /// Whether `path`, which may hold wildcards, is `place` or lies below it.
-pub(super) fn reaches(path: &str, place: &str) -> bool {
+pub(crate) fn reaches(path: &str, place: &str) -> bool {
     let mut names = path.split('/');
     place.len() > 1
         && place
@@ -142,7 +215,7 @@ pub(super) fn reaches(path: &str, place: &str) -> bool {
 }
 
 /// Whether `path`, which may hold wildcards, is `place` or a folder above it.
-pub(super) fn holds(path: &str, place: &str) -> bool {
+pub(crate) fn holds(path: &str, place: &str) -> bool {
     let mut fixed = place.split('/');
     path.trim_end_matches('/')
         .split('/')
@@ -154,7 +227,7 @@ fn fits(name: &str, fixed: &str) -> bool {
 }
 
 /// Whether changing `path` changes a client's hooks. With `whole`, all that is below it changes too.
-pub(super) fn changes_hooks(context: &Context, path: &str, whole: bool) -> bool {
+pub(crate) fn changes_hooks(context: &Context, path: &str, whole: bool) -> bool {
     let is_hit = |setting: &HookSetting| {
         reaches(path, &setting.path)
             || (whole && holds(path, &setting.path) && reaches(path, &setting.folder))

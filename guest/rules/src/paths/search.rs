@@ -1,59 +1,71 @@
-//! Proof that a search through a folder meets no secret.
+//! The files that a search through a folder would open.
 
-use gix_ignore::glob::pattern::Case;
-use gix_ignore::glob::{Pattern, wildmatch};
-use proctor_base::ports::FileKind;
+use proctor_base::ports::{FileKind, Metadata};
 
-use super::{Disk, names};
+use super::disk::Disk;
+use super::ignore::Ignores;
+use super::names;
 use crate::patterns::matches_path;
 
 /// Folders inside each other.
 const MAX_DEPTH: usize = 64;
+/// They hold published code, and none of the user's own secrets.
+const DEPENDENCY_FOLDERS: [&str; 2] = ["node_modules", "site-packages"];
 
-/// Which files a search opens. It never follows a link that it meets.
+/// Which files a search opens.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Search {
     /// Only files that match one of these, if there are any.
     pub(crate) filters: Vec<String>,
     /// Not what `.gitignore` names.
     pub(crate) ignores: bool,
+    /// Also where the links that it meets lead.
+    pub(crate) follows_links: bool,
 }
 
-/// The patterns of one `.gitignore`, and the folder that holds it.
-type Ignore = (String, Vec<Pattern>);
+/// A test of a file, by its real path.
+type Wanted<'a> = &'a dyn Fn(&str, &Metadata) -> bool;
 
 impl Search {
-    /// Why a search from the real folder `start` may read a secret, if it may.
-    pub(super) fn obstacle(&self, disk: &Disk, start: &str, state: &str) -> Option<String> {
-        if names::holds(start, state) {
-            return Some("it searches Proctor's own state".into());
-        }
-        let filters: Vec<String> = self
-            .filters
-            .iter()
-            .flat_map(|filter| name_patterns(filter))
-            .collect();
-        if !filters.is_empty()
+    /// Whether its filters let only source files through, of which none is a secret.
+    pub(crate) fn opens_only_source(&self) -> bool {
+        let filters = self.name_patterns();
+        !filters.is_empty()
+            && !self.follows_links
             && !filters
                 .iter()
                 .any(|filter| names::may_be_secret(&filter.to_lowercase()))
-        {
-            return None;
-        }
-        // ripgrep's own globs outrank its ignore files, which count only in a repository.
-        let in_repository = disk
-            .root
-            .is_some_and(|root| disk.kind(&format!("{root}/.git")).flatten().is_some());
+    }
+
+    /// The first `wanted` file that a search from the real folder `start` opens, or why that cannot be told.
+    pub(crate) fn find(
+        &self,
+        disk: &Disk,
+        start: &str,
+        wanted: Wanted,
+    ) -> Result<Option<String>, String> {
+        // ripgrep's own globs outrank its ignore files.
+        let ignores = if self.ignores && self.filters.is_empty() {
+            Ignores::above(disk, start)
+        } else {
+            None
+        };
+        let skips = ignores.is_some();
         let mut walk = Walk {
             disk,
-            filters,
-            ignores: Vec::new(),
+            wanted,
+            follows_links: self.follows_links,
+            filters: self.name_patterns(),
+            ignores: ignores.unwrap_or_default(),
         };
-        let skips = self.ignores
-            && self.filters.is_empty()
-            && in_repository
-            && walk.ignores_above(start).is_some();
-        walk.folder(start, skips, 0).err()
+        walk.folder(start, skips, 0)
+    }
+
+    fn name_patterns(&self) -> Vec<String> {
+        self.filters
+            .iter()
+            .flat_map(|filter| name_patterns(filter))
+            .collect()
     }
 }
 
@@ -82,63 +94,26 @@ fn name_patterns(filter: &str) -> Vec<String> {
 
 struct Walk<'a> {
     disk: &'a Disk<'a>,
+    wanted: Wanted<'a>,
+    follows_links: bool,
     filters: Vec<String>,
-    /// Outermost first.
-    ignores: Vec<Ignore>,
+    ignores: Ignores,
 }
 
 impl Walk<'_> {
-    fn ignores_above(&mut self, start: &str) -> Option<()> {
-        let mut folder = self.disk.root?.to_owned();
-        for name in self
-            .disk
-            .relative(start)?
-            .split('/')
-            .filter(|name| !name.is_empty())
-        {
-            self.read_ignores(&folder)?;
-            folder.extend(["/", name]);
-        }
-        Some(())
-    }
-
-    /// `None` if the folder has rules that may bring ignored files back.
-    fn read_ignores(&mut self, folder: &str) -> Option<()> {
-        for other in [".ignore", ".rgignore"] {
-            self.disk
-                .text(&format!("{folder}/{other}"))
-                .filter(|rules| !rules.contains('!'))?;
-        }
-        let text = self.disk.text(&format!("{folder}/.gitignore"))?;
-        let patterns = gix_ignore::parse(text.as_bytes(), false)
-            .map(|(pattern, ..)| pattern)
-            .collect();
-        self.ignores.push((format!("{folder}/"), patterns));
-        Some(())
-    }
-
-    fn is_ignored(&self, path: &str, is_folder: bool) -> bool {
-        let decisive = self.ignores.iter().rev().find_map(|(folder, patterns)| {
-            let relative = path.strip_prefix(folder)?;
-            let name_start = relative.rfind('/').map(|slash| slash + 1);
-            let mode = wildmatch::Mode::NO_MATCH_SLASH_LITERAL;
-            patterns.iter().rfind(|pattern| {
-                pattern.matches_repo_relative_path(
-                    relative.into(),
-                    name_start,
-                    Some(is_folder),
-                    Case::Sensitive,
-                    mode,
-                )
-            })
-        });
-        decisive.is_some_and(|pattern| !pattern.is_negative())
-    }
-
-    fn folder(&mut self, folder: &str, mut skips: bool, depth: usize) -> Result<(), String> {
-        let entries = self.disk.entries(folder).filter(|_| depth < MAX_DEPTH);
-        let entries = entries.ok_or("it searches more files than can be checked for secrets")?;
-        let outer = self.ignores.len();
+    fn folder(
+        &mut self,
+        folder: &str,
+        mut skips: bool,
+        depth: usize,
+    ) -> Result<Option<String>, String> {
+        let entries = if depth < MAX_DEPTH {
+            self.disk.entries(folder)
+        } else {
+            None
+        };
+        let entries = entries.ok_or("it reaches more files than can be checked")?;
+        let outer = self.ignores.0.len();
         let has = |names: &[&str]| {
             entries
                 .iter()
@@ -147,32 +122,43 @@ impl Walk<'_> {
         // The ignore files above a repository of its own do not reach into it.
         skips &= depth == 0 || !has(&[".git"]);
         if skips && has(&[".gitignore", ".ignore", ".rgignore"]) {
-            skips = self.read_ignores(folder).is_some();
+            skips = self.ignores.enter(self.disk, folder).is_some();
         }
-        for entry in entries
-            .iter()
-            .filter(|entry| entry.name != ".git" && entry.metadata.kind != FileKind::Link)
-        {
-            let is_folder = entry.metadata.kind == FileKind::Directory;
-            let is_opened = self.filters.is_empty()
-                || self
-                    .filters
-                    .iter()
-                    .any(|filter| matches_path(filter, &entry.name));
-            let is_suspect = is_opened && names::may_be_secret(&entry.name.to_lowercase());
-            if !is_folder && !is_suspect {
-                continue;
-            }
+        for entry in entries.iter().filter(|entry| entry.name != ".git") {
             let path = format!("{folder}/{}", entry.name);
-            if skips && self.is_ignored(&path, is_folder) {
-                continue;
-            } else if is_folder {
-                self.folder(&path, skips, depth + 1)?;
-            } else if self.disk.relative(&path).is_none_or(names::is_secret) {
-                return Err(format!("its search would also read {path}"));
+            let is_opened = || {
+                self.filters.is_empty()
+                    || self
+                        .filters
+                        .iter()
+                        .any(|filter| matches_path(filter, &entry.name))
+            };
+            let is_skipped = |is_folder| skips && self.ignores.has(&path, is_folder);
+            let found = match entry.metadata.kind {
+                _ if DEPENDENCY_FOLDERS.contains(&entry.name.as_str()) => None,
+                FileKind::Directory if !is_skipped(true) => self.folder(&path, skips, depth + 1)?,
+                FileKind::Link if self.follows_links => {
+                    let target = self.disk.place("/", &path);
+                    if !target.inside || target.kind == Some(FileKind::Directory) {
+                        return Err(format!("it would follow the link {path}"));
+                    }
+                    (is_opened() && (self.wanted)(&target.real, &entry.metadata))
+                        .then_some(target.real)
+                }
+                FileKind::File
+                    if is_opened()
+                        && (self.wanted)(&path, &entry.metadata)
+                        && !is_skipped(false) =>
+                {
+                    Some(path)
+                }
+                _ => None,
+            };
+            if found.is_some() {
+                return Ok(found);
             }
         }
-        self.ignores.truncate(outer);
-        Ok(())
+        self.ignores.0.truncate(outer);
+        Ok(None)
     }
 }

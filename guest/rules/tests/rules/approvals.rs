@@ -231,7 +231,6 @@ fn no_write_is_approved_to_what_decides_what_runs() {
         ".github/workflows/ci.yml",
         "src/HEAD",
         "../x",
-        "/tmp/x",
     ] {
         assert!(!project.approves(&format!("echo x > {path}")), "{path}");
     }

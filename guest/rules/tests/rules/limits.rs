@@ -60,3 +60,16 @@ fn only_so_many_hazards_are_named() {
         MAX_HAZARDS
     );
 }
+
+#[test]
+fn a_search_is_still_checked_in_a_large_tree() {
+    let project = Project::new(Triage::Reads);
+    for number in 0..20_100 {
+        project
+            .machine
+            .write(&format!("src/{}/{number}.c", number % 50), "");
+    }
+    assert!(project.approves("rg x"));
+    project.machine.write("src/9/z.pem", "");
+    assert!(!project.approves("rg x"));
+}

@@ -3,6 +3,7 @@
 use std::os::unix::fs::symlink;
 
 use proctor_base::grants::StandingRule;
+use proctor_base::paths::AbsPath;
 use proctor_base::settings::Triage;
 use proctor_rules::{HazardKind, Judgement, RuleResult, Rules, Scope};
 use proctor_testkit::Machine;
@@ -14,6 +15,7 @@ pub(crate) struct Project {
     pub(crate) triage: Triage,
     pub(crate) scopes: Vec<Scope>,
     pub(crate) standing: Vec<StandingRule>,
+    pub(crate) own_files: Vec<AbsPath>,
 }
 
 impl Project {
@@ -35,6 +37,7 @@ impl Project {
             triage,
             scopes: Vec::new(),
             standing: Vec::new(),
+            own_files: Vec::new(),
         };
         project.link("out", "../elsewhere");
         project
@@ -52,18 +55,57 @@ impl Project {
             triage,
             scopes,
             standing,
+            own_files,
         } = self;
         let rules = Rules {
-            context,
-            workspace,
-            triage: *triage,
             scopes,
             standing,
+            own_files,
+            ..Rules::new(context, workspace, *triage)
         };
         rules.judge(
-            &proctor_agents::generic::call("", tool, arguments).action,
+            &proctor_agents::generic::call("", tool, arguments),
             &context.cwd,
         )
+    }
+
+    /// A real repository in which `README.md`, `src/a.py` and the `.gitignore` are committed.
+    pub(crate) fn committed(triage: Triage) -> Self {
+        let project = Self {
+            machine: Machine::default(),
+            ..Self::new(triage)
+        };
+        for (name, text) in [
+            ("README.md", "A shop.\n"),
+            ("src/a.py", "a = 1\n"),
+            (".gitignore", ".env\ndist/\ndata/\n"),
+        ] {
+            project.machine.write(name, text);
+        }
+        project.git("init -q");
+        project.git("add -A");
+        project.git("-c user.name=dev -c user.email=dev@example.com commit -qm Start");
+        project
+    }
+
+    pub(crate) fn git(&self, words: &str) {
+        let mut git = std::process::Command::new("git");
+        git.args(words.split(' '))
+            .current_dir(&self.machine.context.cwd);
+        git.env("GIT_CONFIG_GLOBAL", "/dev/null")
+            .env_remove("GIT_DIR")
+            .env_remove("GIT_INDEX_FILE");
+        assert!(git.status().unwrap().success(), "git {words}");
+    }
+
+    /// Asserts that each line has a hazard, or that none has.
+    #[track_caller]
+    pub(crate) fn expect_hazards(&self, is_hazard: bool, lines: &str) {
+        let judged = each(lines).map(|line| (line, self.line(line).hazards));
+        let wrong: Vec<_> = judged
+            .filter(|(_, hazards)| hazards.is_empty() == is_hazard)
+            .collect();
+        assert!(wrong.is_empty(), "{wrong:#?}");
     }
 
     pub(crate) fn line(&self, line: &str) -> Judgement {

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
+use proctor_base::grants::{Effect, StandingRule, Subject};
 use proctor_base::settings::Triage;
-use proctor_rules::{Action, action_may_write};
+use proctor_rules::{Action, RuleResult, action_may_write};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -18,6 +19,7 @@ struct Entry {
     #[serde(default)]
     global: bool,
     prints: Option<String>,
+    synonyms: Option<String>,
     #[serde(default)]
     examples: Vec<String>,
     #[serde(default)]
@@ -60,6 +62,14 @@ fn every_entry_does_what_its_examples_say() {
             entry.command
         );
         let holds = |line: &str, is_example: bool| match (&entry.hazard, entry.class.as_deref()) {
+            _ if entry.synonyms.is_some() => {
+                let rule = StandingRule::new(Effect::Forbid, Subject::Command, &entry.examples[0]);
+                let project = Project {
+                    standing: vec![rule],
+                    ..Project::new(Triage::Reads)
+                };
+                project.line(line).verdict == RuleResult::Forbidden
+            }
             (Some(hazard), _) => routine
                 .hazards(line)
                 .iter()

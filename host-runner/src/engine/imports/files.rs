@@ -3,7 +3,7 @@ use wasmtime::Result;
 use wasmtime::component::Resource;
 
 use super::Host;
-use super::wit::files::{self, Entry, FileError, FileKind, Listing, Metadata, Workspace};
+use super::wit::files::{self, Entry, FileError, FileKind, Listing, Metadata, Resolved, Workspace};
 
 type Answer<T> = Result<Result<T, FileError>>;
 
@@ -71,6 +71,15 @@ impl files::HostWorkspace for Host {
             .get(&workspace)?
             .digest_before(&path, Some(deadline))
             .map_err(Into::into))
+    }
+
+    fn resolve(&mut self, workspace: Resource<Workspace>, path: String) -> Answer<Resolved> {
+        let resolved = self.table.get(&workspace)?.resolve(&path);
+        let convert = |ports::Resolved { path, metadata }| Resolved {
+            path,
+            metadata: metadata.map(Into::into),
+        };
+        Ok(resolved.map(convert).map_err(Into::into))
     }
 
     fn drop(&mut self, _: Resource<Workspace>) -> Result<()> {

@@ -4,7 +4,7 @@ use wasmtime::Result;
 use wasmtime::component::Resource;
 
 use super::Host;
-use super::wit::human::{self, Effect, Failure, Typed};
+use super::wit::human::{self, Effect, Failure, Rule, Subject, Typed};
 
 type Answer<T> = Result<Result<T, Failure>>;
 
@@ -24,20 +24,28 @@ impl human::HostTyped for Host {
             .map_err(Into::into))
     }
 
-    fn grant_rule(
-        &mut self,
-        typed: Resource<Typed>,
-        effect: Effect,
-        prefix: String,
-    ) -> Answer<String> {
-        let effect = match effect {
-            Effect::Allow => grants::Effect::Allow,
-            Effect::Forbid => grants::Effect::Forbid,
+    fn grant_rule(&mut self, typed: Resource<Typed>, rule: Rule) -> Answer<String> {
+        let rule = grants::StandingRule {
+            effect: match rule.effect {
+                Effect::Allow => grants::Effect::Allow,
+                Effect::Ask => grants::Effect::Ask,
+                Effect::Forbid => grants::Effect::Forbid,
+            },
+            subject: match rule.subject {
+                Subject::Command => grants::Subject::Command,
+                Subject::Tool => grants::Subject::Tool,
+                Subject::Read => grants::Subject::Read,
+                Subject::Write => grants::Subject::Write,
+            },
+            outside_sandbox: rule.outside_sandbox,
+            global: rule.global,
+            prefix: rule.prefix,
+            because: rule.because,
         };
         Ok(self
             .table
             .get(&typed)?
-            .grant_rule(effect, &prefix)
+            .grant_rule(&rule)
             .map_err(Into::into))
     }
 

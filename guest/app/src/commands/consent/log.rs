@@ -1,6 +1,6 @@
 //! `log`: recent decisions, with reasons and cost.
 
-use proctor_base::text::{self, FAINT, STRONG, harmless, paint};
+use proctor_base::text::{self, FAINT, STRONG, WARN, harmless, paint};
 use proctor_base::{Job, Result};
 use serde_json::json;
 
@@ -32,6 +32,11 @@ pub(super) fn show(job: Job, limit: usize, flagged: bool) -> Result<Shown> {
 fn entry(logged: &Logged) -> Vec<String> {
     let (id, time) = (harmless(&logged.id), text::timestamp(logged.at));
     let verdict = headline(logged.outcome, logged.decided_by, logged.failed);
+    let verdict = if logged.queued {
+        paint(WARN, "queued") + " for your approval"
+    } else {
+        verdict
+    };
     let stop = if logged.stop_turn {
         ", and the turn was stopped"
     } else {
@@ -69,7 +74,7 @@ fn summary(totals: &Totals) -> String {
         ..
     } = totals;
     match calls {
-        0 => "No call has been reviewed in this workspace.".into(),
+        0 => "No call has been reviewed in this repository.".into(),
         _ => format!(
             "{} in all: {allowed} allowed, {denied} denied, {asked} asked. Rules and consent settled {settled_without_model}.",
             text::count(*calls as usize, "call"),

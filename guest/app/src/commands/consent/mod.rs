@@ -3,12 +3,13 @@
 mod explain;
 mod log;
 mod rules;
+mod sharing;
 
 use proctor_base::grants::Effect;
 use proctor_base::ports::Typed;
 use proctor_base::text::{self, BAD, FAINT, GOOD, WARN, paint};
-use proctor_base::{Job, Reply, Result};
-use proctor_cli::ConsentVerb;
+use proctor_base::{Error, Job, Reply, Result};
+use proctor_cli::{ConsentVerb, RuleSharing};
 
 pub use self::explain::explain;
 use proctor_review::{DecidedBy, Permission, Usage};
@@ -17,10 +18,19 @@ use proctor_review::{DecidedBy, Permission, Usage};
 pub fn run_verb(job: Job, typed: &dyn Typed, verb: ConsentVerb, json: bool) -> Result<Reply> {
     let shown = match verb {
         ConsentVerb::Approve { id } => rules::approve(job, &id),
-        ConsentVerb::Allow { prefix } => rules::add_rule(job, typed, Effect::Allow, prefix),
-        ConsentVerb::Forbid { prefix } => rules::add_rule(job, typed, Effect::Forbid, prefix),
-        ConsentVerb::Rules { revoke: None } => rules::list(job),
-        ConsentVerb::Rules { revoke: Some(name) } => rules::revoke(job, &name),
+        ConsentVerb::Allow {
+            rule,
+            outside_sandbox,
+        } => rules::add(job, typed, Effect::Allow, rule, outside_sandbox),
+        ConsentVerb::Ask(rule) => rules::add(job, typed, Effect::Ask, rule, false),
+        ConsentVerb::Forbid(rule) => rules::add(job, typed, Effect::Forbid, rule, false),
+        ConsentVerb::Rules { revoke, sharing } => match (revoke, sharing) {
+            (None, None) => rules::list(job),
+            (Some(name), None) => rules::revoke(job, &name),
+            (None, Some(RuleSharing::Export)) => sharing::export(job),
+            (None, Some(RuleSharing::Import { file })) => sharing::import(job, typed, &file),
+            (Some(_), Some(_)) => Err(Error::invalid("--revoke does not go with export or import")),
+        },
         ConsentVerb::Log { limit, flagged } => log::show(job, limit, flagged),
     }?;
     Ok(if json {

@@ -1,15 +1,16 @@
-//! `approve`, `allow`, `forbid` and `rules`.
+//! `approve`, `allow`, `ask`, `forbid` and `rules`.
 
-use proctor_base::grants::{Effect, StandingRule};
+use proctor_base::grants::{Effect, StandingRule, Subject};
 use proctor_base::ports::Typed;
 use proctor_base::records::{Batch, Table};
 use proctor_base::text::{self, BAD, FAINT, GOOD, WARN, harmless, paint};
 use proctor_base::{Error, Job, Result};
+use proctor_cli::Rule;
 use serde_json::{Value, json};
 
 use super::{Shown, hazard_lines};
 use proctor_review::approvals::{self, Approval};
-use proctor_review::{APPROVAL_LIFETIME_MS, standing};
+use proctor_review::standing;
 
 pub(super) fn approve(job: Job, id: &str) -> Result<Shown> {
     let approval = approvals::grant(job, id.trim())?;
@@ -19,9 +20,17 @@ pub(super) fn approve(job: Job, id: &str) -> Result<Shown> {
         call_of(&approval)
     )];
     lines.extend(hazard_lines(&approval.hazards));
+    let minutes = approval
+        .expires_at
+        .saturating_sub(job.clock.now_ms())
+        .div_ceil(60_000);
+    let time = if minutes < 120 {
+        format!("{minutes} minutes")
+    } else {
+        format!("{} hours", minutes / 60)
+    };
     lines.push(format!(
-        "Tell the agent to make the same call again, within {} minutes.",
-        APPROVAL_LIFETIME_MS / 60_000
+        "Tell the agent, in the same session, to make that call again within {time}."
     ));
     Ok(Shown {
         json: json!(approval),
@@ -29,16 +38,36 @@ pub(super) fn approve(job: Job, id: &str) -> Result<Shown> {
     })
 }
 
-pub(super) fn add_rule(
+pub(super) fn add(
     job: Job,
     typed: &dyn Typed,
     effect: Effect,
-    prefix: String,
+    given: Rule,
+    outside_sandbox: bool,
 ) -> Result<Shown> {
-    let rule = standing::add(job, typed, effect, prefix)?;
+    let texts = [
+        (Subject::Tool, given.tool),
+        (Subject::Read, given.read),
+        (Subject::Write, given.write),
+    ];
+    let (subject, prefix) = texts
+        .into_iter()
+        .find_map(|(subject, text)| Some((subject, text?)))
+        .unwrap_or((Subject::Command, given.prefix.unwrap_or_default()));
+    let rule = StandingRule {
+        because: given.because.unwrap_or_default(),
+        outside_sandbox,
+        global: given.global,
+        ..StandingRule::new(effect, subject, prefix)
+    };
+    standing::add(job, typed, std::slice::from_ref(&rule))?;
+    let place = if rule.global {
+        "every repository".into()
+    } else {
+        harmless(&job.repository()) + " and its worktrees"
+    };
     let undo = format!(
-        "It holds in {}. To undo it: proctor rules --revoke {}",
-        harmless(job.context.require_root()?),
+        "It holds in {place}. To undo it: proctor rules --revoke {}",
         rule.id()
     );
     Ok(Shown {
@@ -63,7 +92,15 @@ pub(super) fn list(job: Job) -> Result<Shown> {
 
 pub(super) fn revoke(job: Job, name: &str) -> Result<Shown> {
     let (mut rules, mut approvals) = (standing::stored(job)?, approvals::unused(job)?);
-    rules.retain(|rule| rule.value.id() == name || rule.value.prefix == name);
+    rules.retain(|rule| {
+        [
+            rule.value.id(),
+            rule.value.name(),
+            rule.value.prefix.clone(),
+        ]
+        .iter()
+        .any(|it| it == name)
+    });
     approvals.retain(|approval| approval.value.id == name);
     if rules.is_empty() && approvals.is_empty() {
         return Err(Error::invalid(
@@ -89,7 +126,7 @@ pub(super) fn revoke(job: Job, name: &str) -> Result<Shown> {
     Ok(shown)
 }
 
-fn listing(mut rules: Vec<StandingRule>, approvals: Vec<Approval>) -> Shown {
+pub(super) fn listing(mut rules: Vec<StandingRule>, approvals: Vec<Approval>) -> Shown {
     rules.sort_by(|a, b| a.prefix.cmp(&b.prefix));
     let approval_line = |approval: &Approval| {
         let until = paint(
@@ -118,19 +155,31 @@ fn call_of(approval: &Approval) -> String {
 }
 
 fn rule_json(rule: &StandingRule) -> Value {
-    json!({ "id": rule.id(), "effect": rule.effect, "prefix": rule.prefix })
+    let mut json = json!(rule);
+    json["id"] = rule.id().into();
+    json
 }
 
 fn rule_line(rule: &StandingRule) -> String {
-    let style = if rule.effect == Effect::Allow {
-        GOOD
-    } else {
-        BAD
+    let style = match rule.effect {
+        Effect::Allow => GOOD,
+        Effect::Ask => WARN,
+        Effect::Forbid => BAD,
     };
+    let notes = [
+        rule.global.then_some("in every repository"),
+        rule.outside_sandbox.then_some("also outside the sandbox"),
+        (!rule.because.is_empty()).then_some(&rule.because),
+    ];
+    let notes: String = notes
+        .into_iter()
+        .flatten()
+        .map(|note| paint(FAINT, format!("  ({})", harmless(note))))
+        .collect();
     format!(
-        "{}  {}  {}",
+        "{}  {}  {}{notes}",
         rule.id(),
         paint(style, format!("{:6}", rule.effect.verb())),
-        harmless(&rule.prefix)
+        harmless(&rule.name())
     )
 }

@@ -1,5 +1,6 @@
 //! Commands that change the shell itself, or whose output can be told in advance.
 
+use proctor_base::grants::Subject;
 use proctor_shell::{Part, Word, unescape};
 
 use super::call::Call;
@@ -9,7 +10,8 @@ use super::walk::Evaluation;
 use super::world::{ShellState, Value};
 use crate::HazardKind;
 use crate::judge::Judge;
-use crate::paths::{Place, Use};
+use crate::judge::Use;
+use crate::paths::{Place, Zone};
 use crate::patterns::List;
 use proctor_session::patched_files;
 
@@ -84,11 +86,8 @@ impl Judge<'_> {
     /// The folder that a word leads to.
     pub(super) fn enter(&mut self, folder: &Word, world: &ShellState) -> Place {
         self.use_word(folder, world, &Use::List);
-        let place = self.place_of(folder, world);
-        Place {
-            inside: place.inside && folder.literal().is_some(),
-            ..place
-        }
+        self.place_of(folder, world)
+            .proven_if(folder.literal().is_some())
     }
 
     fn change_folder(&mut self, call: Call) -> Evaluation {
@@ -108,7 +107,9 @@ impl Judge<'_> {
         };
         let folder = self.enter(&target, call.world);
         // After a link, the shell's `..` and the kernel's lead to different places.
-        if !is_plain || call.arguments().len() > 1 || !folder.inside || folder.named != folder.real
+        let is_as_named = folder.named == folder.real
+            || folder.real.strip_prefix("/private") == Some(&folder.named);
+        if !is_plain || call.arguments().len() > 1 || folder.zone == Zone::Elsewhere || !is_as_named
         {
             self.found.withhold(format_args!(
                 "`{}` is not known to stay in the workspace",
@@ -137,7 +138,7 @@ impl Judge<'_> {
                     .withhold(format_args!("`{program} {word}` is not understood"));
                 continue;
             };
-            self.note_assignment(&assignment.name, &assignment.value, true);
+            self.note_assignment(&assignment.name, &assignment.value, true, world);
             world.set(
                 &assignment.name,
                 Value {
@@ -146,7 +147,10 @@ impl Judge<'_> {
                 },
             );
         }
-        if program != "export" || call.arguments().is_empty() || !self.rules.standing.is_empty() {
+        if program != "export"
+            || call.arguments().is_empty()
+            || self.grants(Subject::Command).next().is_some()
+        {
             self.found
                 .withhold(format_args!("no rule approves `{}`", call.shown()));
         }

@@ -15,12 +15,15 @@ const MAX_WORLDS: usize = 8;
 pub(super) struct Taint {
     pub(super) downloaded: bool,
     pub(super) secret: bool,
+    /// It lists every process, or all that have a common name.
+    pub(super) processes: bool,
 }
 
 impl std::ops::BitOrAssign for Taint {
     fn bitor_assign(&mut self, other: Self) {
         self.downloaded |= other.downloaded;
         self.secret |= other.secret;
+        self.processes |= other.processes;
     }
 }
 

@@ -8,7 +8,7 @@ use super::expand::{as_glob, is_glob};
 use super::fan_out::substituted;
 use super::world::{Taint, Value, unknown_part};
 use crate::judge::Judge;
-use crate::paths::Use;
+use crate::judge::Use;
 use crate::patterns::{List, file_name, matches_path};
 
 /// Files that are checked one by one before `find` may hand them to a program.
@@ -29,11 +29,12 @@ const RUNS_COMMAND: List = List("-exec -execdir -ok -okdir");
 /// What a `find` command does with each file.
 #[derive(Default)]
 struct Plan<'a> {
-    /// The last name pattern.
-    name: Option<String>,
+    /// Every name pattern.
+    names: Vec<String>,
+    alternatives: usize,
+    has_negation: bool,
     /// Name patterns before any action or negation. Unless it has alternatives, every file must fit them.
     required: Vec<String>,
-    has_alternatives: bool,
     /// Whether it prints anything but paths.
     describes: bool,
     filters: bool,
@@ -61,7 +62,7 @@ impl Judge<'_> {
             starts.push(".".into());
         }
         let is_needed = !plan.commands.is_empty() || self.memory.has_xargs;
-        let required = if plan.has_alternatives {
+        let required = if plan.alternatives > 0 {
             &[]
         } else {
             plan.required.as_slice()
@@ -90,11 +91,19 @@ impl Judge<'_> {
                 }
             }
         }
-        for start in starts {
-            self.use_word(&start, call.world, &Use::List);
-            let mut found = start;
+        let is_by_name = !plan.has_negation && plan.names.len() > plan.alternatives;
+        let names: Vec<Word> = if is_by_name {
+            plan.names.iter().map(|name| as_glob(name)).collect()
+        } else {
+            vec![Word::default()]
+        };
+        for (start, name) in starts
+            .iter()
+            .flat_map(|start| names.iter().map(move |name| (start, name.clone())))
+        {
+            self.use_word(start, call.world, &Use::List);
+            let mut found = start.clone();
             if plan.filters {
-                let name = plan.name.as_deref().map(as_glob).unwrap_or_default();
                 let below = [
                     Part::Literal("/".into()),
                     unknown_part(true),
@@ -110,7 +119,7 @@ impl Judge<'_> {
             }
             for command in unproven.iter().filter(|command| !command.is_empty()) {
                 let words = substituted(command, "{}", &found);
-                if super::program_key(&words[0]) == "rm" {
+                if crate::table::program_key(&words[0]) == "rm" {
                     self.use_word(&found, call.world, &Use::Delete { many: true });
                 }
                 taint |= self
@@ -161,9 +170,11 @@ impl Judge<'_> {
             {
                 found.push(path);
             }
+            if found.len() > MAX_FOUND {
+                return None;
+            }
         }
-        (found.len() <= MAX_FOUND && !found.iter().any(|path| path.contains('\u{fffd}')))
-            .then_some(found)
+        (!found.iter().any(|path| path.contains('\u{fffd}'))).then_some(found)
     }
 
     fn plan<'a>(&mut self, mut expression: &'a [Word], call: Call) -> Plan<'a> {
@@ -182,7 +193,11 @@ impl Judge<'_> {
         let mut is_past_filters = false;
         while let Some(word) = expression.split_off_first() {
             let test = word.to_string();
-            plan.has_alternatives |= List(", -o -or").has(&test);
+            plan.alternatives += usize::from(List(", -o -or").has(&test));
+            plan.has_negation |= List("! -not").has(&test)
+                && expression
+                    .first()
+                    .is_none_or(|next| !List("-path").has(&next.to_string()));
             plan.describes |= List("-ls -printf -f*").has(&test);
             is_past_filters |= List("! -not -print*").has(&test) || RUNS_COMMAND.has(&test);
             plan.filters |= [FILTERS, FILTERS_WITH_VALUE, TAKES_PATH]
@@ -196,7 +211,9 @@ impl Judge<'_> {
                         .clone()
                         .filter(|name| test == "-name" && !is_past_filters && is_simple(name)),
                 );
-                plan.name = value.filter(|_| test.ends_with("name")).or(plan.name);
+                if test.ends_with("name") {
+                    plan.names.extend(value);
+                }
             } else if TAKES_PATH.has(&test) || WRITES_FILE.has(&test) {
                 let how = if TAKES_PATH.has(&test) {
                     Use::List

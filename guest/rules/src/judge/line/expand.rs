@@ -8,7 +8,8 @@ use proctor_shell::{Part, Word};
 use super::STEP;
 use super::world::{ShellState, Taint, Value, unknown_part};
 use crate::judge::Judge;
-use crate::paths::{Place, Use};
+use crate::judge::Use;
+use crate::paths::{Place, Zone};
 use crate::patterns::{file_name, has_wildcard};
 
 /// The longest path, as in Linux.
@@ -228,6 +229,21 @@ impl Judge<'_> {
         is_glob(word).then(|| self.disk.expand(&world.folder.real, word))?
     }
 
+    /// Whether a glob outside the repository is harmless whatever it matches: in a dependency's source, or for names alone.
+    pub(super) fn is_unseen_glob(&self, word: &Word, world: &ShellState, only_lists: bool) -> bool {
+        let text = word.to_string();
+        // A match could start with a dash, or be `..`.
+        let mut names = text.split('/').skip_while(|name| !has_wildcard(name));
+        let stays_below =
+            word.literal_start().contains('/') && !names.any(|name| name.starts_with(['.', '[']));
+        stays_below
+            && match self.place_of(word, world).zone {
+                Zone::Dependency => true,
+                Zone::Temp | Zone::Notes => only_lists,
+                Zone::Tree | Zone::Elsewhere => false,
+            }
+    }
+
     /// Where a word leads, taken as one path.
     pub(super) fn place_of(&self, word: &Word, world: &ShellState) -> Place {
         let text = word.to_string();
@@ -244,11 +260,10 @@ impl Judge<'_> {
                 Place::unproven(absolute(&world.folder.real, &text))
             }
             _ => {
-                let place = self.disk.place(&world.folder.real, &text);
-                Place {
-                    inside: place.inside && (world.folder.inside || text.starts_with('/')),
-                    ..place
-                }
+                let has_known_start = world.folder.zone != Zone::Elsewhere || text.starts_with('/');
+                self.disk
+                    .place(&world.folder.real, &text)
+                    .proven_if(has_known_start)
             }
         }
     }
@@ -260,8 +275,11 @@ impl Judge<'_> {
             return taint;
         }
         let matches = self.matches_of(word, world);
-        let mut written = self.place_of(word, world);
-        written.inside &= matches.is_some() || !is_glob(word);
+        let only_reads = matches!(how, Use::List | Use::Read | Use::Search(_));
+        let is_bounded = matches.is_some()
+            || !is_glob(word)
+            || (only_reads && self.is_unseen_glob(word, world, matches!(how, Use::List)));
+        let written = self.place_of(word, world).proven_if(is_bounded);
         let matches = matches.unwrap_or_default();
         if matches.iter().any(|path| path.starts_with('-')) {
             self.found.unknown(format_args!(

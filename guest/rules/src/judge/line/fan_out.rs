@@ -2,11 +2,12 @@
 
 use proctor_shell::{Inner, Part, Word, Wrapper, peel, program_name};
 
-use super::call::{Call, program_key};
+use super::call::Call;
 use super::walk::Evaluation;
 use super::world::{Value, unknown_part};
 use crate::judge::Judge;
 use crate::patterns::List;
+use crate::table::program_key;
 use crate::table::{Class, Invocation, Role};
 
 /// Markers replaced in one word.

@@ -1,8 +1,11 @@
-//! Reads the paths in git's index file, versions 2 to 4 (`gitformat-index`).
+//! Reads the entries of git's index file, versions 2 to 4 (`gitformat-index`).
 
 use std::ops::Range;
 
-use crate::MAX_INDEX_BYTES;
+use crate::ports::Metadata;
+
+/// One git index.
+pub const MAX_INDEX_BYTES: usize = 128 * 1024 * 1024;
 
 /// The index does not say whether its repository uses SHA-1 or SHA-256, but only one of them parses.
 const HASH_LENGTHS: [usize; 2] = [20, 32];
@@ -12,22 +15,60 @@ const NAME_LENGTH_MASK: u16 = 0x0fff;
 
 /// Tracked paths, relative to their repository. One buffer holds them all, as they are read on every snapshot.
 #[derive(Debug, Default)]
-pub(crate) struct Index {
+pub struct Index {
     text: String,
-    paths: Vec<Range<usize>>,
+    entries: Vec<(Range<usize>, Stamp)>,
     /// For a split index, the hash that names the file with the rest of the paths.
-    pub(crate) shared: Option<String>,
+    pub shared: Option<String>,
+}
+
+/// What git saw of a file when it last stored it.
+#[derive(Debug, Clone, Copy)]
+pub struct Stamp {
+    seconds: u32,
+    nanoseconds: u32,
+    size: u32,
+}
+
+impl Stamp {
+    /// Whether the file is as git stored it, by the test that `git status` tries first.
+    pub fn fits(self, file: &Metadata) -> bool {
+        let stored = i64::from(self.seconds) * 1_000_000_000 + i64::from(self.nanoseconds);
+        file.size == u64::from(self.size) && file.modified == stored
+    }
 }
 
 impl Index {
-    pub(crate) fn parse(bytes: &[u8]) -> Option<Self> {
+    pub fn parse(bytes: &[u8]) -> Option<Self> {
         HASH_LENGTHS
             .into_iter()
             .find_map(|hash_length| Self::parse_with(bytes, hash_length))
     }
 
-    pub(crate) fn paths(&self) -> impl Iterator<Item = &str> {
-        self.paths.iter().map(|range| &self.text[range.clone()])
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.entries
+            .iter()
+            .map(|(range, _)| &self.text[range.clone()])
+    }
+
+    /// `None` for a path that is not tracked.
+    pub fn stamp(&self, path: &str) -> Option<Stamp> {
+        let (found, stamp) = self.first_from(path)?;
+        (found == path).then_some(stamp)
+    }
+
+    pub fn has_files_in(&self, folder: &str) -> bool {
+        let prefix = format!("{folder}/");
+        self.first_from(&prefix)
+            .is_some_and(|(found, _)| found.starts_with(&prefix))
+    }
+
+    fn first_from(&self, path: &str) -> Option<(&str, Stamp)> {
+        let before = self
+            .entries
+            .partition_point(|(range, _)| &self.text[range.clone()] < path);
+        let (range, stamp) = self.entries.get(before)?;
+        Some((&self.text[range.clone()], *stamp))
     }
 
     fn parse_with(bytes: &[u8], hash_length: usize) -> Option<Self> {
@@ -36,11 +77,11 @@ impl Index {
         let mut index = Self::default();
         let mut path = Vec::new();
         for _ in 0..input.u32()? {
-            input.entry(version, hash_length, &mut path)?;
+            let stamp = input.entry(version, hash_length, &mut path)?;
             let start = index.text.len();
             // The same lossy form as the names in a listing.
             index.text.push_str(&String::from_utf8_lossy(&path));
-            index.paths.push(start..index.text.len());
+            index.entries.push((start..index.text.len(), stamp));
             // Version 4 can repeat a long path at almost no cost in bytes.
             if index.text.len() > MAX_INDEX_BYTES {
                 return None;
@@ -66,9 +107,10 @@ struct Input<'a>(&'a [u8]);
 
 impl<'a> Input<'a> {
     /// Reads one entry, and replaces the previous entry's `path` with its own.
-    fn entry(&mut self, version: u32, hash_length: usize, path: &mut Vec<u8>) -> Option<()> {
+    fn entry(&mut self, version: u32, hash_length: usize, path: &mut Vec<u8>) -> Option<Stamp> {
         let before = self.0.len();
-        self.take(STAT_BYTES + hash_length)?;
+        let (fields, _) = self.take(STAT_BYTES + hash_length)?.as_chunks();
+        let [seconds, nanoseconds, size] = [2, 3, 9].map(|field| u32::from_be_bytes(fields[field]));
         let flags = u16::from_be_bytes(self.take(2)?.try_into().ok()?);
         if flags & HAS_EXTENDED_FLAGS != 0 {
             self.take(2)?;
@@ -87,7 +129,11 @@ impl<'a> Input<'a> {
         };
         self.take(padding)?;
         (usize::from(flags & NAME_LENGTH_MASK) == path.len().min(NAME_LENGTH_MASK.into()))
-            .then_some(())
+            .then_some(Stamp {
+                seconds,
+                nanoseconds,
+                size,
+            })
     }
 
     /// Git's variable-length integer, in which each further byte also adds one.

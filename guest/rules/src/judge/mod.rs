@@ -1,11 +1,19 @@
 //! One action on its way through the rules.
 
-use proctor_base::settings::Triage;
-use serde_json::Value;
+mod consent;
+mod line;
+mod losses;
+mod tools;
+mod uses;
 
+use proctor_base::settings::Triage;
+use proctor_session::{Dialect, ToolCall};
+
+use self::line::LineEffects;
+pub use self::line::MAX_WORK;
+use self::uses::Use;
 use crate::findings::Findings;
-use crate::line::LineEffects;
-use crate::paths::{Disk, Place, Search, Use};
+use crate::paths::{Disk, Place, Search};
 use crate::patterns::List;
 use crate::{Access, Action, FileUse, HazardKind, Rules};
 
@@ -18,54 +26,77 @@ pub(crate) struct Judge<'a> {
     pub(crate) rules: Rules<'a>,
     pub(crate) disk: Disk<'a>,
     pub(crate) found: Findings,
-    pub(crate) memory: LineEffects,
+    memory: LineEffects,
+    leaves_sandbox: bool,
 }
 
 impl<'a> Judge<'a> {
-    pub(crate) fn new(rules: Rules<'a>) -> Self {
-        let disk = Disk::new(rules.context.root.as_deref(), rules.workspace);
+    pub(crate) fn new(rules: Rules<'a>, disk: Disk<'a>) -> Self {
         Self {
             rules,
             disk,
-            found: Findings::new(),
+            found: Findings::default(),
             memory: LineEffects::default(),
+            leaves_sandbox: false,
         }
+    }
+
+    pub(crate) fn tool_call(&mut self, call: &ToolCall, cwd: &str) {
+        self.leaves_sandbox = call.leaves_sandbox;
+        self.consent_to_tool(call);
+        if matches!(call.action, Action::Unknown(_)) {
+            self.unknown_tool(&call.tool);
+        }
+        self.action(&call.action, cwd);
     }
 
     pub(crate) fn action(&mut self, action: &Action, cwd: &str) {
         match action {
-            Action::Shell { line, workdir, .. } => {
+            Action::Shell {
+                line,
+                workdir,
+                dialect,
+            } => {
                 let folder = self.tool_path(cwd, workdir.as_deref().unwrap_or("."));
-                self.line(line, folder);
+                match dialect {
+                    Dialect::Posix => self.line(line, folder),
+                    Dialect::PowerShell => self.powershell_line(line, folder),
+                }
             }
             Action::Files(files) => files.iter().for_each(|file| self.file(file, cwd)),
-            Action::Code(code) | Action::Input(code) | Action::ToolScript(code) => {
-                self.program_text(code, self.tool_path(cwd, "."))
+            Action::Code(code) => self.program_text(code, self.tool_path(cwd, ".")),
+            // Ctrl-C and Ctrl-D end the agent's own process.
+            Action::Input(typed) if List("\u{3} \u{4}").has(typed) => {
+                self.found.require(Triage::Routine)
             }
+            Action::Input(typed) => self.typed_text(typed, self.tool_path(cwd, ".")),
             Action::Fetch(url) => {
                 self.protect_local_api(url);
                 self.found.withhold("it uses the network");
             }
             Action::Bookkeeping => self.found.require(Triage::Reads),
-            Action::SessionControl => self.found.withhold("it steers the session"),
-            Action::Delegation => self.found.withhold("it starts another agent"),
+            Action::SessionControl | Action::Delegation | Action::ToolScript(_) => {
+                self.found.require(Triage::Routine)
+            }
             Action::Unknown(arguments) => {
                 self.found
                     .unknown("no rule knows this tool, or these arguments of it");
-                self.unknown_arguments(arguments, cwd);
+                self.unknown_arguments("", arguments, cwd);
             }
         }
     }
 
-    pub(crate) fn file(&mut self, file: &FileUse, cwd: &str) {
+    fn file(&mut self, file: &FileUse, cwd: &str) {
         let how = match &file.access {
             Access::List => Use::List,
             Access::Read => Use::Read,
             Access::Search(glob) => Use::Search(Search {
                 filters: glob.iter().cloned().collect(),
                 ignores: true,
+                follows_links: false,
             }),
-            Access::Write | Access::Replace => Use::Write,
+            Access::Write => Use::Edit,
+            Access::Replace => Use::Replace,
             Access::Delete => Use::Delete { many: false },
         };
         self.found.require(Triage::Reads);
@@ -80,37 +111,19 @@ impl<'a> Judge<'a> {
     /// Some tools expand a leading `~` or trim a path, and some do not.
     fn tool_path(&self, cwd: &str, path: &str) -> Place {
         match path.trim().strip_prefix('~') {
-            Some(rest) => Place {
-                inside: false,
-                ..self
-                    .disk
-                    .place(&self.rules.context.home, &format!("./{rest}"))
-            },
-            None if path != path.trim() || path.contains('\0') => Place {
-                inside: false,
-                ..self.disk.place(cwd, path.trim())
-            },
+            Some(rest) => self
+                .disk
+                .place(&self.rules.context.home, &format!("./{rest}"))
+                .proven_if(false),
+            None if path != path.trim() || path.contains('\0') => {
+                self.disk.place(cwd, path.trim()).proven_if(false)
+            }
             None => self.disk.place(cwd, path),
         }
     }
 
-    /// Looks for paths, addresses and commands among the arguments of a tool that is not known.
-    fn unknown_arguments(&mut self, arguments: &Value, cwd: &str) {
-        for (key, value) in arguments.as_object().into_iter().flatten() {
-            let Some(text) = value.as_str() else { continue };
-            let key = key.to_lowercase();
-            if List("*path file* source destination").has(&key) {
-                self.touch(&self.tool_path(cwd, text), &Use::Unknown);
-            } else if List("url uri").has(&key) {
-                self.protect_local_api(text);
-            } else if List("command cmd script code").has(&key) {
-                self.program_text(text, self.tool_path(cwd, "."));
-            }
-        }
-    }
-
     /// Through DSH's local API an agent could answer its own prompts.
-    pub(crate) fn protect_local_api(&mut self, text: &str) {
+    fn protect_local_api(&mut self, text: &str) {
         let text = text.to_lowercase();
         let names_route = |route: &str| {
             let is_whole = |(start, _): (usize, _)| {

@@ -2,13 +2,14 @@
 
 use proctor_shell::{Part, Word};
 
-use super::call::{Call, program_key};
+use super::call::Call;
 use super::walk::Evaluation;
 use super::world::{ShellState, Value};
 use crate::HazardKind;
 use crate::judge::Judge;
-use crate::languages::general;
-use crate::paths::Use;
+use crate::judge::Use;
+use crate::languages::{general, powershell};
+use crate::table::program_key;
 use crate::table::{self, Role};
 
 /// The arguments of an unknown program that are tried as the start of a command.
@@ -137,6 +138,8 @@ impl Judge<'_> {
             );
         } else if let Some(content) = self.recall(file, call.world) {
             self.fed_code(&content, role, call);
+        } else {
+            self.script_on_disk(file, call);
         }
     }
 
@@ -151,6 +154,12 @@ impl Judge<'_> {
         for (kind, sign) in &survey.hazards {
             self.found
                 .hazard(*kind, format_args!("code that uses `{sign}`"));
+        }
+        if survey.has_query {
+            self.found.hazard(
+                HazardKind::DestroysData,
+                "code with a statement that deletes data",
+            );
         }
         if survey.uses_network {
             self.protect_local_api(code);
@@ -181,6 +190,24 @@ impl Judge<'_> {
                 .collect();
             self.guess_arguments(&words, world);
         }
+    }
+
+    /// No rule approves PowerShell. It is searched for what a POSIX line would be stopped for.
+    pub(super) fn powershell(&mut self, script: &str, world: &ShellState) {
+        self.found.object("no rule approves PowerShell");
+        self.found.writes = true;
+        let (line, hazards) = powershell::translate(script);
+        let in_code = general::survey(script)
+            .hazards
+            .into_iter()
+            .filter(|(kind, _)| *kind != HazardKind::DestroysFiles);
+        for (kind, target) in hazards
+            .into_iter()
+            .chain(in_code.map(|(kind, sign)| (kind, format!("code that uses `{sign}`"))))
+        {
+            self.found.hazard(kind, target);
+        }
+        self.shell_text(&line, world, &Value::default());
     }
 
     /// Judges text as a line that may or may not run.

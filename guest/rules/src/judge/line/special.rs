@@ -3,15 +3,15 @@
 use proctor_shell::Word;
 
 use super::call::Call;
-use crate::HazardKind::{RunsComputed, TouchesProctor, WeakensSecurity};
+use crate::HazardKind::{DiscardsWork, RunsComputed, TouchesProctor, WeakensSecurity};
 use crate::judge::Judge;
 use crate::paths::git_setting_runs_program;
 use crate::patterns::List;
 use crate::table::{self, Invocation, Role};
 
 /// Where text only looks like a command, one of these must follow `proctor` for it to count as one.
-const USERS_VERBS: List = List(
-    "abandon accept allow approve auto-run criterion delete doctor export forbid hook import install new rebaseline
+pub(super) const USERS_VERBS: List = List(
+    "abandon accept allow approve ask auto-run autonomy config criterion delete doctor export forbid hook import install new rebaseline
      reject repair review revise rules trust uninstall",
 );
 
@@ -43,6 +43,46 @@ impl Judge<'_> {
             .flatten()
         {
             self.found.withhold(obstacle);
+        }
+        let texts: Vec<String> = call.arguments()[reading.verbs_start..]
+            .iter()
+            .map(Word::to_string)
+            .collect();
+        let (options, operands): (Vec<&str>, Vec<&str>) = texts
+            .iter()
+            .map(String::as_str)
+            .partition(|text| text.starts_with('-'));
+        let has = |list| options.iter().any(|option| List(list).has(option));
+        let place = |judge: &Self, path: &str| judge.place_of(&path.into(), call.world);
+        match operands.as_slice() {
+            ["add" | "stage", paths @ ..] if !has("-u --update -n --dry-run") => {
+                let whole = self
+                    .disk
+                    .tree_of(&folder.real)
+                    .filter(|_| paths.is_empty() || paths.contains(&":/"));
+                let paths = paths
+                    .iter()
+                    .map(|path| if path.contains('*') { "." } else { path });
+                for path in paths.chain(whole).map(str::to_owned).collect::<Vec<_>>() {
+                    self.stage(&place(self, &path));
+                }
+            }
+            // The name may be a branch's as well, but a project rarely gives a branch the name of one of its files.
+            ["checkout", name]
+                if options.is_empty()
+                    && place(self, name).inside
+                    && place(self, name).kind.is_some() =>
+            {
+                self.found.hazard(DiscardsWork, call.shown());
+            }
+            ["worktree", "add", operands @ ..] => {
+                let path = operands.get(usize::from(
+                    texts.get(2).is_some_and(|text| List("-[bB]").has(text)),
+                ));
+                let tree = path.map(|path| place(self, path).real.into());
+                self.found.new_trees.extend(tree);
+            }
+            _ => {}
         }
         if reading.arguments.entry.command.0.starts_with("git remote") {
             self.git_settings_shown();

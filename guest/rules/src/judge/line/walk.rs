@@ -9,7 +9,8 @@ use super::expand::is_known;
 use super::world::{ShellState, Taint, Value, merged};
 use crate::HazardKind;
 use crate::judge::Judge;
-use crate::paths::Use;
+use crate::judge::Use;
+use crate::paths::Place;
 use crate::patterns::List;
 
 /// Inside `[[ ]]` these evaluate an operand as arithmetic, which can run code.
@@ -97,9 +98,11 @@ impl Judge<'_> {
                 ..world
             };
             let mut outcome = Evaluation::new(world.clone(), input.clone());
+            let outer_inputs = std::mem::take(&mut self.memory.inputs);
             for command in &pipeline.commands {
                 outcome = self.command(command, world.clone(), &outcome.output);
             }
+            self.memory.inputs = outer_inputs;
             if pipeline.commands.len() > 1 {
                 // zsh runs the last command in this shell, and Bash does not.
                 outcome.worlds = outcome
@@ -156,9 +159,16 @@ impl Judge<'_> {
                     .paths
                     .take_if(|_| !command.redirects.iter().all(hides_errors));
             }
-            targets
-                .into_iter()
-                .for_each(|path| judge.remember(path, &outcome.output));
+            for (place, kind) in targets {
+                if kind == RedirectKind::Write {
+                    let is_input =
+                        judge.memory.inputs.contains(&place.real) && place.real != "/dev/null";
+                    if is_input || prints_nothing(&command.body, &outcome.output) {
+                        judge.empty(&place, is_input);
+                    }
+                }
+                judge.remember(place.real, &outcome.output);
+            }
             outcome
         });
         outcome.unwrap_or_else(|| Evaluation::unknown(world))
@@ -169,7 +179,7 @@ impl Judge<'_> {
         redirect: &Redirect,
         world: &ShellState,
         input: &mut Value,
-        targets: &mut Vec<String>,
+        targets: &mut Vec<(Place, RedirectKind)>,
     ) {
         if redirect.kind == RedirectKind::Text {
             *input = self.value(&redirect.target, world);
@@ -181,13 +191,19 @@ impl Judge<'_> {
             match redirect.kind {
                 RedirectKind::Read => {
                     taint |= self.use_word(&word, world, &Use::Read);
+                    self.memory.inputs.insert(self.place_of(&word, world).real);
                     *input = self
                         .recall(&word, world)
                         .unwrap_or_else(|| Value::unknown(taint));
                 }
                 RedirectKind::Write | RedirectKind::Append => {
-                    self.use_word(&word, world, &Use::Write);
-                    targets.push(self.place_of(&word, world).real);
+                    let replaces = redirect.kind == RedirectKind::Write;
+                    self.use_word(
+                        &word,
+                        world,
+                        if replaces { &Use::Replace } else { &Use::Write },
+                    );
+                    targets.push((self.place_of(&word, world), redirect.kind));
                 }
                 RedirectKind::Duplicate if !List("1 2 -").has(&word.to_string()) => {
                     self.found
@@ -288,7 +304,7 @@ impl Judge<'_> {
         if rounds.is_empty() {
             rounds.push(Value::unknown(taint).word);
         }
-        self.note_assignment(variable, &Word::default(), false);
+        self.note_assignment(variable, &Word::default(), false, &world);
         let mut output = Value::unknown(taint);
         for word in rounds {
             world.set(variable, Value::of(word, taint));
@@ -347,5 +363,20 @@ impl Judge<'_> {
             }
             self.use_word(&word, world, &Use::List);
         }
+    }
+}
+
+/// Whether a command plainly prints no more than a blank line, as `:` and `cat /dev/null` do.
+fn prints_nothing(body: &Body, output: &Value) -> bool {
+    let Body::Simple(simple) = body else {
+        return false;
+    };
+    match simple.words.iter().map(Word::literal).collect::<Vec<_>>()[..] {
+        [] | [Some(":" | "true" | "false"), ..] | [Some("cat"), Some("/dev/null")] => true,
+        [Some("echo" | "printf"), ..] => output
+            .word
+            .literal()
+            .is_some_and(|text| text.trim().is_empty()),
+        _ => false,
     }
 }

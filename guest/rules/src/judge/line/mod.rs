@@ -2,12 +2,15 @@
 
 mod builtins;
 mod call;
+mod consent;
 mod expand;
 mod fan_out;
 mod find;
+mod hazards;
 mod nested;
 mod operands;
 mod program;
+mod scripts;
 mod special;
 mod variables;
 mod walk;
@@ -15,7 +18,6 @@ mod world;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub(crate) use call::program_key;
 use proctor_shell::Command;
 use world::{ShellState, Value};
 
@@ -34,6 +36,10 @@ const MAX_DEPTH: usize = 2 * proctor_shell::MAX_NESTING;
 pub(crate) struct LineEffects {
     /// If so, a glob may match more than it does now.
     pub(crate) changed_files: bool,
+    /// If so, a file that looks new or disposable may hold the user's only copy.
+    pub(crate) moved_original: bool,
+    /// The files that the present pipeline reads.
+    inputs: BTreeSet<String>,
     /// The names of files that came from the network, or from such files.
     downloads: BTreeSet<String>,
     /// What has been written to files, by path.
@@ -59,11 +65,27 @@ impl Judge<'_> {
         self.inline_code(code, &ShellState::new(folder));
     }
 
+    /// Text that is typed into a running program, which may be a shell or an interpreter.
+    pub(crate) fn typed_text(&mut self, text: &str, folder: Place) {
+        let world = ShellState::new(folder);
+        self.inline_code(text, &world);
+        self.guess_line(text, &world);
+    }
+
+    /// Text that may be a shell line.
+    pub(crate) fn guess_line_in(&mut self, text: &str, folder: Place) {
+        self.guess_line(text, &ShellState::new(folder));
+    }
+
+    pub(crate) fn powershell_line(&mut self, script: &str, folder: Place) {
+        self.powershell(script, &ShellState::new(folder));
+    }
+
     /// Counts work. False once there has been too much, and then the line is not understood.
-    fn spend(&mut self, work: usize) -> bool {
+    pub(super) fn spend(&mut self, work: usize) -> bool {
         self.memory.work += work;
         let affordable = self.memory.work <= MAX_WORK && self.memory.depth < MAX_DEPTH;
-        if !affordable {
+        if !affordable && !self.found.mode.in_project_script {
             let mode = std::mem::take(&mut self.found.mode);
             self.found.writes = true;
             self.found.hazard(

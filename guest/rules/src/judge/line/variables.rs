@@ -1,10 +1,12 @@
 //! What variables hold, and what it means to set one.
 
+use proctor_base::settings::Triage;
 use proctor_shell::{Part, Word};
 
 use super::world::{ShellState, Taint, Value};
 use crate::HazardKind;
 use crate::judge::Judge;
+use crate::paths::{Zone, names};
 use crate::patterns::{List, identifiers};
 
 /// Settings of the environment that change no program and no path.
@@ -15,6 +17,34 @@ const HARMLESS_SETTINGS: List = List(
      RUST_BACKTRACE=* RUST_LOG=* RUST_TEST_THREADS=* CARGO_TERM_COLOR=* CARGO_INCREMENTAL=* CGO_ENABLED=* GOOS=*
      GOARCH=* NODE_ENV=test NODE_ENV=development RAILS_ENV=test MIX_ENV=test PYTHONUNBUFFERED=*
      PYTHONDONTWRITEBYTECODE=* PYTHONHASHSEED=*",
+);
+/// These change how a check runs, and name no program.
+const ROUTINE_SETTINGS: List = List(
+    "NODE_OPTIONS=--max[-_]old[-_]space[-_]size=[0-9][0-9][0-9][0-9] NODE_OPTIONS=--experimental-vm-modules
+     NODE_OPTIONS=--no-warnings NODE_ENV=production GOFLAGS=-mod=mod GOFLAGS=-mod=readonly GOFLAGS=-mod=vendor
+     GOFLAGS=-buildvcs=false GOFLAGS=-count=1 GOWORK=off GOPROXY=off GOTOOLCHAIN=local GOEXPERIMENT=* GOMAXPROCS=*
+     RUSTFLAGS=-D?warnings RUSTFLAGS=-Dwarnings RUSTDOCFLAGS=-D?warnings CARGO_BUILD_JOBS=* CARGO_NET_OFFLINE=*
+     NODE_NO_WARNINGS=1 PYTHONUTF8=1 PYTHONWARNINGS=error PYTHONWARNINGS=ignore GIT_CONFIG_NOSYSTEM=1 GIT_EDITOR=true
+     *_ENV=test *_ENV=testing DJANGO_SETTINGS_MODULE=*test* MPLBACKEND=[Aa]gg QT_QPA_PLATFORM=offscreen TZ=*",
+);
+/// Where a tool keeps its caches and logs, or finds the project's own modules.
+const FOLDER_NAMES: List = List(
+    "GOCACHE GOMODCACHE GOTMPDIR CARGO_TARGET_DIR TMPDIR COVERAGE_FILE PYTHONPYCACHEPREFIX COREPACK_HOME npm_config_cache
+     NPM_CONFIG_CACHE *_CACHE *_CACHE_DIR *_CACHE_HOME *_CACHE_FOLDER *_LOG_PATH *_LOG_DIR",
+);
+/// Values that can switch something on or off, and name neither a program nor a place.
+const SWITCHES: List = List(
+    "[0-9] [0-9][0-9] [0-9][0-9][0-9] [0-9][0-9][0-9][0-9] true false on off yes no none trace debug info warn error",
+);
+/// Names that shells, git and the toolchains read, and those that turn off a safeguard.
+const SYSTEM_NAMES: List = List(
+    "*PATH *HOME *ROOT IFS ENV *SHELL* BASH* ZSH* ZDOTDIR PS[0-4] PROMPT* RPS* *PWD POSIX* GLOB* HIST* TMP* TEMP OPT* LINES
+     COLUMNS RANDOM SECONDS SHLVL *UID *GID USER* LC_* LANG* TERM* MAIL* *NULLCMD KEYTIMEOUT LISTMAX LOGCHECK FUNCNEST
+     PERIOD REPORT* SAVEHIST DIRSTACKSIZE BAUD ARGV0 STTY TRY_* ERRNO LD* DYLD_* GIT_* GH_* SSH* SSL* XDG_* *_PROXY
+     CC CXX AR *FLAGS *OPTS *OPTIONS *CONFIG* *EDITOR *PAGER VISUAL BROWSER LESS* GREP_* GO[A-FH-Z]* CGO_* CARGO* RUST* NODE*
+     NPM* PNPM* YARN* BUN* DENO* PYTHON* PIP* UV_* PERL* RUBY* GEM* JAVA* MAVEN* GRADLE* MAKE* DOCKER* KUBE* AWS* PG*
+     PROCTOR* HUSKY* LEFTHOOK* *SKIP* *VERIFY* *TLS* *SECURE* *SAFE* *FORCE* *CONFIRM* *ALLOW* *DISABLE* *PROD* *LIVE*
+     *DEPLOY* *PUBLISH* *DRY* *RESET* *DELETE* *DROP* *UPDATE* *_URL *_HOST *_ENV",
 );
 /// Names that a script may use for itself: no shell or program gives them a meaning.
 const SCRIPT_NAMES: List = List("[a-z]* [A-Z] FILE FILES DIR SRC OUT BASE BRANCH NAME PATTERN");
@@ -62,7 +92,11 @@ impl Judge<'_> {
                 guessed: !world.folder.inside,
                 ..Value::exact(&world.folder.real)
             },
-            "TMPDIR" => Value::guess(&context.temp),
+            // Where it is not set, the temp folder is `/tmp`.
+            "TMPDIR" => Value {
+                guessed: List("/tmp /private/tmp").has(&context.temp),
+                ..Value::exact(&context.temp)
+            },
             "SHELL" | "BASH" | "0" => Value::guess("/bin/sh"),
             "IFS" => Value::guess(" "),
             "PROCTOR_HOME" => Value::guess(&context.state),
@@ -91,21 +125,69 @@ impl Judge<'_> {
     }
 
     /// Judges the setting of a variable, for the script itself or `exported` to the programs that it starts.
-    pub(super) fn note_assignment(&mut self, name: &str, value: &Word, exported: bool) {
+    pub(super) fn note_assignment(
+        &mut self,
+        name: &str,
+        value: &Word,
+        exported: bool,
+        world: &ShellState,
+    ) {
         let is_harmless = value.literal().is_some_and(|text| {
             !text.contains(['/', '[']) && HARMLESS_SETTINGS.has(&format!("{name}={text}"))
         });
         let is_own = !exported && SCRIPT_NAMES.has(name) && !RESERVED_NAMES.has(name);
         if !is_harmless && !is_own {
-            self.found
-                .withhold(format_args!("setting {name} may change what programs do"));
+            self.found.require(Triage::Routine);
+            if !self.is_routine_setting(name, value, exported, world) {
+                self.found
+                    .withhold(format_args!("setting {name} may change what programs do"));
+            }
         }
         let loads_code = name == "NODE_OPTIONS"
             && identifiers(&value.to_string()).any(|word| List("require import").has(word));
-        if NAMES_CODE.has(name) || loads_code {
+        let only_sets_ssh_options = name == "GIT_SSH_COMMAND"
+            && value.literal().is_some_and(|text| {
+                text.starts_with("ssh -") && !List("; $ ` | & ommand").occurs_in(text)
+            });
+        if (NAMES_CODE.has(name) && !only_sets_ssh_options) || loads_code {
             self.found
                 .hazard(HazardKind::RunsComputed, format_args!("{name}={value}"));
         }
+    }
+
+    /// Under `routine` the project's own code runs anyway, so its switches and its choice of cache folders may be set.
+    fn is_routine_setting(
+        &self,
+        name: &str,
+        value: &Word,
+        exported: bool,
+        world: &ShellState,
+    ) -> bool {
+        let is_projects = !name.contains(char::is_lowercase) && !SYSTEM_NAMES.has(name);
+        let Some(text) = value.literal() else {
+            return is_projects && !exported;
+        };
+        let is_in_project = |path: &str| {
+            self.place_of(&path.into(), world).inside
+                && !path.contains("/.")
+                && !path.starts_with(".git")
+        };
+        let is_cache = || {
+            let place = self.place_of(value, world);
+            let is_own_folder = self
+                .disk
+                .relative(&place.real)
+                .is_some_and(|path| !names::is_guarded(path));
+            !text.is_empty() && (place.zone == Zone::Temp || (place.inside && is_own_folder))
+        };
+        (is_projects && (!exported || text.is_empty() || SWITCHES.has(text)))
+            || (!text.contains([':', '['])
+                && ROUTINE_SETTINGS.has(&format!("{name}={text}"))
+                && (name == "TZ" || !text.contains('/')))
+            || (FOLDER_NAMES.has(name) && is_cache())
+            || (name == "PYTHONPATH" && text.split(':').all(is_in_project))
+            || (name == "GOPATH" && self.rules.context.home.join("go") == text)
+            || (name == "GIT_CONFIG_GLOBAL" && text == "/dev/null")
     }
 
     /// Expands and judges an assignment.
@@ -117,7 +199,7 @@ impl Judge<'_> {
         exported: bool,
     ) -> Value {
         let value = self.value(value, world);
-        self.note_assignment(name, &value.word, exported);
+        self.note_assignment(name, &value.word, exported, world);
         if exported && NAMES_COMMAND.has(name) && value.word.literal() != Some("cat") {
             self.guess_line(&value.word.to_string(), world);
         }

@@ -3,18 +3,21 @@
 use proctor_base::settings::Triage;
 use proctor_shell::{Word, program_name};
 
-use super::call::{Call, program_key};
+use super::call::Call;
 use super::expand::is_known;
+use super::hazards::lists_processes;
 use super::operands::is_loopback;
 use super::variables::secret_in;
 use super::world::{Taint, Value};
 use crate::HazardKind::{SendsFiles, SendsSecret};
 use crate::judge::Judge;
 use crate::patterns::{List, file_name};
+use crate::table::program_key;
 use crate::table::{self, Class, Invocation, Role};
 
 /// Where a project keeps the tools that it has installed for itself.
 const TOOL_FOLDERS: List = List("*node_modules/.bin/* *venv/bin/* *vendor/bin/* bin/* ./bin/*");
+const FILE_PROGRAMS: List = List("chmod cp mkdir mktemp mv rm tee touch");
 
 impl Judge<'_> {
     /// Judges a program that is neither a wrapper nor a builtin, and gives what it prints.
@@ -30,18 +33,13 @@ impl Judge<'_> {
             world: &world,
             ..call
         };
-        for kind in table::hazards(
-            program,
-            &call.arguments()[reading.verbs_start..],
-            &call.input.word,
-        ) {
-            self.found.hazard(kind, call.shown());
-        }
+        self.command_hazards(program, reading, call);
         self.classify(program, reading, call);
         let mut taint = call.taint;
         taint |= call.input.taint;
         taint |= self.arguments(&reading.globals, call);
         taint |= self.arguments(&reading.arguments, call);
+        taint.processes = lists_processes(program, reading, call.input.taint, call.arguments());
         self.run_code(program, reading, call);
         if reading.arguments.entry.network {
             self.network(reading, call, taint);
@@ -83,6 +81,18 @@ impl Judge<'_> {
         if program_name(word) != Some(program) && !is_own_tool {
             self.found.unknown(format_args!("no rule knows `{word}`"));
         }
+        // In the temp folder, git or a build would obey settings that are not the project's.
+        let only_handles_files =
+            reading.arguments.entry.class == Some(Class::Read) || FILE_PROGRAMS.has(program);
+        if !call.world.folder.inside && (program == "git" || !only_handles_files) {
+            self.found.object(format_args!(
+                "it runs in {}, outside the workspace",
+                call.world.folder.real
+            ));
+        }
+        if reading.arguments.entry.class == Some(Class::Task) {
+            self.edited_task_files();
+        }
         match class {
             None => self
                 .found
@@ -117,7 +127,8 @@ impl Judge<'_> {
         let is_check = inner.class().is_some_and(Class::is_check);
         let is_launcher = !inner.inner_command().is_empty() && !inner.arguments.entry.forwards;
         let entry = launcher.arguments.entry;
-        if !(is_check || is_launcher || entry.forwards)
+        let is_read_module = entry.runs_module && inner.arguments.entry.command.0 == "json.tool";
+        if !(is_check || is_launcher || is_read_module || entry.forwards)
             || !entry.launches.has(&call.words[0].to_string())
         {
             self.found
@@ -155,7 +166,21 @@ impl Judge<'_> {
                 _ => {}
             }
         }
-        if arguments.entry.runs_arguments {
+        if List("pwsh powershell cmd").has(program) {
+            let is_option = |word: &&Word| {
+                List("-* /[A-Za-z] //[A-Za-z] [Bb]ypass [Uu]nrestricted").has(&word.to_string())
+            };
+            let script: Vec<Word> = call
+                .arguments()
+                .iter()
+                .skip_while(is_option)
+                .cloned()
+                .collect();
+            self.powershell(
+                &format!("{}\n{}", Word::join(&script), call.input.word),
+                call.world,
+            );
+        } else if arguments.entry.runs_arguments {
             self.guess_arguments(call.arguments(), call.world);
         } else if !table::knows(program) {
             self.guess_command(call.arguments(), call.world);
@@ -206,7 +231,7 @@ impl Judge<'_> {
                 .recall(&call.words[1], call.world)
                 .unwrap_or_else(|| Value::unknown(taint)),
             ("tee", _) => {
-                for file in reading.arguments.with_role(Role::Write) {
+                for file in reading.arguments.values.iter().map(|value| &value.word) {
                     self.remember(self.place_of(file, call.world).real, call.input);
                 }
                 Value {
@@ -214,7 +239,25 @@ impl Judge<'_> {
                     ..call.input.clone()
                 }
             }
-            ("mktemp", _) => Value::guess(&format!("{}/tmp.XXXXXX", self.rules.context.temp)),
+            ("mktemp", options) => {
+                let path = self.rules.context.temp.join("tmp.XXXXXX");
+                self.claim(&self.disk.place("/", &path));
+                Value {
+                    guessed: options.iter().any(|option| !List("-[dq]").has(option)),
+                    ..Value::exact(&path)
+                }
+            }
+            // Where exactly these lie makes no difference to the rules, so the usual place stands in.
+            ("go", ["env", "GOPATH"]) => Value::exact(&self.rules.context.home.join("go")),
+            ("go", ["env", "GOMODCACHE"] | ["list", "-m", "-f", "{{.Dir}}", _]) => {
+                Value::exact(&self.rules.context.home.join("go/pkg/mod"))
+            }
+            ("go", ["env", "GOROOT"]) => Value::exact("/usr/local/go"),
+            // Likewise for a commit's hash.
+            (
+                "git",
+                ["merge-base", _, _] | ["rev-parse", "HEAD"] | ["rev-parse", "--short", "HEAD"],
+            ) => Value::exact("0000000"),
             ("which", [name]) | ("command", ["-v", name]) if *name == "proctor" => {
                 Value::guess(&self.rules.context.program)
             }
@@ -222,7 +265,13 @@ impl Judge<'_> {
                 Value::guess(&format!("/usr/bin/{name}"))
             }
             ("git", ["rev-parse", "--show-toplevel"]) => {
-                Value::guess(self.disk.root.unwrap_or(&call.world.folder.real))
+                let folder = &call.world.folder.real;
+                let tree = self.disk.tree_of(folder);
+                // Below its root, the folder may belong to a submodule.
+                Value {
+                    guessed: tree != Some(folder),
+                    ..Value::exact(tree.unwrap_or(folder))
+                }
             }
             _ => Value::unknown(taint),
         }

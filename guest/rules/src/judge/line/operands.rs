@@ -8,8 +8,9 @@ use super::expand::{is_glob, is_known, may_split};
 use super::world::Taint;
 use crate::HazardKind::{self, SendsFiles};
 use crate::judge::Judge;
+use crate::judge::Use;
 use crate::languages::filters;
-use crate::paths::{Search, Use};
+use crate::paths::Search;
 use crate::patterns::{List, file_name};
 use crate::table::{self, Argument, Arguments, Role};
 
@@ -68,9 +69,14 @@ impl Judge<'_> {
         }
         let is_path = !(*is_operand && matches!(role, Role::Text | Role::Filter | Role::Task));
         !is_glob(word)
-            || self
-                .matches_of(word, call.world)
-                .is_some_and(|paths| paths.is_empty() || (*may_spread && is_path))
+            || match self.matches_of(word, call.world) {
+                Some(paths) => paths.is_empty() || (*may_spread && is_path),
+                None => {
+                    *may_spread
+                        && is_path
+                        && self.is_unseen_glob(word, call.world, matches!(role, Role::List))
+                }
+            }
     }
 
     fn argument(&mut self, role: Role, word: &Word, arguments: &Arguments, call: Call) -> Taint {
@@ -85,6 +91,7 @@ impl Judge<'_> {
             Use::Search(Search {
                 filters,
                 ignores: arguments.entry.ignores,
+                follows_links: arguments.follows_links(),
             })
         };
         let text = word.to_string();
@@ -94,9 +101,14 @@ impl Judge<'_> {
                 .map(|index| word.skip(index + 1))
         };
         let (path, how) = match role {
-            Role::Read if arguments.rewrites() => (word.clone(), Use::Write),
+            Role::Read if arguments.rewrites() => (word.clone(), Use::Edit),
             Role::Read if recursive => (word.clone(), search()),
-            Role::Read => (word.clone(), Use::Read),
+            Role::Read => {
+                self.memory
+                    .inputs
+                    .insert(self.place_of(word, call.world).real);
+                (word.clone(), Use::Read)
+            }
             Role::File => {
                 if self.place_of(word, call.world).kind == Some(FileKind::Directory)
                     || is_glob(word)
@@ -109,6 +121,7 @@ impl Judge<'_> {
             Role::Search => (word.clone(), search()),
             Role::List => (word.clone(), Use::List),
             Role::Write => (word.clone(), Use::Write),
+            Role::Replace => (word.clone(), Use::Replace),
             Role::Into => return self.put_into(word, arguments, call),
             Role::Delete => (word.clone(), Use::Delete { many: recursive }),
             Role::Move => (word.clone(), Use::Move),
@@ -176,7 +189,13 @@ impl Judge<'_> {
         let place = self.place_of(target, call.world);
         let is_folder = place.kind == Some(FileKind::Directory);
         if !is_folder {
-            self.use_word(target, call.world, &Use::Write);
+            if arguments
+                .with_role(Role::Read)
+                .any(|source| source.literal() == Some("/dev/null"))
+            {
+                self.empty(&place, false);
+            }
+            self.use_word(target, call.world, &Use::Replace);
         }
         // A folder that an earlier command makes cannot be seen yet.
         let sources = arguments.values.iter().filter(|value| {
@@ -192,7 +211,7 @@ impl Judge<'_> {
                     "/{}",
                     file_name(path.trim_end_matches('/'))
                 )));
-                self.use_word(&inside, call.world, &Use::Write);
+                self.use_word(&inside, call.world, &Use::Replace);
             }
         }
         Taint::default()

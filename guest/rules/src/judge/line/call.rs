@@ -1,16 +1,17 @@
 //! One simple command: its assignments, the standing rules and its wrappers.
 
+use proctor_base::grants::Subject;
 use proctor_base::settings::Triage;
-use proctor_shell::{Inner, Simple, Word, Wrapper, peel, program_name};
+use proctor_shell::{Inner, Simple, Word, Wrapper, peel};
 
 use super::expand::{is_glob, is_known};
 use super::walk::Evaluation;
 use super::world::{ShellState, Taint, Value};
+use crate::HazardKind;
 use crate::judge::Judge;
+use crate::paths::Zone;
 use crate::patterns::List;
-pub(crate) use crate::table::program_key;
-use crate::table::{Invocation, Role};
-use crate::{HazardKind, standing};
+use crate::table::{Invocation, program_key};
 
 /// Wrappers that run a builtin in this very shell.
 const SAME_SHELL: List = List("command builtin time noglob nocorrect");
@@ -117,14 +118,14 @@ impl Judge<'_> {
         let outcome = self.deeper(work, |judge| {
             let program = program_key(&call.words[0]);
             let reading = Invocation::new(&program, call.arguments());
-            judge.standing_rules(call, &program, &reading);
+            judge.consent_to_command(call, &program, &reading);
             if program.contains(['$', '`', '…']) || (is_glob(&call.words[0]) && program != "[") {
                 judge.computed_code(call.shown(), call.taint);
             }
             if let Some(wrapper) = peel(call.words) {
                 return judge.wrapper(wrapper, call);
             }
-            if !call.world.folder.inside && program != "cd" {
+            if call.world.folder.zone == Zone::Elsewhere && program != "cd" {
                 judge.found.withhold(format_args!(
                     "it runs in {}, outside the workspace",
                     call.world.folder.real
@@ -136,42 +137,6 @@ impl Judge<'_> {
             })
         });
         outcome.unwrap_or_else(|| Evaluation::unknown(call.world.clone()))
-    }
-
-    fn standing_rules(&mut self, call: Call, program: &str, reading: &Invocation) {
-        let (rules, context) = (self.rules.standing, self.rules.context);
-        let verbs = &call.arguments()[reading.verbs_start..];
-        let forms = [call.arguments(), verbs];
-        if let Some(prefix) = forms
-            .iter()
-            .find_map(|arguments| standing::prohibition(rules, program, arguments))
-        {
-            self.found.forbid(prefix);
-        }
-        // A relative path names another program in another folder.
-        let folder = &call.world.folder;
-        let is_same_program = program_name(&call.words[0]).is_some()
-            || [Some(context.cwd.as_str()), context.root.as_deref()].contains(&Some(&folder.real));
-        if rules.is_empty()
-            || call.has_assignments
-            || !folder.inside
-            || !is_same_program
-            || self.found.mode.guessed
-        {
-            return;
-        }
-        let globals = &reading.globals;
-        let stays_here = globals.unknown.is_none()
-            && globals.with_role(Role::Folder).count() <= 1
-            && globals.values.iter().all(|value| {
-                value.word.literal().is_some() && self.place_of(&value.word, call.world).inside
-            });
-        let mut forms = forms.iter().take(if stays_here { 2 } else { 1 });
-        if let Some(prefix) =
-            forms.find_map(|arguments| standing::grant(rules, &call.words[0], arguments))
-        {
-            self.found.grant(prefix);
-        }
     }
 
     fn wrapper(&mut self, wrapper: Wrapper, call: Call) -> Evaluation {
@@ -190,7 +155,7 @@ impl Judge<'_> {
             .iter()
             .filter(|(_, value)| !wrapper.transparent && !value.parts.is_empty())
         {
-            self.use_word(value, &world, &crate::paths::Use::Unknown);
+            self.use_word(value, &world, &crate::judge::Use::Unknown);
         }
         if let Some(folder) = &wrapper.folder {
             world.folder = self.enter(folder, &world).into();
@@ -202,7 +167,7 @@ impl Judge<'_> {
                     assignment.name
                 ));
             }
-            self.note_assignment(&assignment.name, &assignment.value, true);
+            self.note_assignment(&assignment.name, &assignment.value, true, &world);
             world.set(
                 &assignment.name,
                 Value::of(assignment.value.clone(), call.taint),
@@ -220,7 +185,7 @@ impl Judge<'_> {
             }
             Inner::Command(words) => self.call(Call { words, ..inner }),
             Inner::Script { text, arguments } => {
-                if has_assignments && !self.rules.standing.is_empty() {
+                if has_assignments && self.grants(Subject::Command).next().is_some() {
                     self.found
                         .withhold("a grant covers no assignment beside it");
                 }
