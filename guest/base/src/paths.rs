@@ -28,6 +28,11 @@ impl AbsPath {
         Self(absolute(self, path))
     }
 
+    /// With `~` for the home folder, as a person would write it.
+    pub fn abbreviated(&self, home: &Self) -> String {
+        below(home, self).map_or_else(|| self.to_string(), |path| format!("~/{path}"))
+    }
+
     /// This path's name in the workspace at `root`, if it lies there.
     pub fn relative_to(&self, root: &Self) -> Option<WorkspacePath> {
         below(root, self).map(|path| WorkspacePath(path.to_owned()))

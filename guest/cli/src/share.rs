@@ -3,6 +3,16 @@ use clap::{Args, Subcommand, ValueEnum};
 /// Showing and sharing a result.
 #[derive(Debug, Subcommand)]
 pub enum ShareVerb {
+    /// Show what agents did in every repository, and what waits for you
+    #[command(after_help = "Example: proctor report --since 12h --html night.html")]
+    Report {
+        /// A length of time such as 8h or 2d, a date (UTC), or a time with its offset
+        #[arg(long, value_name = "TIME", default_value = "24h")]
+        since: String,
+        /// Also write a self-contained page
+        #[arg(long, value_name = "FILE")]
+        html: Option<String>,
+    },
     /// Preview what an export would hold or, with the preview's digest, write it
     #[command(after_help = "Example: proctor export --approve DIGEST --out ../outcome.jsonl")]
     Export(Export),

@@ -4,6 +4,7 @@ pub mod attestation;
 pub mod cost;
 mod export;
 pub mod page;
+pub mod report;
 mod scrub;
 
 pub use export::{ExportFormat, Manifest, Preview, approve_export, list_exports, preview_export};

@@ -116,3 +116,20 @@ fn the_audit_page_folds_ten_thousand_calls_in_the_dark() {
         "{facts}"
     );
 }
+
+#[test]
+fn the_report_page_puts_what_waits_first_and_keeps_commands_as_text() {
+    let account = super::report::after_a_night();
+    account
+        .proctor(&["report", "--html", "../report.html"])
+        .exits(0);
+    let facts = measure(&account, LIGHT);
+    assert_eq!(facts["verdict"], "2 of 4 sessions need you");
+    assert_eq!(facts["sections"], json!(["waiting", "sessions"]));
+    // The probe's own answer is HTML too.
+    let script = "./deploy.sh '&lt;script&gt;alert(1)&lt;/script&gt;'";
+    assert_eq!(
+        facts["headings"],
+        json!(["git push --force", script, "~/project", "~/fix", "~/other"])
+    );
+}

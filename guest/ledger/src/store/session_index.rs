@@ -1,7 +1,6 @@
 //! Which sessions worked where, and how each left its tree: one index over all workspaces, under
 //! `sessions/WORKSPACE-ID/SESSION-ID`. It outlives a worktree that was removed.
 
-use proctor_base::paths::AbsPath;
 use proctor_base::records::{Record, Table};
 use proctor_base::{Job, Result, digest, text};
 use proctor_evidence::{MAX_LABEL_CHARS, Outcome, Status, Verdict};
@@ -118,8 +117,8 @@ fn edit(
         None => SessionReport {
             session: text::label(session, MAX_LABEL_CHARS),
             session_id,
-            tree: from_home(job, job.context.require_root()?),
-            repository: from_home(job, &job.repository()),
+            tree: job.context.require_root()?.abbreviated(&job.context.home),
+            repository: job.repository().abbreviated(&job.context.home),
             workspace_id: job.context.workspace_id(),
             repository_id: job.repository_id(),
             started_at: time,
@@ -134,9 +133,4 @@ fn edit(
 
 fn prefix(job: Job) -> String {
     format!("{PREFIX}{}/", job.context.workspace_id())
-}
-
-fn from_home(job: Job, folder: &AbsPath) -> String {
-    let below = folder.relative_to(&job.context.home);
-    below.map_or_else(|| folder.to_string(), |path| format!("~/{path}"))
 }

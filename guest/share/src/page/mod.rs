@@ -4,6 +4,7 @@ mod attention;
 mod chart;
 mod look;
 mod model;
+mod report;
 mod status;
 mod story;
 mod timeline;
@@ -13,6 +14,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use look::Look;
 pub use model::*;
+pub use report::render_report;
 pub use status::of_status;
 use words::Words;
 
@@ -25,6 +27,19 @@ const POLICY: &str =
 pub fn render(page: &Page) -> String {
     let words = Words::new(&page.home);
     let story = story::Story::new(page);
+    let body = html! {
+        (verdict(page, &words))
+        (attention::section(page, &story, &words))
+        (criteria(&page.criteria, &words))
+        (timeline::section(&story, page.omitted, &words))
+    };
+    document(
+        &format!("{}: {}", page.status.word(), words.plain(&page.title)),
+        body,
+    )
+}
+
+fn document(title: &str, body: Markup) -> String {
     let document = html! {
         (DOCTYPE)
         html lang="en" {
@@ -33,16 +48,11 @@ pub fn render(page: &Page) -> String {
                 meta http-equiv="Content-Security-Policy" content=(POLICY);
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta name="color-scheme" content="light dark";
-                title { (page.status.word()) ": " (words.plain(&page.title)) }
+                title { (title) }
                 style { (PreEscaped(STYLE)) }
             }
             body {
-                main {
-                    (verdict(page, &words))
-                    (attention::section(page, &story, &words))
-                    (criteria(&page.criteria, &words))
-                    (timeline::section(&story, page.omitted, &words))
-                }
+                main { (body) }
                 footer { "Proctor " (env!("CARGO_PKG_VERSION")) ". Secrets and personal data are masked. Times are UTC." }
             }
         }

@@ -3,15 +3,18 @@
 mod attestation;
 mod cost;
 mod export;
+mod report;
 
 use proctor_base::ports::Typed;
 use proctor_base::{Job, Reply, Result};
 use proctor_cli::{Export, ShareVerb};
 use proctor_ledger::write_output;
+use proctor_share::report::Report;
 use proctor_share::{ExportFormat, page, shown};
 
 pub(super) fn run_verb(job: Job, typed: &dyn Typed, verb: ShareVerb, json: bool) -> Result<Reply> {
     Ok(match verb {
+        ShareVerb::Report { since, html } => run_report(job, typed, &since, html.as_deref(), json)?,
         ShareVerb::Export(arguments) => run_export(job, typed, arguments, json)?,
         ShareVerb::Exports { id } => {
             let manifests = proctor_share::list_exports(job, id.as_deref())?;
@@ -27,6 +30,26 @@ pub(super) fn run_verb(job: Job, typed: &dyn Typed, verb: ShareVerb, json: bool)
             Reply::of(&report, json, show)
         }
     })
+}
+
+fn run_report(
+    job: Job,
+    typed: &dyn Typed,
+    since: &str,
+    html: Option<&str>,
+    json: bool,
+) -> Result<Reply> {
+    let report = Report::since(job, report::parse_since(since, job.clock.now_ms())?)?;
+    let mut reply = Reply::of(&report, json, |it| report::show(it, &job.context.command));
+    if let Some(path) = html {
+        reply.stderr = write_page(
+            job,
+            typed,
+            path,
+            &page::render_report(&report, &job.context.home),
+        )?;
+    }
+    Ok(reply)
 }
 
 fn run_export(job: Job, typed: &dyn Typed, arguments: Export, json: bool) -> Result<Reply> {
