@@ -20,6 +20,7 @@ test("headless", async (t) => {
     assert.deepEqual([code, scratch.exists("denied")], [0, false], stderr);
     const { status, execution } = await scratch.proctorJson("status");
     assert.deepEqual([status, execution], ["passed", "ended"]);
+    assert.match((await scratch.proctor("doctor")).stdout, /ok +dsh +dsh-proctor is installed in: headless/);
   });
 
   await t.test("a stricter mode that the user chose stays", async () => {

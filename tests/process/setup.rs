@@ -167,6 +167,39 @@ fn the_hook_fails_closed_and_outlasts_the_review() {
 }
 
 #[test]
+fn doctor_says_which_of_dshs_profiles_have_the_plugin() {
+    let account = Account::new();
+    let status = || finding(&account, "dsh")["status"].clone();
+    let write =
+        |name: &str, content: &str| account.write(&format!("../.dsh/profiles/{name}"), content);
+    assert_eq!(status(), "off");
+    write(
+        "web/package.json",
+        r#"{"dependencies": {"dsh-proctor": "file:a.tgz"}}"#,
+    );
+    write(
+        "web/node_modules/dsh-proctor/package.json",
+        r#"{"version": "0.0.1"}"#,
+    );
+    assert_eq!(status(), "warning");
+    let current = json!({ "version": env!("CARGO_PKG_VERSION") });
+    write(
+        "web/node_modules/dsh-proctor/package.json",
+        &current.to_string(),
+    );
+    assert_eq!(status(), "ok");
+    write("headless/package.json", "{}");
+    account
+        .proctor(&["doctor"])
+        .says("Nothing is reviewed in: headless");
+    write(
+        "web/cordis.patch.yml",
+        "- id: permission\n  config:\n    defaultPreset: codex-auto-approval\n",
+    );
+    assert_eq!(status(), "failed");
+}
+
+#[test]
 fn doctor_warns_until_the_hook_has_fired() {
     let account = Account::new();
     assert_eq!(finding(&account, "claude-code")["status"], "off");

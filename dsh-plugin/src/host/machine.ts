@@ -23,7 +23,9 @@ export function thisMachine(): Machine {
 function agentFolders(): Context["agentFolders"] {
   return AGENTS.flatMap(({ name, home }) => {
     const moved = process.env[home.variable];
-    const named = moved ? path.resolve(moved, ("below" in home && home.below) || "") : path.join(os.homedir(), home.default);
+    const named = moved
+      ? path.resolve(moved, ("below" in home && home.below) || "")
+      : path.join(os.homedir(), home.default);
     return [...new Set([resolved(named), named])].map((folder) => ({ agent: name, path: folder }));
   });
 }

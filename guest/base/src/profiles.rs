@@ -45,6 +45,22 @@ pub struct Profile {
     pub private: Vec<String>,
     pub logs: Logs,
     pub hooks: Option<Hooks>,
+    pub plugin: Option<Plugin>,
+}
+
+/// Where an agent that runs Proctor as an npm package keeps it.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Plugin {
+    pub package: String,
+    /// In the agent's settings folder. Each folder in it is a profile, with a `package.json` of its own.
+    pub profiles: String,
+    /// The user's settings file in a profile.
+    pub settings: String,
+    /// A line in that file with which the plugin cannot start.
+    pub breaking_setting: String,
+    /// The command that installs it.
+    pub install: String,
 }
 
 /// A folder that an environment variable can move: to `$variable/below`, from `~/default`.

@@ -58,6 +58,7 @@ pub(crate) fn load_facts(now: &CurrentContent, contract: Option<&Contract>) -> R
     let criteria = contract.map_or(&[][..], |contract| &contract.criteria);
     let command = |it: &Criterion| Some((it.id.clone(), command_of(it, job.settings)?));
     let mut facts = Facts {
+        own_command: Some(job.context.command.clone()),
         now_ms: job.clock.now_ms(),
         kept_since_ms: retention::kept_since(job),
         runs,

@@ -127,16 +127,19 @@ fn open_gates(job: Job, contract: &Contract, criterion: &Criterion) -> Result<()
         &settings.allowed_verifier_ids,
     );
     if !settings.auto_run {
-        Err(closed("verification.autoRun is off", "run `proctor trust`"))
+        Err(closed(
+            "verification.autoRun is off",
+            "run `proctor trust` in a terminal",
+        ))
     } else if !contract.auto_run {
         Err(closed(
             "the contract's autoRun is off (`new --auto-run`)",
-            "run `proctor auto-run`",
+            &format!("run `{} auto-run`", job.context.command),
         ))
     } else if !settings.lists_workspace(root) {
         Err(closed(
             "this workspace is not in verification.workspaces",
-            "run `proctor trust`",
+            "run `proctor trust` in a terminal",
         ))
     } else if !allowed.is_empty() && !allowed.contains(&verifier) {
         let cause = format!(
@@ -170,7 +173,7 @@ fn run(
     let start = LedgerTransaction::change(job, |ledger| start.enter(ledger, active))?;
     let ran = match commands.run(line, writable) {
         Ok(ran) => ran,
-        Err(error) => return Ok(Err(refusal(error, line, writable))),
+        Err(error) => return Ok(Err(refusal(job, error, line, writable))),
     };
     let output = String::from_utf8_lossy(&ran.output).into_owned();
     let (exit_code, invalid) = match ran.ending {
@@ -206,13 +209,14 @@ fn run(
     Ok(Ok(ran.ending))
 }
 
-fn refusal(error: CommandError, line: &str, writable: &[String]) -> Refusal {
+fn refusal(job: Job, error: CommandError, line: &str, writable: &[String]) -> Refusal {
     let (code, cause, remedy) = match error {
         CommandError::NotGranted => {
             let flags = writable.iter().flat_map(|path| ["--writable", path]);
             let arguments = shlex::try_join([line].into_iter().chain(flags)).unwrap_or_default();
             let remedy = format!(
-                "run `proctor criterion approve {}`",
+                "run `{} criterion approve {}`",
+                job.context.command,
                 text::label(&arguments, 2 * MAX_LABEL_CHARS)
             );
             (

@@ -12,11 +12,6 @@ use super::writable::Writable;
 use crate::Machine;
 use crate::platform::files::private_temp_folder;
 
-/// All of the environment that a check inherits.
-const INHERITED: [&str; 8] = [
-    "PATH", "HOME", "LANG", "LC_ALL", "TZ", "SHELL", "USER", "LOGNAME",
-];
-
 /// Everything is readable but `hidden`, and nothing is writable but `writable`. Paths hold no links.
 #[cfg_attr(
     not(target_os = "linux"),
@@ -54,8 +49,10 @@ impl Policy {
     /// Hides nothing and grants only the temp folder.
     pub(super) fn read_only(machine: &Machine, root: &Path) -> io::Result<Self> {
         let temp = private_temp_folder(&machine.temp)?;
-        let inherited = INHERITED
-            .into_iter()
+        let inherited = private::CHECKS
+            .environment
+            .iter()
+            .map(String::as_str)
             .filter_map(|name| Some((name, machine.environment.get(OsStr::new(name))?.clone())));
         Ok(Self {
             root: root.to_owned(),

@@ -31,6 +31,8 @@ pub struct Facts {
     pub commands: BTreeMap<String, Result<CriterionCommand>>,
     /// The first rule of the organisation that the contract breaks.
     pub broken_policy: Option<String>,
+    /// How the person calls Proctor, such as `/outcome`. A log does not say.
+    pub own_command: Option<String>,
 }
 
 /// What reading the workspace's files showed.
@@ -77,6 +79,12 @@ impl CriterionCommand {
 }
 
 impl Facts {
+    /// A subcommand as advice shows it: `accept` gives `` `proctor accept` ``.
+    pub fn advise(&self, subcommand: &str) -> String {
+        let command = self.own_command.as_deref().unwrap_or("proctor");
+        format!("`{command} {subcommand}`")
+    }
+
     /// The files that changed since a run saw `content`, if that is known.
     pub fn changed_since(&self, content: &ContentVersion) -> Option<&[WorkspacePath]> {
         let workspace = self.workspace.as_ref()?;

@@ -129,7 +129,10 @@ pub fn remove_criterion(job: Job, id: Option<&str>, which: &str) -> Result<Contr
         let position = position.ok_or_else(|| {
             Error::new(
                 Code::CriterionNotFound,
-                format!("there is no criterion {which}: `proctor status` numbers them"),
+                format!(
+                    "there is no criterion {which}: `{} status` numbers them",
+                    job.context.command
+                ),
             )
         })?;
         let complied = enterprise_shortfall(job.settings, contract).is_none();

@@ -172,12 +172,13 @@ impl<'a> ContractStore<'a> {
     }
 
     fn require(&self, id: Option<&str>) -> Result<Stored<Contract>> {
+        let command = &self.job.context.command;
         let missing = |message: String| Error::new(Code::ContractNotFound, message);
         let newest = self.last(1)?.pop().filter(|it| self.applies(&it.value));
         match (id, newest) {
-            (None, None) => Err(missing(
-                "this workspace has no contract: start one with `proctor new GOAL`".into(),
-            )),
+            (None, None) => Err(missing(format!(
+                "this workspace has no contract: start one with `{command} new GOAL`"
+            ))),
             (None, Some(newest)) => Ok(newest),
             (Some(id), Some(newest)) if newest.value.id == id => Ok(newest),
             (Some(id), _) => {
@@ -187,7 +188,7 @@ impl<'a> ContractStore<'a> {
                     .find(|stored| stored.value.id == id);
                 found.ok_or_else(|| {
                     missing(format!(
-                        "this workspace has no contract {id}: see `proctor list`"
+                        "this workspace has no contract {id}: see `{command} list`"
                     ))
                 })
             }

@@ -114,8 +114,7 @@ fn parse(file: &[u8]) -> Result<(Subject, Predicate), String> {
     }
     if document["_type"] != STATEMENT_TYPE || document["predicateType"] != PREDICATE_TYPE {
         return Err(
-            "not an in-toto test-result statement: make one with `proctor export --format in-toto`"
-                .into(),
+            "not an in-toto test-result statement: `export --format in-toto` makes one".into(),
         );
     }
     let Statement { subject, predicate } =

@@ -18,7 +18,8 @@ pub(crate) fn statement(
     if !matches!(outcome.status, Status::Passed | Status::Failed) {
         let status = word(outcome.status);
         return Err(refusal(format!(
-            "the result is {status}; `proctor status` says what would settle it"
+            "the result is {status}; `{} status` says what would settle it",
+            job.context.command
         )));
     }
     let subject = portable_snapshot(job, &outcome.left_out)?;

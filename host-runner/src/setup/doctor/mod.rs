@@ -2,6 +2,7 @@
 
 mod hook;
 mod model;
+mod plugin;
 
 use anyhow::Result;
 use proctor_base::ports::{RawBatch, Store};
@@ -106,6 +107,11 @@ fn examine(machine: &Machine, repair: bool) -> Vec<Check> {
         ),
     ];
     checks.extend(HookAgent::all().map(|agent| check(agent.name(), hook::examine(&runner, agent))));
+    for agent in proctor_base::profiles::all() {
+        if let Some(plugin) = &agent.plugin {
+            checks.push(check(&agent.name, plugin::examine(machine, agent, plugin)));
+        }
+    }
     checks.extend([
         check("model", model::examine(&runner)),
         check("sandbox", sandbox(&runner)),

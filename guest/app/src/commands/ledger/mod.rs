@@ -33,7 +33,7 @@ pub fn run_verb(job: Job, typed: &dyn Typed, verb: LedgerVerb, json: bool) -> Re
             criteria::run(job, typed, contract.as_deref(), verb)
         }
         LedgerVerb::AutoRun { id, off } => auto_run(job, id.as_deref(), !off),
-        LedgerVerb::List => contracts::list(job).map(|all| Answer::new(&all, show::list(&all))),
+        LedgerVerb::List => contracts::list(job).map(|all| Answer::new(&all, show::list(&all, &job.context.command))),
         LedgerVerb::Status(Status { id, line: true, .. }) => {
             proctor_ledger::outcome(job, id.as_deref())
                 .map(|it| Answer::new(&it, crate::verdict::line(&it)))
@@ -93,14 +93,20 @@ impl Answer {
 }
 
 fn verdict(job: Job, outcome: &Outcome) -> Answer {
-    let mut answer = Answer::new(outcome, status::show(outcome, job.clock.now_ms()));
+    let mut answer = Answer::new(
+        outcome,
+        status::show(outcome, job.clock.now_ms(), &job.context.command),
+    );
     answer.for_person.exit = outcome.status.exit();
     answer
 }
 
 fn new(job: Job, text: String, auto_run: bool) -> Result<Answer> {
     let contract = contracts::begin(job, Goal::Explicit { text }, auto_run)?;
-    let next = "Next, say what must hold, such as: proctor criterion add-test";
+    let next = format!(
+        "Next, say what must hold, such as: {} criterion add-test",
+        job.context.command
+    );
     Ok(Answer::new(
         &contract,
         format!("{}\n{next}", show::headline("Started", &contract)),
@@ -118,9 +124,11 @@ fn import(job: Job, typed: &dyn Typed, path: &str, auto_run: bool) -> Result<Ans
     let ignored = unknown_keys
         .iter()
         .map(|key| format!("{path}: ignored the unknown key {key}"));
-    Ok(Answer::new(&contract, show::imported(&contract))
-        .noting(ignored)
-        .noting(start_notes(job, &contract)?))
+    Ok(
+        Answer::new(&contract, show::imported(&contract, &job.context.command))
+            .noting(ignored)
+            .noting(start_notes(job, &contract)?),
+    )
 }
 
 /// What stands between a new contract and a pass, and is better heard now than after a night's work.

@@ -51,7 +51,7 @@ pub(super) fn approved(command: &str, writable: &[String]) -> String {
     line(&format!("Approved `{command}`{writes}."))
 }
 
-pub(super) fn imported(contract: &Contract) -> String {
+pub(super) fn imported(contract: &Contract, own_command: &str) -> String {
     let mut lines = vec![headline("Imported", contract), criteria(contract)];
     let mut commands: Vec<&str> = contract
         .criteria
@@ -68,17 +68,19 @@ pub(super) fn imported(contract: &Contract) -> String {
         let quoted = commands
             .iter()
             .filter_map(|command| shlex::try_quote(command).ok());
-        lines
-            .extend(quoted.map(|command| {
-                format!("  proctor criterion approve {}", text::harmless(&command))
-            }));
+        lines.extend(quoted.map(|command| {
+            format!(
+                "  {own_command} criterion approve {}",
+                text::harmless(&command)
+            )
+        }));
     }
     lines.join("\n")
 }
 
-pub(super) fn list(contracts: &[Contract]) -> String {
+pub(super) fn list(contracts: &[Contract], command: &str) -> String {
     if contracts.is_empty() {
-        return "This workspace has no contract. Start one with: proctor new GOAL".to_owned();
+        return format!("This workspace has no contract. Start one with: {command} new GOAL");
     }
     let heading = paint(
         FAINT,

@@ -11,15 +11,16 @@ use proctor_evidence::{
 const INDENT: &str = "              ";
 const UNITS: [(u64, &str); 3] = [(86_400_000, "d"), (3_600_000, "h"), (60_000, "min")];
 
-pub(super) fn show(outcome: &Outcome, now: u64) -> String {
+pub(super) fn show(outcome: &Outcome, now: u64, command: &str) -> String {
     let (heading, rows): (String, Vec<String>) = match &outcome.contract {
         Some(contract) => (
             heading(contract),
             (1..).zip(&outcome.criteria).map(criterion).collect(),
         ),
         None => {
-            let heading =
-                "No contract: these are the workspace's own checks. `proctor new GOAL` starts one.";
+            let heading = format!(
+                "No contract: these are the workspace's own checks. `{command} new GOAL` starts one."
+            );
             let doubt = match outcome.fingerprint {
                 Some(_) => "; files have changed since",
                 None => "; the files cannot be compared",

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use proctor_base::text::{FAINT, GOOD, STRONG, count, paint, timestamp};
 use proctor_share::{Manifest, Preview};
 
-pub(crate) fn preview(preview: &Preview) -> String {
+pub(crate) fn preview(preview: &Preview, command: &str) -> String {
     let Preview {
         contract_id,
         format,
@@ -34,7 +34,7 @@ pub(crate) fn preview(preview: &Preview) -> String {
     section(
         "To write it",
         vec![format!(
-            "proctor export {contract_id}{flag} --approve {digest} --out FILE"
+            "{command} export {contract_id}{flag} --approve {digest} --out FILE"
         )],
     );
     lines.join("\n")
@@ -48,9 +48,9 @@ pub(crate) fn written(manifest: &Manifest, path: &str) -> String {
     )
 }
 
-pub(crate) fn list(manifests: &[Manifest]) -> String {
+pub(crate) fn list(manifests: &[Manifest], command: &str) -> String {
     if manifests.is_empty() {
-        return "Nothing has been exported. `proctor export` shows a preview.".to_owned();
+        return format!("Nothing has been exported. `{command} export` shows a preview.");
     }
     let line = |Manifest {
                     contract_id,

@@ -18,7 +18,9 @@ pub(super) fn run_verb(job: Job, typed: &dyn Typed, verb: ShareVerb, json: bool)
         ShareVerb::Export(arguments) => run_export(job, typed, arguments, json)?,
         ShareVerb::Exports { id } => {
             let manifests = proctor_share::list_exports(job, id.as_deref())?;
-            Reply::of(&manifests, json, |all| export::list(all))
+            Reply::of(&manifests, json, |all| {
+                export::list(all, &job.context.command)
+            })
         }
         ShareVerb::Cost { id, summary } => {
             let report = proctor_share::cost::report(job, id.as_deref())?;
@@ -60,7 +62,9 @@ fn run_export(job: Job, typed: &dyn Typed, arguments: Export, json: bool) -> Res
     };
     let Some((digest, path)) = arguments.approve.zip(arguments.out) else {
         let preview = proctor_share::preview_export(job, id, format)?;
-        return Ok(Reply::of(&preview, json, export::preview));
+        return Ok(Reply::of(&preview, json, |preview| {
+            export::preview(preview, &job.context.command)
+        }));
     };
     let mut stderr = String::new();
     let write = |content: &str| write_output(job, typed, &path, content).map(|note| stderr = note);

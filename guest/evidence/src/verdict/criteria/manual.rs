@@ -7,14 +7,14 @@ use crate::model::{
     DispositionStatus, Evidence, Finding, Run, Sensitivity, Source, Strength, Verdict,
 };
 
-const REMEDY: &str = "look at the work, then run `proctor accept` or `proctor reject`";
-
 pub(super) fn find(judge: Judge) -> Finding {
+    let [accept, reject] = ["accept", "reject"].map(|word| judge.facts.advise(word));
+    let remedy = format!("look at the work, then run {accept} or {reject}");
     let decision = &judge.contract.disposition;
     let (reason, verdict) = match decision.status {
         DispositionStatus::None => {
             let reason = "only a person can judge it";
-            return Finding::unknown(Code::EvidenceMissing, reason, REMEDY).for_human();
+            return Finding::unknown(Code::EvidenceMissing, reason, remedy).for_human();
         }
         DispositionStatus::Abandoned => {
             return Finding {
@@ -43,10 +43,10 @@ pub(super) fn find(judge: Judge) -> Finding {
         (Some(cause), _) => Finding::unknown(
             Code::EvidenceStale,
             format!("{reason}, but {cause}"),
-            REMEDY,
+            remedy,
         ),
         (None, Verdict::Pass) => Finding::pass(reason, Strength::Medium),
-        (None, _) => Finding::fail(reason, REMEDY, Strength::Medium),
+        (None, _) => Finding::fail(reason, remedy, Strength::Medium),
     };
     Finding {
         needs_human: finding.status != Verdict::Pass,

@@ -76,7 +76,7 @@ fn find(judge: Judge) -> Finding {
             let workspace = facts.workspace.as_ref();
             let found = workspace.and_then(|it| it.file_findings.get(&criterion.id));
             found.cloned().unwrap_or_else(|| {
-                let remedy = "run `proctor status` in the workspace";
+                let remedy = format!("run {} in the workspace", facts.advise("status"));
                 Finding::unknown(Code::EvidenceMissing, "its files were not read", remedy)
             })
         }
