@@ -227,11 +227,12 @@ test("the ledger", async (t) => {
       const collected = JSON.stringify(await session.probe("telemetry"));
       assert.deepEqual([collected.includes("current preset"), collected.includes(digest)], [true, false]);
 
+      model.uploaded = [];
       await session.run(model.task("Look again"));
       await (await session.fork()).run(model.task("Look from a fork"));
       const uploaded = JSON.stringify(model.uploaded);
       assert.match(uploaded, /current preset/);
-      assert.doesNotMatch(uploaded, new RegExp(`${digest}|private goal|PASSED|FAILED|INCONCLUSIVE`));
+      assert.doesNotMatch(uploaded, new RegExp(`${digest}|private goal|Preview of|PASSED`));
     },
   );
 

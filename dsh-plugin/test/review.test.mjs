@@ -21,6 +21,13 @@ test("the reviewer", async (t) => {
       .at(number)
       .messages.map(({ content }) => content)
       .join("\n");
+  /** As whose word the last review was shown `text`. */
+  const sourceOf = (text) =>
+    JSON.parse(
+      reviewed(-1)
+        .split("\n")
+        .find((line) => line.includes(text)),
+    ).source;
 
   await scenario("an approved call runs, and a denied one does not and says why", async (session) => {
     const task = model.task("Make files", bash("touch approved"), bash("touch denied"));
@@ -122,15 +129,14 @@ test("the reviewer", async (t) => {
   await scenario("a call is judged in the folder that the session or its sub-agent has moved to", async (session) => {
     scratch.write("../.aws/credentials", "made up for this test");
     const [aws, search] = [scratch.path("../.aws"), call("grep", { pattern: "made up" })];
-    const byCall = () => (/"?tool"?\W+grep/.test(reviewed(-1)) ? deny("These are credentials") : ALLOW);
     const child = model.task("Search as a child", search);
     const delegate = call("subagent", { description: "a child", prompt: child.prompt, cwd: aws });
-    await session.run(model.task("Delegate", delegate), byCall, byCall);
+    await session.run(model.task("Delegate", delegate), ALLOW, deny("These are credentials"));
     await until(() => child.requests.length === 2);
     assert.match(child.heard(), /These are credentials/);
 
     const task = model.task("Search", search, call("working_directory", { cd: aws }), search);
-    await (await dsh.session()).run(task, byCall, byCall);
+    await (await dsh.session()).run(task, ALLOW, deny("These are credentials"));
     assert.match(task.heard(), /No matches.*These are credentials/s);
     assert.ok(reviewed(-1).includes(`"${aws}"`), "the model is told the folder");
   });
