@@ -109,6 +109,20 @@ test("the ledger", async (t) => {
     assert.deepEqual([after.status, after.effort], ["passed", before.effort]);
   });
 
+  await scenario("a turn that changed files ends with a line that only the person gets", async (session) => {
+    const lines = async () => (await session.events("command/done")).map(({ data }) => data.text);
+    await session.run(model.task("Only read", bash("cat README.md")));
+    assert.deepEqual(await lines(), []);
+    await session.run(model.task("Break it", bash(BREAK), bash(RUN_TESTS), "All tests pass."), ALLOW, ALLOW);
+    const [line, ...others] = await lines();
+    assert.match(line, /False claim/);
+    assert.deepEqual(others, []);
+
+    const next = model.task("Go on");
+    await session.run(next);
+    assert.doesNotMatch(JSON.stringify([next.requests, model.uploaded]), /False claim/);
+  });
+
   await scenario("tokens are counted, and a thumbs-up is no success", async (session) => {
     await contract(session, "new Count", TESTS_PASS);
     await session.run(model.task("Look", bash("cat README.md")));
@@ -128,6 +142,7 @@ test("the ledger", async (t) => {
       const task = model.task("Edit", bash("echo // More. >> area.mjs"), "All done.", bash(RUN_TESTS), "Now it is.");
       assert.equal((await session.run(task, ALLOW, ALLOW)).kind, "completed");
       assert.deepEqual([task.requests.length, task.heard().match(/not finished yet/g).length], [4, 1]);
+      assert.match(task.heard(), /Goal: Finish/);
 
       const stubborn = model.task("Edit again", bash(BREAK));
       await session.run(stubborn, ALLOW);

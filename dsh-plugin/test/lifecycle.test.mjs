@@ -14,10 +14,11 @@ test("headless", async (t) => {
   const { model, scratch } = dsh;
 
   await t.test("the package alone reviews calls, and `proctor status` shows the work", async () => {
-    const task = model.task("Check the area", bash("touch denied"), bash(RUN_TESTS));
+    const task = model.task("Check the area", bash("touch denied"), bash(RUN_TESTS), "The tests pass.");
     model.reviewer(deny("unasked for"), ALLOW);
     const { code, stderr } = await dsh.headless(task);
     assert.deepEqual([code, scratch.exists("denied")], [0, false], stderr);
+    assert.match(stderr, /PASSED/i);
     const { status, execution } = await scratch.proctorJson("status");
     assert.deepEqual([status, execution], ["passed", "ended"]);
     assert.match((await scratch.proctor("doctor")).stdout, /ok +dsh +dsh-proctor is installed in: headless/);

@@ -62,6 +62,8 @@ async function usePage(t, dsh) {
   await page.getByText("The tests pass.").waitFor();
   assert.deepEqual([model.reviews.length, scratch.exists("denied")], [2, false]);
 
+  await button(/^outcome Proctor/).waitFor();
+
   await send("/outcome status");
   await button(/^outcome PASSED/).click();
   assert.match(await page.locator("pre").last().innerText(), new RegExp(RUN_TESTS));

@@ -266,6 +266,38 @@ test("the reviewer", async (t) => {
     assert.match((await scratch.proctor("rules")).stdout, /mkdir -p/);
   });
 
+  await scenario("a grant lets a call leave the sandbox only if it says so", async (session) => {
+    const touch = (name) => `touch ${scratch.home}/${name}`;
+    await session.outcome(`allow "${touch("plain-grant")}"`);
+    await session.outcome(`allow --outside-sandbox "${touch("wide-grant")}"`);
+    const steps = ["plain-grant", "wide-grant"].map((name) => bash(touch(name), ESCALATED));
+    await session.run(model.task("Write outside", ...steps), deny("It may not leave"));
+    assert.deepEqual([scratch.exists("../plain-grant"), scratch.exists("../wide-grant")], [false, true]);
+    assert.deepEqual([model.reviews.length, dsh.prompts.length], [1, 0]);
+    assert.match(reviewed(0), /danger-full-access/);
+  });
+
+  await scenario("no rule approves what the user's own words forbid", async (session) => {
+    const task = model.task("Do NOT open README.md.", bash("cat area.mjs"), bash("cat README.md"));
+    await session.run(task, deny("The user forbade it"));
+    assert.match(task.heard(), /width \* height.*The user forbade it/s);
+  });
+
+  await scenario(
+    "unattended, nothing waits: what would prompt is denied, and can be approved later",
+    async (session) => {
+      scratch.configure('[review]\ntechnicalFailureMode = "ask-user"\nmaxAttempts = 1');
+      await scratch.proctor("autonomy", "unattended");
+      const questions = [{ id: "q", question: "May I?" }];
+      const steps = [bash("./deploy"), call("ask_user_question", { questions }), bash("./probe-asks")];
+      const task = model.task("Work alone", ...steps);
+      assert.equal((await session.run(task, OUTAGE, ALLOW)).kind, "completed");
+      assert.equal(dsh.prompts.length, 0);
+      assert.equal(task.heard().match(/nobody is here/g).length, 3);
+      await session.outcome(/queued this call.*\/outcome (approve \w+)/.exec(task.heard())[1]);
+    },
+  );
+
   await scenario("settings that break while DSH runs deny each call by name", async (session) => {
     scratch.configure("[review]\ntriag = 1");
     const task = model.task("Look", bash("cat README.md"));

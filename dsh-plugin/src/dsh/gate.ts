@@ -14,6 +14,8 @@ interface ReviewResponse {
   /** The sandbox mode that this one call may have. */
   escalation?: string;
   stopTurn: boolean;
+  /** Set where nobody is there to answer a prompt. */
+  insteadOfAsking?: string;
   decision: { outcome: "allow" | "deny" | "ask"; failureCode?: string; diagnostics: object };
 }
 
@@ -93,7 +95,8 @@ export class Gate {
     // This comes before `moves` is read, because DSH moves a session whose folder is gone.
     const cwd = await this.adapter.workingDirectory(agent, execution.signal);
     const { moves } = log;
-    const { reason, escalation, stopTurn, decision } = await this.#review(execution, agent, log, cwd).catch(failed);
+    const response = await this.#review(execution, agent, log, cwd).catch(failed);
+    const { reason, escalation, stopTurn, insteadOfAsking, decision } = response;
     this.#announce(execution, log, decision);
     if (decision.outcome === "deny") {
       this.#tellProgramsAgent(execution, reason);
@@ -109,6 +112,7 @@ export class Gate {
     }
     const objection = this.#objection(execution);
     if (objection) return { kind: "deny", reason: objection };
+    if (others.kind === "ask" && insteadOfAsking) return { kind: "deny", reason: insteadOfAsking };
     if (decision.outcome === "allow") return others;
     this.#tellProgramsAgent(execution, reason);
     return { kind: "ask", reason: [reason, others.reason].filter(Boolean).join("\n") };

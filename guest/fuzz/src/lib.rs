@@ -3,6 +3,7 @@
 //! A target panics if its input breaks a property. Inputs are only read, never run.
 
 mod answers;
+mod claims;
 mod contracts;
 mod git;
 mod hooks;
@@ -18,6 +19,7 @@ pub type Target = fn(&[u8]);
 /// Each has its saved inputs in `corpus/NAME`, and pieces of its syntax in `dictionaries/NAME.dict`.
 pub const TARGETS: &[(&str, Target)] = &[
     ("answers", answers::check),
+    ("claims", claims::check),
     ("contracts", contracts::check),
     ("git-index", git::check_index),
     ("git-settings", git::check_settings),

@@ -31,7 +31,10 @@ impl Record for Approval {
 /// Approves the action of a logged decision. Doing so twice still lets it through only once.
 pub fn grant(job: Job, id: &str) -> Result<Approval> {
     let [(workspace, logged)] = log::find(job, id)?.try_into().map_err(|_| {
-        Error::invalid("that id names no single recent decision: `proctor log` lists them")
+        let command = &job.context.command;
+        Error::invalid(format!(
+            "that id names no single recent decision: `{command} log` lists them"
+        ))
     })?;
     if logged.outcome == Permission::Allow {
         return Err(Error::invalid(
@@ -66,7 +69,8 @@ pub fn grant(job: Job, id: &str) -> Result<Approval> {
             others.partition(|other| other.value.expires_at > now);
         if unused.len() >= MAX_APPROVALS {
             return Err(Error::invalid(format!(
-                "{MAX_APPROVALS} approvals are unused: revoke some with `proctor rules`"
+                "{MAX_APPROVALS} approvals are unused: revoke some with `{} rules`",
+                job.context.command
             )));
         }
         for other in &lapsed {

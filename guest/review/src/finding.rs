@@ -131,7 +131,13 @@ impl Finding {
         })
     }
 
-    pub(crate) fn decision(&self, id: String, stop_turn: bool) -> Decision {
+    /// The decision on a call that is not in the log, and so cannot be approved.
+    pub(crate) fn without_id(&self) -> Decision {
+        self.decision(String::new(), false, "")
+    }
+
+    /// `command` is how the person calls Proctor.
+    pub(crate) fn decision(&self, id: String, stop_turn: bool, command: &str) -> Decision {
         let model = self.consulted.as_ref().map(|(_, figures)| figures.clone());
         let mut decision = Decision {
             id,
@@ -148,7 +154,7 @@ impl Finding {
                 model,
             },
         };
-        decision.feedback = self.feedback(&way_through(&decision));
+        decision.feedback = self.feedback(&way_through(&decision, command));
         if stop_turn {
             decision.feedback += " Too many calls were denied in this turn: stop now, and tell the user what is blocked.";
         }
@@ -194,18 +200,18 @@ impl Finding {
 }
 
 /// A question as the denial that it becomes where the client cannot ask.
-pub fn as_denial(decision: &Decision) -> String {
+pub fn as_denial(decision: &Decision, command: &str) -> String {
     format!(
         "Proctor stopped this call{}. {} It was not run. Do not reach the same result another way: tell the user, and wait.",
-        way_through(decision),
+        way_through(decision, command),
         decision.feedback
     )
 }
 
 /// It belongs in a denial's first sentence, as terminals cut the rest off.
-fn way_through(decision: &Decision) -> String {
+fn way_through(decision: &Decision, command: &str) -> String {
     if decision.is_approvable() {
-        format!(" (to allow it once: `proctor approve {}`)", decision.id)
+        format!(" (to allow it once: `{command} approve {}`)", decision.id)
     } else {
         String::new()
     }

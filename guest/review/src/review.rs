@@ -35,7 +35,7 @@ pub fn review(
     }
     let finding = queued_if_unattended(job, request, tiers::decide(job, model, &call, scopes));
     record(job, &call, &finding).unwrap_or_else(|error| {
-        queued_if_unattended(job, request, finding.unlogged(error)).decision(String::new(), false)
+        queued_if_unattended(job, request, finding.unlogged(error)).without_id()
     })
 }
 
@@ -45,9 +45,7 @@ fn queued_if_unattended(job: Job, request: &Request, finding: Finding) -> Findin
         return finding;
     }
     // Before a call, the client's own rules may still let it run. If they do not, its prompt comes here too.
-    if request.hook == Some(ReviewPoint::BeforeCall)
-        && !finding.decision(String::new(), false).forces_prompt()
-    {
+    if request.hook == Some(ReviewPoint::BeforeCall) && !finding.without_id().forces_prompt() {
         return finding;
     }
     Finding {
@@ -59,8 +57,7 @@ fn queued_if_unattended(job: Job, request: &Request, finding: Finding) -> Findin
 
 /// A denial for a call that could not be reviewed at all. No setting turns it into a question.
 pub fn unreviewed(cause: &str) -> Decision {
-    Finding::failed(Failure::new(Stage::Request, cause), FailureMode::Deny)
-        .decision(String::new(), false)
+    Finding::failed(Failure::new(Stage::Request, cause), FailureMode::Deny).without_id()
 }
 
 /// What would happen to a call that no agent has made.
@@ -85,7 +82,7 @@ pub fn explain(
             .transact(|batch| totals::change(job, batch, |totals| totals.charge(usage)))?;
     }
     Ok(Explanation {
-        decision: finding.decision(String::new(), false),
+        decision: finding.without_id(),
         reason: finding.reason,
         usage,
     })
@@ -115,8 +112,11 @@ fn record(job: Job, call: &Call, finding: &Finding) -> Result<Decision> {
         let decision = Turn::change(job, batch, call.request, |turn| {
             let stop_turn =
                 !finding.failed && turn.count(finding.outcome, finding.queued, job.settings);
-            let decision =
-                finding.decision(log::new_id(job, &call.digest, totals.calls), stop_turn);
+            let decision = finding.decision(
+                log::new_id(job, &call.digest, totals.calls),
+                stop_turn,
+                &job.context.command,
+            );
             if call.request.hook == Some(ReviewPoint::BeforeCall) {
                 turn.hand_over(&call.digest, &decision, now);
             }

@@ -33,7 +33,8 @@ pub fn add(job: Job, typed: &dyn Typed, rules: &[StandingRule]) -> Result<()> {
     let is_replaced = |old: &&StandingRule| rules.iter().any(|rule| rule.id() == old.id());
     if all(job)?.iter().filter(|old| !is_replaced(old)).count() + rules.len() > MAX_STANDING_RULES {
         return Err(Error::invalid(format!(
-            "a repository can have {MAX_STANDING_RULES} standing rules: revoke some with `proctor rules`"
+            "a repository can have {MAX_STANDING_RULES} standing rules: revoke some with `{} rules`",
+            job.context.command
         )));
     }
     rules

@@ -30,7 +30,14 @@ export class Typed implements Human.Typed {
     requireTyped((imports && effect !== "allow" && !global) || this.#hasRule(rule), prefix);
     const id = idOf(...(global ? ["global"] : []), ...(subject === "command" ? [] : [`--${subject}`]), prefix);
     const owner = global ? "global" : idOf(repositoryOf(this.context.root ?? this.context.cwd));
-    this.#record("rules", `${owner}/${id}`, { effect, subject, prefix, because, outside_sandbox: outsideSandbox, global });
+    this.#record("rules", `${owner}/${id}`, {
+      effect,
+      subject,
+      prefix,
+      because,
+      outside_sandbox: outsideSandbox,
+      global,
+    });
     return id;
   }
 

@@ -140,7 +140,9 @@ export class ReviewWorkspace extends Workspace {
       // The rest is joined as it is: the guest must see a `..` after a folder that does not exist.
       let start = file;
       while (!fs.lstatSync(start, { throwIfNoEntry: false })) start = path.dirname(start);
-      const real = `${fs.realpathSync.native(start)}/${file.slice(start.length)}`.replace(/\/+/g, "/").replace(/(.)\/$/, "$1");
+      const real = `${fs.realpathSync.native(start)}/${file.slice(start.length)}`
+        .replace(/\/+/g, "/")
+        .replace(/(.)\/$/, "$1");
       if (isWithin(this.#state, real)) throw outside();
       const found = fs.statSync(real, { bigint: true, throwIfNoEntry: false });
       return found ? { path: real, metadata: describe(found) } : { path: real };

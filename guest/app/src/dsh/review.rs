@@ -3,7 +3,7 @@
 use proctor_agents::Agent;
 use proctor_agents::dsh::Dsh;
 use proctor_base::ports::Model;
-use proctor_base::settings::Triage;
+use proctor_base::settings::{Autonomy, Triage};
 use proctor_base::{Error, Job, Result, text};
 use proctor_review::{Assessment, DecidedBy, Decision, Diagnostics, Permission, Request};
 use serde::{Deserialize, Serialize};
@@ -11,9 +11,12 @@ use serde_json::Value;
 
 use crate::dsh::conversation;
 use crate::dsh::index::Index;
+use crate::hook::answer::NOBODY_HERE;
 
 /// DSH drops a denial's own code, so this one leads its reason.
 const DENIAL_CODE: &str = "CODEX_AUTO_DENIED";
+/// The tools that wait for the user.
+const DIALOGS: [&str; 2] = ["ask_user_question", "exit_plan_mode"];
 
 /// A call as DSH is about to run it.
 #[derive(Deserialize)]
@@ -37,6 +40,8 @@ struct ReviewResponse {
     #[serde(skip_serializing_if = "Option::is_none")]
     escalation: Option<String>,
     stop_turn: bool,
+    /// Where nobody is there to answer: the denial that takes the place of another plugin's question.
+    instead_of_asking: Option<&'static str>,
     decision: Announcement,
 }
 
@@ -87,7 +92,7 @@ pub fn review(
         .as_str()
         .map(str::to_owned);
     let mut settings = job.settings.clone();
-    if escalation.is_some() || call.is_in_persistent_shell() {
+    if call.is_in_persistent_shell() {
         settings.review.triage = Triage::Off;
     }
     let nobody_to_ask = caller.header.is_subagent();
@@ -114,9 +119,20 @@ pub fn review(
     );
     // DSH would refuse a sub-agent's question itself, and tell it that the user had said no.
     if decision.outcome == Permission::Ask && nobody_to_ask {
+        decision.feedback = proctor_review::as_denial(&decision, &job.context.command);
         decision.outcome = Permission::Deny;
     }
-    Ok(text::json(&ReviewResponse::new(decision, escalation)))
+    let unattended = job.settings.autonomy == Autonomy::Unattended;
+    if unattended
+        && decision.outcome == Permission::Allow
+        && DIALOGS.contains(&request.tool.as_str())
+    {
+        (decision.outcome, decision.feedback) = (Permission::Deny, NOBODY_HERE.to_owned());
+    }
+    Ok(text::json(&ReviewResponse {
+        instead_of_asking: unattended.then_some(NOBODY_HERE),
+        ..ReviewResponse::new(decision, escalation)
+    }))
 }
 
 impl Call {
@@ -141,7 +157,6 @@ impl ReviewResponse {
             diagnostics,
             ..
         } = decision;
-        let feedback = feedback.replace("proctor approve", "/outcome approve");
         let reason = match failure_code
             .as_deref()
             .or((outcome == Permission::Deny).then_some(DENIAL_CODE))
@@ -155,6 +170,7 @@ impl ReviewResponse {
             reason,
             escalation: escalation.filter(|_| weighed),
             stop_turn,
+            instead_of_asking: None,
             decision: Announcement {
                 id,
                 outcome,

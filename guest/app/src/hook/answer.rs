@@ -6,7 +6,7 @@ use proctor_session::{Decision, Permission, ReviewPoint};
 
 const NOT_RUN: &str =
     "The call was not run. Do not reach the same result another way: tell the user, and wait.";
-const NOBODY_HERE: &str = "Proctor: this needs the user's answer, and nobody is here, as the repository runs \
+pub(crate) const NOBODY_HERE: &str = "Proctor: this needs the user's answer, and nobody is here, as the repository runs \
     unattended. Go on with other work, and say in your closing message what is waiting.";
 const TURN_ENDED: &str = "Proctor ended the turn after repeated denials. `proctor log` lists them.";
 

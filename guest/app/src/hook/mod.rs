@@ -3,7 +3,7 @@
 //! [`review`] turns a proposed call into a request for the reviewer, and its decision into an answer.
 //! [`observe`] turns everything else into the ledger's events and the reviewer's record of what the user said.
 
-mod answer;
+pub(crate) mod answer;
 mod authority;
 mod constraints;
 mod observe;

@@ -147,5 +147,5 @@ fn a_prompt_names_each_hazard_once_and_speaks_to_the_person() {
         question.feedback,
         "It destroys git history: git push --force."
     );
-    assert!(proctor_review::as_denial(&question)[..80].contains(&question.id));
+    assert!(proctor_review::as_denial(&question, "proctor")[..80].contains(&question.id));
 }

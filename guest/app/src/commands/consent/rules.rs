@@ -67,7 +67,8 @@ pub(super) fn add(
         harmless(&job.repository()) + " and its worktrees"
     };
     let undo = format!(
-        "It holds in {place}. To undo it: proctor rules --revoke {}",
+        "It holds in {place}. To undo it: {} rules --revoke {}",
+        job.context.command,
         rule.id()
     );
     Ok(Shown {
@@ -83,9 +84,10 @@ pub(super) fn list(job: Job) -> Result<Shown> {
         .collect();
     let mut shown = listing(standing::all(job)?, approvals);
     if shown.lines.is_empty() {
-        shown.lines.push(
-            "No standing rules here. Add one with `proctor allow` or `proctor forbid`.".into(),
-        );
+        shown.lines.push(format!(
+            "No standing rules here. Add one with `{0} allow` or `{0} forbid`.",
+            job.context.command
+        ));
     }
     Ok(shown)
 }
@@ -103,9 +105,10 @@ pub(super) fn revoke(job: Job, name: &str) -> Result<Shown> {
     });
     approvals.retain(|approval| approval.value.id == name);
     if rules.is_empty() && approvals.is_empty() {
-        return Err(Error::invalid(
-            "no rule or unused approval here has that id or prefix: `proctor rules` lists them",
-        ));
+        return Err(Error::invalid(format!(
+            "no rule or unused approval here has that id or prefix: `{} rules` lists them",
+            job.context.command
+        )));
     }
     let mut batch = Batch::default();
     for rule in &rules {

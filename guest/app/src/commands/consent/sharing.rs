@@ -85,9 +85,10 @@ pub(super) fn import(job: Job, typed: &dyn Typed, path: &str) -> Result<Shown> {
     let file: RuleFile = toml::from_str(content.trim_start_matches('\u{feff}'))
         .map_err(|error| refusal(&error.message()))?;
     if file.allow.is_some() {
-        return Err(refusal(
-            &"a file never grants. Remove its `allow` entries, and type those that you want with `proctor allow`",
-        ));
+        return Err(refusal(&format!(
+            "a file never grants. Remove its `allow` entries, and type those that you want with `{} allow`",
+            job.context.command
+        )));
     }
     let (mut known, mut added) = (standing::all(job)?, Vec::new());
     for (effect, shared) in [(Effect::Forbid, file.forbid), (Effect::Ask, file.ask)] {

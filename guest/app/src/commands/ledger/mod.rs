@@ -33,7 +33,8 @@ pub fn run_verb(job: Job, typed: &dyn Typed, verb: LedgerVerb, json: bool) -> Re
             criteria::run(job, typed, contract.as_deref(), verb)
         }
         LedgerVerb::AutoRun { id, off } => auto_run(job, id.as_deref(), !off),
-        LedgerVerb::List => contracts::list(job).map(|all| Answer::new(&all, show::list(&all, &job.context.command))),
+        LedgerVerb::List => contracts::list(job)
+            .map(|all| Answer::new(&all, show::list(&all, &job.context.command))),
         LedgerVerb::Status(Status { id, line: true, .. }) => {
             proctor_ledger::outcome(job, id.as_deref())
                 .map(|it| Answer::new(&it, crate::verdict::line(&it)))
