@@ -1,6 +1,6 @@
 //! Where a task stands: record the reports that have appeared, load the facts, and decide.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use proctor_base::paths::WorkspacePath;
 use proctor_base::{Job, Result};
@@ -118,18 +118,19 @@ fn read_workspace(
             changes.map(|it| WorkspacePath::from(it.path)),
         ))
     };
-    let runs = workspace.reports.values().chain(&facts.runs);
-    let mut contents = Vec::from_iter(
-        runs.filter_map(|run| workspace.version_of(&run.content))
-            .cloned(),
-    );
-    contents.dedup();
-    for then in contents.into_iter().take(MAX_CONTENTS_COMPARED) {
-        workspace
-            .changed_since
-            .extend(changed_since(&then).map(|files| (then, files)));
+    let is_present = |run: &&Run| workspace.version_of(&run.content) == Some(&snapshot.fingerprint);
+    let present = Vec::from_iter(facts.runs.iter().filter(is_present));
+
+    // Each comparison reads trees from the cache, so only those are made that a verdict may mention.
+    let mut commands = HashSet::<_>::from_iter(present.iter().map(|run| run.command_id()));
+    let stale = facts.runs.iter().filter(|run| run.invalid.is_none() && commands.insert(run.command_id()));
+    let contents = workspace.reports.values().chain(stale).filter_map(|run| workspace.version_of(&run.content));
+    let contents = BTreeSet::from_iter(contents.take(MAX_CONTENTS_COMPARED).cloned());
+    for then in contents {
+        workspace.changed_since.extend(changed_since(&then).map(|files| (then, files)));
     }
-    for suite in facts.suites.iter() {
+    let cut_short = present.iter().filter(|run| !run.output_complete);
+    for suite in cut_short.filter_map(|run| facts.suites.of_run(run)) {
         if let Some(then) = workspace.version_of(&suite.content)
             && let Some(mut files) = changed_since(then)
         {
@@ -138,8 +139,6 @@ fn read_workspace(
         }
     }
     // Listing every file is slow in a large tree, so it is done only where the answer matters.
-    let is_present = |run: &&Run| workspace.version_of(&run.content) == Some(&snapshot.fingerprint);
-    let present = Vec::from_iter(facts.runs.iter().filter(is_present));
     if criteria.is_empty() && !present.is_empty() && !present.iter().any(|run| run.is_whole_suite())
     {
         let tests = |all: Vec<String>| all.into_iter().filter(|it| layout::is_test(it));

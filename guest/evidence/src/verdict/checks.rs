@@ -4,6 +4,7 @@ use proctor_base::Code;
 
 use super::freshness::{GradedRun, deciding, group};
 use super::grade::RunResult;
+use super::remedy;
 use super::supersede::superseded_by;
 use crate::model::{CheckKind, Evidence, Facts, Finding, Outcome, Run, Status, Verdict};
 use crate::tampering::GreenRun;
@@ -51,13 +52,7 @@ fn find(facts: &Facts, commands: &[GradedRun]) -> Option<Finding> {
     let is_failure = |it: &GradedRun| it.is_fresh() && it.grade.result == RunResult::Failed;
     let open = others.into_iter().filter(is_open);
     if let Some(check) = open.min_by_key(|it| !is_failure(it)) {
-        let (reason, command) = (check.describe(facts), check.run.quoted());
-        return Some(if is_failure(check) {
-            let remedy = format!("fix the cause, then run {command} again");
-            Finding::fail(reason, remedy, check.grade.strength)
-        } else {
-            Finding::unknown(Code::EvidenceMissing, reason, check.remedy(&command))
-        });
+        return Some(remedy::finding(facts, check, &check.run.quoted()));
     }
 
     let widest = passes.iter().min_by_key(|pass| {

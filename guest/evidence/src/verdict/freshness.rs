@@ -83,27 +83,6 @@ impl<'a> GradedRun<'a> {
         }
     }
 
-    /// What would settle a run that is stale or proves nothing. `command` is quoted, as in "`pytest` in api".
-    pub(super) fn remedy(&self, command: &str) -> String {
-        let run = self.run;
-        let ran_no_test = run
-            .counted()
-            .is_some_and(|it| it.executed() == 0 && it.flaw.is_none());
-        match self.grade.result {
-            RunResult::Unclear if self.is_fresh() && ran_no_test => {
-                format!("make {command} find and run at least one test")
-            }
-            RunResult::Unclear if self.is_fresh() && run.passed_without_counts() => format!(
-                "have {command} print its test counts, or use a criterion that reads its report (`--report`) or \
-                 its exit code (`add-command`)"
-            ),
-            RunResult::Unclear | RunResult::Ignored => {
-                format!("run {command} by itself, with no pipe or other command on the line")
-            }
-            RunResult::Passed | RunResult::Failed => format!("run {command} after the last edit"),
-        }
-    }
-
     pub fn evidence(&self) -> Evidence {
         let run = self.run;
         Evidence {

@@ -4,6 +4,7 @@ mod checks;
 mod criteria;
 pub mod freshness;
 pub mod grade;
+mod remedy;
 pub mod supersede;
 
 use crate::model::{Contract, Facts, Outcome};

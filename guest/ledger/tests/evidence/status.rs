@@ -65,3 +65,19 @@ fn as_json() {
     mask(&mut outcome);
     insta::assert_snapshot!(format!("{outcome:#}"));
 }
+
+#[test]
+fn a_remedy_is_never_the_same_command_where_that_cannot_help() {
+    for (line, exit_code, output, remedy) in [
+        ("make test", 0, "built\n", "print its test counts"),
+        ("make test", 0, "=== 2 skipped in 0.01s ===\n", "at least one test"),
+        ("make test", 127, "make: command not found\n", "install its program"),
+        ("make test > /dev/null || true", 0, "", "by itself"),
+        ("make test &", 0, "", "in the foreground"),
+    ] {
+        let project = Project::requiring("add-test --command 'make test'");
+        project.pretend(line, exit_code, output);
+        let given = project.finding().remedy.unwrap();
+        assert!(given.contains(remedy), "{line}: {given}");
+    }
+}

@@ -3,11 +3,12 @@
 use proctor_base::Code;
 
 use crate::model::{
-    Contract, Criterion, Facts, Finding, InvalidReason, Run, Source, Suite, Verdict,
+    Contract, Criterion, Facts, Finding, Run, Suite, Verdict,
 };
 use crate::tampering::GreenRun;
 use crate::verdict::freshness::{GradedRun, deciding, group};
 use crate::verdict::grade::{Expectation, RunResult};
+use crate::verdict::remedy;
 
 /// The pieces of evidence that one finding lists.
 const MAX_EVIDENCE_LISTED: usize = 5;
@@ -41,26 +42,12 @@ impl<'a> Judge<'a> {
         command: &str,
     ) -> Option<Finding> {
         let graded = deciding(runs)?;
-        let (run, reason) = (graded.run, graded.describe(self.facts));
-        let finding = match (graded.grade.result, graded.staleness) {
-            (RunResult::Ignored, _) | (RunResult::Unclear, None) => {
-                unproven(run, reason, graded.remedy(command))
-            }
-            (_, Some(_)) => Finding {
-                needs_human: (self.facts.workspace.iter()).any(|it| it.fingerprint.is_err()),
-                ..Finding::unknown(Code::EvidenceStale, reason, graded.remedy(command))
-            },
-            (RunResult::Failed, None) => {
-                let remedy = format!("fix the cause, then run {command} again");
-                Finding::fail(reason, remedy, graded.grade.strength)
-            }
-            (RunResult::Passed, None) => Finding::pass(reason, graded.grade.strength),
-        };
+        let run = graded.run;
         let listed = runs.iter().take(MAX_EVIDENCE_LISTED);
         let finding = Finding {
             counts: run.counted().map(|tests| tests.counts),
             evidence: listed.map(GradedRun::evidence).collect(),
-            ..finding
+            ..remedy::finding(self.facts, graded, command)
         };
         // A command that is expected to fail before it counts anything has no tests to lose.
         let is_green = run.exit.is_none_or(|code| code == 0) || run.tests.is_some();
@@ -115,36 +102,4 @@ impl<'a> Judge<'a> {
             .find(|it| it.is_fresh() && it.grade.result == RunResult::Failed && fails(it.run))
             .cloned()
     }
-}
-
-/// Where running it again would end the same way, the remedy names what is in the way.
-fn unproven(run: &Run, reason: String, remedy: String) -> Finding {
-    let by_verify = run.source == Source::Verifier;
-    let (code, remedy) = match &run.invalid {
-        Some(InvalidReason::TimedOut) if by_verify => (
-            Code::VerificationTimeout,
-            format!("raise verification.commandTimeoutMs, or {remedy}"),
-        ),
-        Some(InvalidReason::SandboxedWrite(path)) => {
-            let path = path.as_deref().unwrap_or("PATH");
-            (
-                Code::VerificationCommandFailed,
-                format!("give the criterion `--writable {path}`, or {remedy}"),
-            )
-        }
-        Some(InvalidReason::SandboxedNetwork) => (
-            Code::VerificationCommandFailed,
-            format!("fetch what it needs first, or {remedy}"),
-        ),
-        Some(InvalidReason::NotStarted) => (
-            Code::VerificationCommandFailed,
-            "install its program, then run it again".to_owned(),
-        ),
-        None if by_verify && !run.output_complete => (
-            Code::VerificationOutputLimit,
-            format!("raise verification.maxCommandOutputBytes, or {remedy}"),
-        ),
-        _ => (Code::EvidenceMissing, remedy),
-    };
-    Finding::unknown(code, reason, remedy)
 }
