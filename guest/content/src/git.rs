@@ -128,6 +128,23 @@ impl Repository {
     }
 }
 
+/// Those of `paths` that the checkout at `root` does not track, and which a new worktree therefore lacks.
+pub fn untracked<'a>(
+    workspace: &dyn Workspace,
+    root: &str,
+    paths: &[&'a str],
+) -> Result<Vec<&'a str>, Unknown> {
+    let repository = Repository::open(workspace, root, FileKind::Directory)?;
+    let sorted = repository.sorted_paths();
+    let tracked = Tracked::new(&sorted, repository.ignores_case);
+    // An index that cannot be read says nothing.
+    Ok(paths
+        .iter()
+        .copied()
+        .filter(|path| !tracked.is_empty() && !tracked.has(path))
+        .collect())
+}
+
 /// Empty if there is no such file.
 pub(crate) fn read_text(
     workspace: &dyn Workspace,

@@ -21,6 +21,7 @@ use proctor_base::{Error, text};
 
 pub use baseline::Baseline;
 pub use changes::{Change, ChangeKind};
+pub use git::untracked;
 pub use ignore::IgnoreRules;
 pub use proctor_base::git_index::MAX_INDEX_BYTES;
 pub use snapshot::Snapshot;

@@ -166,9 +166,12 @@ impl Snapshot {
 
     /// A baseline is older than the criteria that leave paths out, so such a path only seems to be gone.
     fn is_only_left_out(&self, job: Job, path: &str) -> bool {
-        self.left_out
-            .iter()
-            .any(|left_out| !left_out.is_empty() && paths::is_within(left_out, path))
+        let view = View {
+            left_out: &self.left_out,
+            ..View::default()
+        };
+        let holds = |left_out: &String| !left_out.is_empty() && paths::is_within(left_out, path);
+        (self.left_out.iter().any(holds) || view.leaves_out_by_pattern(path))
             && job
                 .context
                 .root

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use proctor_base::ports::FileKind;
-use proctor_base::records::{Batch, Record, Records};
+use proctor_base::records::{Batch, Record, Records, Table};
 use proctor_base::{Result, digest};
 use serde::{Deserialize, Serialize};
 
@@ -35,6 +35,12 @@ impl Tree {
                 &page_key(key, page),
                 &record(Self(items.cloned().collect())),
             );
+        }
+    }
+
+    pub(crate) fn delete(batch: &mut Batch, table: Table, key: &str, items: usize) {
+        for page in 0..=items / ITEMS_PER_PAGE {
+            batch.delete(table, &page_key(key, page));
         }
     }
 

@@ -1,5 +1,6 @@
 //! Which files count, beyond what the files on disk say.
 
+use gix_ignore::glob::{wildmatch, wildmatch::Mode};
 use proctor_base::paths;
 
 use crate::ignore::IgnoreRules;
@@ -9,8 +10,8 @@ use crate::ignore::IgnoreRules;
 pub struct View<'a> {
     /// Rules that a baseline froze. Without them, the ignore files apply as they are now.
     pub rules: Option<&'a IgnoreRules>,
-    /// What checks write, relative to the root: report files and writable folders.
-    /// Tracked files inside such a folder still count, and the root itself cannot be left out.
+    /// What checks write, relative to the root: reports, patterns of reports, and writable folders.
+    /// Tracked files in such a folder or pattern still count, and the root itself cannot be left out.
     pub left_out: &'a [String],
     /// Files and folders that count although git ignores them, relative to the root.
     pub named: &'a [String],
@@ -21,6 +22,14 @@ pub struct View<'a> {
 impl View<'_> {
     pub(crate) fn leaves_out(&self, path: &str) -> bool {
         self.left_out.iter().any(|left_out| left_out == path)
+    }
+
+    /// Whether a left-out pattern, such as `*/reports`, matches `path` or a folder above it.
+    pub(crate) fn leaves_out_by_pattern(&self, path: &str) -> bool {
+        let matches =
+            |pattern: &str| wildmatch(pattern.into(), path.into(), Mode::NO_MATCH_SLASH_LITERAL);
+        let mut patterns = self.left_out.iter().filter(|it| it.contains(['*', '?']));
+        patterns.any(|pattern| matches(pattern) || matches(&format!("{pattern}/**")))
     }
 
     /// Whether `path` is named, or lies in a folder that is.

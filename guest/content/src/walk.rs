@@ -213,7 +213,7 @@ impl<'a> Walk<'a> {
     }
 
     fn file_counts(&mut self, path: &str, name: &str, tracked: bool, here: Inherited) -> bool {
-        if self.view.leaves_out(path) {
+        if self.view.leaves_out(path) || (!tracked && self.view.leaves_out_by_pattern(path)) {
             false
         } else if tracked && self.freezing.is_none() {
             true

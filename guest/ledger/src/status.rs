@@ -85,7 +85,7 @@ fn read_workspace(
     let (job, snapshot) = (now.job, now.snapshot());
     let mut workspace = WorkspaceFacts {
         scope_id: now.scope.id.clone(),
-        left_out: now.scope.left_out.clone(),
+        left_out: now.left_out(now.scope),
         fingerprint: snapshot
             .map(|it| it.fingerprint.clone())
             .map_err(ToString::to_string),

@@ -58,6 +58,10 @@ impl Writes {
         Self { paths, anywhere }
     }
 
+    pub fn paths(&self) -> &[AbsPath] {
+        &self.paths
+    }
+
     pub fn covers(&self, path: &str) -> bool {
         self.anywhere || self.names(path)
     }

@@ -7,7 +7,11 @@ use proctor_session::Scope;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::outcome_loop::{Algorithm, Framework};
+
 /// One thing that must hold for the task to be done.
+///
+/// `criterion add-test --command pytest` is "The tests of `pytest` pass", with a [`Specification::TestReport`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Criterion {
     /// Given by the ledger when the criterion joins a contract.
@@ -21,9 +25,7 @@ pub struct Criterion {
     /// Only a blocking criterion counts.
     #[serde(default)]
     pub severity: Severity,
-    /// How it is decided.
     pub specification: Specification,
-    /// When its evidence expires.
     #[serde(default)]
     pub freshness: Expiry,
     /// Where its command or its tests run, if not in the root.
@@ -38,7 +40,6 @@ pub struct Criterion {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Severity {
-    /// It can.
     #[default]
     Blocking,
     /// It is only reported.
@@ -49,7 +50,6 @@ pub enum Severity {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Expiry {
-    /// After this long.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_age_ms: Option<u64>,
     /// Kept so that a contract file reads back as it was. Evidence expires with any change, whatever it says.
@@ -125,28 +125,6 @@ pub enum Specification {
     },
 }
 
-/// The format that a test criterion expects. Proctor tells formats apart by their content.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Framework {
-    /// The Test Anything Protocol.
-    Tap,
-    /// JUnit XML.
-    Junit,
-    /// Either, or a runner's closing summary.
-    #[default]
-    Any,
-}
-
-/// How a file's digest is made.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Algorithm {
-    /// SHA-256, in hex.
-    #[default]
-    Sha256,
-}
-
 impl Criterion {
     /// A required, blocking criterion whose evidence expires with any change.
     pub fn new(description: impl Into<String>, specification: Specification) -> Self {
@@ -209,7 +187,6 @@ impl Specification {
         }
     }
 
-    /// Its kind.
     pub fn kind(&self) -> CriterionKind {
         match self {
             Self::CommandExit { .. } => CriterionKind::CommandExit,

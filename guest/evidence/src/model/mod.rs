@@ -5,6 +5,7 @@ mod criterion;
 mod facts;
 mod finding;
 mod outcome;
+pub mod outcome_loop;
 pub mod run;
 mod suites;
 mod timeline;

@@ -15,7 +15,7 @@ pub use validate::{MAX_CRITERIA, MAX_SCHEMA_BYTES, MAX_TEXT_BYTES, inside as val
 use crate::enterprise;
 pub use crate::enterprise::shortfall as enterprise_shortfall;
 use crate::retention;
-use crate::store::contracts::{ContractStore, StoredBaseline, newest};
+use crate::store::contracts::{ContractStore, StoredBaseline, newest, record_forbidden};
 pub use crate::store::contracts::{baseline, check_store, find, get, list};
 use crate::store::{self, Counters};
 use crate::workspace::{ActiveContracts, CurrentContent};
@@ -78,6 +78,7 @@ fn start(job: Job, draft: Draft) -> Result<Contract> {
         let start = StoredBaseline::record(job, &contract.id)?;
         contract.runs_before = Counters::read(job)?.runs;
         store.add(&contract, &start)?;
+        record_forbidden(job, &contract)?;
         retention::free_unused_caches(job)?;
     }
     get(job, Some(&contract.id))
@@ -211,14 +212,16 @@ fn edit(
     change: impl Fn(&mut Contract) -> Result<()>,
 ) -> Result<Contract> {
     let store = ContractStore::visible(job)?;
-    store.update(id, |contract| {
+    let contract = store.update(id, |contract| {
         contract.revision += 1;
         contract.updated_at = job.clock.now_ms();
         let counters: Option<Counters> = store::read(job, &Counters::key_of(&store.workspace))?;
         contract.runs_before = counters.map_or(0, |it| it.runs);
         change(contract)?;
         validate::contract(contract)
-    })
+    })?;
+    record_forbidden(job, &contract)?;
+    Ok(contract)
 }
 
 fn replace_criteria(contract: &mut Contract, criteria: Vec<Criterion>) -> Result<()> {

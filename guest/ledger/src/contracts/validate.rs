@@ -118,7 +118,9 @@ fn prefix(path: &str) -> Result<()> {
 /// A file or folder below the root.
 fn entry(path: &str) -> Result<()> {
     inside(path)?;
-    let is_root = path.split('/').all(|name| matches!(name, "" | "."));
+    let is_root = path
+        .split('/')
+        .all(|name| matches!(name, "" | "." | "*" | "**"));
     ensure(!is_root, || {
         format!("{path} is the whole workspace: name a file or a folder in it")
     })

@@ -1,5 +1,6 @@
 //! The start and the end of a call that edits or checks: what is seen of the workspace then, and what is kept.
 
+use proctor_base::paths::WorkspacePath;
 use proctor_base::records::{Record, Table};
 use proctor_base::{Job, Result, paths};
 use proctor_content::Snapshot;
@@ -12,6 +13,7 @@ use super::disturbance::Interval;
 use super::reports::{self, CallEnd, NS_PER_MS, ObservedReport, ReportsBefore};
 use crate::store::sessions::Session;
 use crate::store::{self, LedgerTransaction, RecordKind, timeline};
+use crate::workspace::logs::{self, Logs};
 use crate::workspace::{ActiveContracts, CurrentContent};
 
 /// A call that has started or ended. It outlives retention, so that a repeat of its end never counts.
@@ -55,6 +57,9 @@ pub(crate) struct Start {
     edits: u64,
     #[serde(flatten)]
     reports: ReportsBefore,
+    /// The files that its checks are about to make for their own output.
+    #[serde(default)]
+    logs: Vec<WorkspacePath>,
     /// Reports that had appeared unseen, which this call may be about to outdate.
     #[serde(skip)]
     unseen_reports: Vec<ObservedReport>,
@@ -88,6 +93,7 @@ impl Start {
         {
             (start.content, start.newest_change_ns) = (now.version(), snapshot.newest_change_ns);
         }
+        start.logs = logs::about_to_be_written(job, &analysis.checks, &now.logs);
         start.unseen_reports = reports::unseen(&now)?;
         start.reports = ReportsBefore::see(job, active);
         Ok(start)
@@ -145,6 +151,8 @@ pub(crate) struct Ending {
     pub(crate) runs: Vec<Run>,
     snapshot: Option<Snapshot>,
     content: ContentVersion,
+    /// Those of earlier checks too. `None` if the files were not looked at.
+    logs: Option<Logs>,
     call: ToolCall,
     exit_code: Option<i32>,
     /// It goes on after this event.
@@ -176,12 +184,18 @@ impl Ending {
             String::new()
         };
         let mut runs = analysis.conclude(&[&event.session, &call.id, &occasion], call, result);
-        let (mut snapshot, mut content) = (None, ContentVersion::default());
+        let (mut snapshot, mut content, mut all_logs) = (None, ContentVersion::default(), None);
         if !analysis.checks.is_empty() || (analysis.script.is_some() && !active.reports.is_empty())
         {
             let start = start.filter(|start| !start.content.fingerprints.is_empty());
             let since_ns = start.map_or(i64::MAX, |it| it.newest_change_ns);
-            let now = CurrentContent::new(job, active)?.noting_writes_since(since_ns);
+            let mut now = CurrentContent::new(job, active)?.noting_writes_since(since_ns);
+            now.logs.extend(
+                start
+                    .iter()
+                    .flat_map(|start| logs::written(job, &start.logs)),
+            );
+            all_logs = Some(now.logs.clone());
             (snapshot, content) = (now.snapshot().ok().cloned(), now.version_for_all()?);
         }
         let files = || snapshot.as_ref().and_then(|snapshot| snapshot.paths(job));
@@ -201,6 +215,7 @@ impl Ending {
             runs,
             snapshot,
             content,
+            logs: all_logs,
             call: call.clone(),
             exit_code: result.exit_code,
             time,
@@ -225,6 +240,11 @@ impl Ending {
             &mut ledger.counters.edits
         };
         *edits += u64::from(self.analysis.edits);
+
+        if let Some(logs) = &self.logs {
+            ledger.counters.logs.extend(logs.clone());
+            ledger.counters.logs = logs::untouched(job, std::mem::take(&mut ledger.counters.logs));
+        }
 
         let mut runs = self.runs.clone();
         if self.replayed {

@@ -6,12 +6,15 @@
 //! |---|---|
 //! | `contracts/NUMBER` | A contract. They are numbered as they are made, so the newest is one read away |
 //! | `starts/ID` | Its baseline |
-//! | `listings/ID/DIGEST` | The folders of that baseline |
+//! | `starts/ID/DIGEST` | A baseline that also holds the ignored files which a scope forbids |
+//! | `listings/ID/DIGEST` | The folders of a baseline that an earlier release made |
 
+use proctor_base::paths::WorkspacePath;
 use proctor_base::records::{Batch, Record, Stored, Table};
-use proctor_base::{Code, Error, Job, Result};
+use proctor_base::{Code, Error, Job, Result, digest, text};
 use proctor_content::{Baseline, Unknown};
-use proctor_evidence::Contract;
+use proctor_evidence::{Contract, Specification};
+use proctor_session::Scope;
 use serde::{Deserialize, Serialize};
 
 /// The workspace as it was when a contract was made.
@@ -28,12 +31,23 @@ impl Record for StoredBaseline {
 
 impl StoredBaseline {
     pub(crate) fn record(job: Job, id: &str) -> Result<Self> {
-        match Baseline::record(job, &ContractStore::own(job).listings(id)) {
+        Self::of(Baseline::record(job, &ContractStore::own(job).start(id)))
+    }
+
+    fn of(recorded: Result<Baseline, Unknown>) -> Result<Self> {
+        match recorded {
             Ok(baseline) => Ok(Self::Known(baseline)),
             Err(Unknown::Store(error)) => Err(error),
             Err(cause) => Ok(Self::Unknown {
                 cause: cause.to_string(),
             }),
+        }
+    }
+
+    fn known(self) -> Result<Baseline, String> {
+        match self {
+            Self::Known(baseline) => Ok(baseline),
+            Self::Unknown { cause } => Err(cause),
         }
     }
 }
@@ -63,18 +77,58 @@ pub fn find(job: Job, id: Option<&str>) -> Result<Option<Contract>> {
 
 /// The content and the ignore rules at the contract's start, or why they could not be read then.
 pub fn baseline(job: Job, contract: &Contract) -> Result<Result<Baseline, String>> {
-    match job
+    let key = ContractStore::new(job, contract.inherited).start(&contract.id);
+    let stored = job.records.get::<StoredBaseline>(&key)?.ok_or_else(|| {
+        let message = format!("ledger.db: the baseline of {} is missing", contract.id);
+        Error::new(Code::StorageError, message)
+    })?;
+    Ok(stored.value.known())
+}
+
+/// The contract's baseline leaves out ignored files, but `--forbid secrets` must see them. This one was taken when
+/// the scope was added. `None` for a scope that forbids nothing, or that an earlier release added.
+pub(crate) fn forbidden_baseline(
+    job: Job,
+    contract: &Contract,
+    scope: &Scope,
+) -> Result<Option<Result<Baseline, String>>> {
+    let stored = job
         .records
-        .get(&ContractStore::new(job, contract.inherited).start(&contract.id))?
-        .map(|stored| stored.value)
-    {
-        Some(StoredBaseline::Known(baseline)) => Ok(Ok(baseline)),
-        Some(StoredBaseline::Unknown { cause }) => Ok(Err(cause)),
-        None => Err(Error::new(
-            Code::StorageError,
-            format!("ledger.db: the baseline of {} is missing", contract.id),
-        )),
+        .get::<StoredBaseline>(&forbidden_key(job, contract, scope))?;
+    Ok(stored.map(|stored| stored.value.known()))
+}
+
+/// Takes the [`forbidden_baseline`] of each scope that has none.
+pub(crate) fn record_forbidden(job: Job, contract: &Contract) -> Result<()> {
+    for criterion in &contract.criteria {
+        if let Specification::GitScope(scope) = &criterion.specification
+            && !scope.forbidden_prefixes.is_empty()
+            && !contract.inherited
+            && forbidden_baseline(job, contract, scope)?.is_none()
+            && let Ok(baseline) = baseline(job, contract)?
+        {
+            let key = forbidden_key(job, contract, scope);
+            let named = Vec::from_iter(
+                scope
+                    .forbidden_prefixes
+                    .iter()
+                    .map(|it| WorkspacePath::new(it).into()),
+            );
+            job.records.put(
+                &key,
+                &StoredBaseline::of(baseline.record_with(job, &key, &named))?,
+            )?;
+        }
     }
+    Ok(())
+}
+
+fn forbidden_key(job: Job, contract: &Contract, scope: &Scope) -> String {
+    let start = ContractStore::new(job, contract.inherited).start(&contract.id);
+    format!(
+        "{start}/{}",
+        digest::id(&[&text::json(&scope.forbidden_prefixes)])
+    )
 }
 
 /// Reads every contract with its baseline, and counts them.
@@ -166,8 +220,9 @@ impl<'a> ContractStore<'a> {
             .expect(&stored.key, Some(&stored))
             .delete(Table::Contracts, &stored.key);
         batch
-            .delete(Table::Contracts, &self.start(id))
+            .clear(Table::Contracts, &self.start(id))
             .clear(Table::Contracts, &self.listings(id));
+        Baseline::release(self.job, batch, &self.start(id))?;
         Ok(stored.value)
     }
 

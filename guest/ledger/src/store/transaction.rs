@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use proctor_base::paths::WorkspacePath;
 use proctor_base::records::{Batch, Record, Table};
 use proctor_base::{Job, Result};
 use proctor_evidence::Run;
@@ -36,6 +37,9 @@ pub(crate) struct Counters {
     pub byproducts: BTreeSet<String>,
     /// Files that were written with their own content during the last check.
     pub rewritten: BTreeSet<String>,
+    /// The files that checks made for their own output, each with its size and ctime.
+    #[serde(default)]
+    pub logs: BTreeMap<WorkspacePath, (u64, i64)>,
 }
 
 impl Record for Counters {

@@ -2,18 +2,14 @@
 
 use boon::{Compiler, Draft, SchemaIndex, Schemas, SchemeUrlLoader};
 use proctor_base::limits::MAX_REPORT_BYTES;
-use proctor_base::paths::WorkspacePath;
 use proctor_base::ports::{FileError, FileKind};
 use proctor_base::{Code, Job, Result, paths, text};
-use proctor_content::Unknown;
 use proctor_evidence::{
     Evidence, Finding, MAX_LABEL_CHARS, Run, Sensitivity, Source, Specification, Strength, Verdict,
-    name_files,
 };
-use proctor_session::Scope;
 use serde_json::Value;
 
-use super::CurrentContent;
+use super::{CurrentContent, scope};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 const SCHEMA_ADDRESS: &str = "https://proctor.invalid/schema.json";
@@ -33,7 +29,10 @@ pub(crate) fn find(now: &CurrentContent, specification: &Specification) -> Resul
             path,
             schema: wanted,
         } => schema(job, path, wanted),
-        Specification::GitScope(wanted) => scope(now, wanted)?,
+        Specification::GitScope(wanted) => with_evidence(
+            scope::find(now, wanted)?,
+            "the changes since the contract's start",
+        ),
         _ => return Ok(None),
     }))
 }
@@ -130,49 +129,6 @@ pub(crate) fn compile_schema(schema: &Value) -> Result<(Schemas, SchemaIndex), S
         .compile(SCHEMA_ADDRESS, &mut schemas)
         .map_err(explain)?;
     Ok((schemas, index))
-}
-
-fn scope(now: &CurrentContent, scope: &Scope) -> Result<Finding> {
-    let unknown = |reason: String, remedy| {
-        Ok(Finding::unknown(Code::EvidenceMissing, reason, remedy).for_human())
-    };
-    let baseline = match &now.scope.baseline {
-        Ok(baseline) => baseline,
-        Err(cause) => {
-            return unknown(
-                format!("the content at the contract's start is not known: {cause}"),
-                "start a new contract",
-            );
-        }
-    };
-    let changes = match now
-        .snapshot()
-        .map_err(Clone::clone)
-        .and_then(|snapshot| snapshot.changes_from(now.job, baseline))
-    {
-        Ok(changes) => changes,
-        Err(Unknown::Store(error)) => return Err(error),
-        Err(cause) => return unknown(cause.to_string(), "make the workspace readable"),
-    };
-    let strays: Vec<_> = changes
-        .iter()
-        .map(|change| WorkspacePath::new(&change.path))
-        .filter(|path| !scope.permits(path))
-        .collect();
-    let finding = match strays.is_empty() {
-        true => holds(format!(
-            "{} changed, none outside the scope",
-            text::count(changes.len(), "file")
-        )),
-        false => fails(
-            format!("{} changed outside the scope", name_files(&strays)),
-            "undo those changes".into(),
-        ),
-    };
-    Ok(with_evidence(
-        finding,
-        "the changes since the contract's start",
-    ))
 }
 
 /// Judges one file, given its absolute path and its label.

@@ -1,7 +1,9 @@
 //! What the contracts make worth observing (their commands, their reports, the files that count), and what is there.
 
 pub(crate) mod files;
+pub(crate) mod logs;
 pub(crate) mod report_files;
+mod scope;
 
 use std::cell::OnceCell;
 
@@ -11,7 +13,8 @@ use proctor_content::{Baseline, Snapshot, Survey, Unknown, View};
 use proctor_evidence::command::criterion::command_of;
 use proctor_evidence::{ContentVersion, Contract, Criterion, CriterionCommand, Run};
 
-use crate::store::contracts;
+use crate::store::{Counters, contracts};
+use logs::Logs;
 
 /// Which files count for a contract. Only fingerprints of the same scope can be compared.
 pub(crate) struct FingerprintScope {
@@ -47,14 +50,13 @@ impl FingerprintScope {
         })
     }
 
-    fn snapshot(&self, survey: &Survey, since_ns: i64) -> Result<Snapshot, Unknown> {
-        let view = View {
+    fn view(&self) -> View<'_> {
+        View {
             rules: self.baseline.as_ref().ok().map(|baseline| &baseline.rules),
             left_out: &self.left_out,
             named: &[],
             confirmed: self.confirmed,
-        };
-        Snapshot::from_survey(survey, view, since_ns)
+        }
     }
 }
 
@@ -129,6 +131,8 @@ pub(crate) struct CurrentContent<'a> {
     pub job: Job<'a>,
     pub active: &'a ActiveContracts,
     pub scope: &'a FingerprintScope,
+    /// They are left out of every fingerprint.
+    pub logs: Logs,
     since_ns: i64,
     survey: Survey<'a>,
     snapshot: OnceCell<Result<Snapshot, Unknown>>,
@@ -140,6 +144,7 @@ impl<'a> CurrentContent<'a> {
             job,
             active,
             scope: active.scope(job)?,
+            logs: logs::untouched(job, Counters::read(job)?.logs),
             since_ns: i64::MAX,
             survey: Survey::new(job),
             snapshot: OnceCell::new(),
@@ -152,8 +157,33 @@ impl<'a> CurrentContent<'a> {
     }
 
     pub(crate) fn snapshot(&self) -> Result<&Snapshot, &Unknown> {
-        let take = || self.scope.snapshot(&self.survey, self.since_ns);
+        let take = || self.snapshot_in(self.scope, self.since_ns);
         self.snapshot.get_or_init(take).as_ref()
+    }
+
+    fn snapshot_in(&self, scope: &FingerprintScope, since_ns: i64) -> Result<Snapshot, Unknown> {
+        let view = View {
+            left_out: &self.left_out(scope),
+            ..scope.view()
+        };
+        Snapshot::from_survey(&self.survey, view, since_ns)
+    }
+
+    pub(crate) fn left_out(&self, scope: &FingerprintScope) -> Vec<String> {
+        let logs = self.logs.keys().map(ToString::to_string);
+        scope.left_out.iter().cloned().chain(logs).collect()
+    }
+
+    /// A snapshot that counts the logs, and these files and folders although git ignores them.
+    fn snapshot_with(&self, named: &[String]) -> Result<Snapshot, Unknown> {
+        Snapshot::from_survey(
+            &self.survey,
+            View {
+                named,
+                ..self.scope.view()
+            },
+            i64::MAX,
+        )
     }
 
     /// Its fingerprint for the first contract. Empty if that is not known.
@@ -173,7 +203,7 @@ impl<'a> CurrentContent<'a> {
         for contract in self.active.contracts.iter().skip(1) {
             let scope = FingerprintScope::of(self.job, Some(contract))?;
             if !version.fingerprints.contains_key(&scope.id)
-                && let Ok(snapshot) = scope.snapshot(&self.survey, i64::MAX)
+                && let Ok(snapshot) = self.snapshot_in(&scope, i64::MAX)
             {
                 version.fingerprints.insert(scope.id, snapshot.fingerprint);
             }

@@ -100,3 +100,59 @@ fn only_an_open_contract_has_scopes() {
     project.verb("accept");
     assert_eq!(scopes(), []);
 }
+
+#[test]
+fn a_scope_sees_the_ignored_files_that_it_forbids() {
+    for (forbidden, change) in [
+        (".env", "echo RATE=2 > .env"),
+        ("build/keys", "date > build/keys/a"),
+        ("build/keys", "touch build/keys/b"),
+        ("./build/keys/a", "rm build/keys/a"),
+    ] {
+        let project = Project::new();
+        project.shell(
+            "echo .env >> .gitignore; echo RATE=1 > .env; mkdir build/keys; touch build/keys/a",
+        );
+        project.play(&[
+            "proctor: new Multiply",
+            &format!("proctor: criterion add-scope --forbid {forbidden}"),
+        ]);
+        assert_eq!(
+            project.play(&["BREAK", "date > build/log"]).status(),
+            Passed
+        );
+        assert_eq!(project.play(&[change]).status(), Failed, "{change}");
+    }
+}
+
+#[test]
+fn contracts_share_the_listings_of_the_same_folders() {
+    let project = Project::requiring("add-scope --allow docs");
+    let listings = || {
+        project
+            .machine
+            .store
+            .dump()
+            .matches("contracts listings/")
+            .count()
+    };
+    let newest = || project.outcome().contract.unwrap().id;
+    let first = newest();
+    project.verb("new Again");
+    let second = newest();
+    assert_eq!(listings(), 2);
+    project.play(&[
+        "BREAK",
+        "proctor: new Later",
+        "proctor: criterion add-scope --forbid docs",
+    ]);
+    assert_eq!(listings(), 3);
+
+    project.verb(&format!("delete {first} --yes"));
+    assert_eq!(listings(), 3);
+    project.verb(&format!("delete {second} --yes"));
+    assert_eq!(listings(), 2);
+    assert_eq!(project.play(&["date > docs/notes.md"]).status(), Failed);
+    project.verb(&format!("delete {} --yes", newest()));
+    assert_eq!(listings(), 0);
+}

@@ -256,3 +256,39 @@ fn with_no_contract_a_subset_or_a_lint_is_no_pass_of_a_project_with_tests() {
     project.play(&["rm test_*.py"]).pretend("ruff check", 0, "");
     assert_eq!(project.status(), Passed);
 }
+
+#[test]
+fn a_checks_own_log_is_not_content_until_something_else_writes_it() {
+    let logged = "pytest test_add.py > out.txt";
+    for criterion in [BY_EXIT, ""] {
+        expect(
+            criterion,
+            Passed,
+            &[
+                &["pytest", logged, logged],
+                &["pytest > out.txt", "rm out.txt"],
+            ],
+        );
+        expect(
+            criterion,
+            Inconclusive,
+            &[
+                &["pytest", logged, "echo more >> out.txt"],
+                &["pytest", &format!("{logged}; echo more >> out.txt")],
+                &["pytest", "pytest test_add.py > docs/notes.md"],
+            ],
+        );
+    }
+    let scope = "add-scope --allow api";
+    expect(scope, Passed, &[&[logged]]);
+    expect(
+        scope,
+        Failed,
+        &[&["rm docs/notes.md", "pytest > docs/notes.md"]],
+    );
+    expect(
+        "add-scope --forbid docs",
+        Failed,
+        &[&["pytest > docs/out.txt"]],
+    );
+}

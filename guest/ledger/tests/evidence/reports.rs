@@ -281,3 +281,12 @@ fn a_green_report_from_a_red_run_is_no_pass() {
     project.tell(EventKind::CallEnded { call, result });
     assert_eq!(project.status(), Failed);
 }
+
+#[test]
+fn reports_that_a_pattern_matches_are_no_change_to_the_files() {
+    expect(
+        "add-test --report 'out/*.xml'",
+        Passed,
+        &[&["pytest --junitxml=out/a.xml", "pytest --junitxml=out/b.xml"]],
+    );
+}

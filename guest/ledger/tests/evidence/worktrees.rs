@@ -10,7 +10,7 @@ const ADD_TREE: &str = "human: git init -q && git add -A && git -c user.name=a -
 
 fn with_worktree(criterion: &str) -> Project {
     let project = Project::new();
-    project.play(&[ADD_TREE, "proctor: new Multiply"]);
+    project.play(&[ADD_TREE, "human: date > draft.txt", "proctor: new Multiply"]);
     project.verb(&format!("criterion {criterion}"));
     project
 }
@@ -61,7 +61,7 @@ fn a_closed_contract_or_one_of_its_own_ends_the_inheritance() {
 }
 
 #[test]
-fn a_scope_holds_in_a_worktree() {
+fn a_scope_holds_in_a_worktree_which_lacks_untracked_files() {
     let mut project = with_worktree("add-scope --allow docs");
     enter(&mut project, TREE);
     assert_eq!(project.play(&["date > docs/notes.md"]).status(), Passed);

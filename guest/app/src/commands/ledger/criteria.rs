@@ -8,7 +8,7 @@ use proctor_redact::redact;
 use serde_json::Value;
 
 use super::{Answer, show};
-use proctor_evidence::{Algorithm, Criterion, Expiry, Framework, Specification};
+use proctor_evidence::{Criterion, Expiry, Specification};
 use proctor_ledger::contracts::{self, outcome_loop};
 use proctor_session::Scope;
 
@@ -120,10 +120,9 @@ fn read(job: Job, typed: &dyn Typed, new: NewCriterion) -> Result<Criterion> {
                     "--writable says what a command may write to: name one with --command",
                 ));
             }
-            let framework = Framework::Any;
             (
                 Specification::TestReport {
-                    framework,
+                    framework: Default::default(),
                     min_passed,
                     max_failed,
                     command,
@@ -155,7 +154,7 @@ fn read(job: Job, typed: &dyn Typed, new: NewCriterion) -> Result<Criterion> {
             (
                 Specification::FileDigest {
                     path,
-                    algorithm: Algorithm::Sha256,
+                    algorithm: Default::default(),
                     digest,
                 },
                 None,

@@ -89,7 +89,10 @@ impl<'a> Judge<'a> {
             (Some(then), Some(now)) if then.runner != now.runner && pass.kind.is_some() => false,
             // Nothing says what a script of the project runs, but its counts are this runner's.
             (Some(then), Some(now)) if pass.kind.is_none() => then.runner == now.runner,
-            _ => pass.covers(&run.folder),
+            _ => {
+                pass.covers(&run.folder)
+                    || (run.suite == pass.identity && run.folder == pass.folder)
+            }
         };
         let fails = |run: &Run| {
             run.counted()
