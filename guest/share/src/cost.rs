@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use proctor_base::settings::Price;
 use proctor_base::{Job, Result};
-use proctor_ledger::{RouteTotal, Usage};
+use proctor_evidence::{RouteTotal, Usage};
 use proctor_review::Tokens;
 use serde::Serialize;
 

@@ -7,9 +7,10 @@ use proctor_agents::log::{Ending, JOB_SUFFIX, LogReader, Step, Steps};
 use proctor_agents::{AGENTS, Agent};
 use proctor_base::settings::Triage;
 use proctor_base::{Context, Error, Result, profiles};
-use proctor_ledger::{Call, Event, EventKind, Replay, Status, Strength, TimelineKind};
+use proctor_evidence::{Replay, Status, Strength, TimelineKind};
 use proctor_redact::Findings;
 use proctor_rules::{Action, RuleResult};
+use proctor_session::{Call, Event, EventKind};
 use serde_json::Value;
 
 use crate::audit::records::{self, Line, Records};

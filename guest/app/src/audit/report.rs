@@ -2,7 +2,7 @@
 
 use proctor_agents::log::Ending;
 use proctor_evidence::claims::{JudgedClaim, State};
-use proctor_ledger::{Outcome, TimelineKind};
+use proctor_evidence::{Outcome, TimelineKind};
 use serde::Serialize;
 
 const LABEL_CHARS: usize = 200;

@@ -2,7 +2,7 @@
 
 use anstyle::Style;
 use proctor_base::text::{self, BAD, FAINT, GOOD, STRONG, WARN, paint};
-use proctor_ledger::TimelineKind;
+use proctor_evidence::TimelineKind;
 
 use crate::audit::report::{Answer, CallReport, ClaimReport, Report};
 

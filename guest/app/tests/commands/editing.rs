@@ -1,6 +1,7 @@
 use proctor_base::Code;
 use proctor_base::digest::sha256;
-use proctor_ledger::{Draft, Goal, Revision, contracts};
+use proctor_evidence::{Draft, Goal, Revision};
+use proctor_ledger::contracts;
 use serde_json::{Value, json};
 
 use crate::{Human, token};

@@ -12,7 +12,9 @@ use std::ops::{Deref, DerefMut};
 use proctor_base::grants::CommandGrant;
 use proctor_base::{Error, Reply, Result};
 use proctor_cli::{Cli, Verb};
-use proctor_ledger::{Call, CallResult, Contract, Event, EventKind, contracts};
+use proctor_evidence::Contract;
+use proctor_ledger::contracts;
+use proctor_session::{Call, CallResult, Event, EventKind};
 use proctor_testkit::{Machine, TypedByHuman};
 use serde_json::Value;
 

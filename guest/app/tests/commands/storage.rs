@@ -3,7 +3,8 @@ use std::cell::Cell;
 use proctor_base::ports::{Range, RawBatch, Row, Store, StoreError};
 use proctor_base::records::Records;
 use proctor_base::{Code, Job};
-use proctor_ledger::{Criterion, Draft, Goal, Specification, contracts};
+use proctor_evidence::{Criterion, Draft, Goal, Specification};
+use proctor_ledger::contracts;
 
 use crate::Human;
 

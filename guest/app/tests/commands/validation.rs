@@ -1,6 +1,6 @@
 use proctor_base::Code;
+use proctor_evidence::{Criterion, Draft, Goal, Specification};
 use proctor_ledger::contracts::{self, MAX_CRITERIA, MAX_TEXT_BYTES};
-use proctor_ledger::{Criterion, Draft, Goal, Specification};
 use serde_json::{Value, json};
 
 use crate::{Human, token};

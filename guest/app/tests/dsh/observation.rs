@@ -1,6 +1,6 @@
 //! What reaches the ledger from live calls and from the log.
 
-use proctor_ledger::Status;
+use proctor_evidence::Status;
 use proctor_testkit::Machine;
 use serde_json::{Value, json};
 

@@ -2,7 +2,8 @@
 
 use proctor_base::records::{Record, Table};
 use proctor_base::text;
-use proctor_session::{Event, EventKind, TurnEnd, Usage};
+pub use proctor_session::Usage;
+use proctor_session::{Event, EventKind, TurnEnd};
 use serde::{Deserialize, Serialize};
 
 use super::Execution;

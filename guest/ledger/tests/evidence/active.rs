@@ -5,8 +5,8 @@ use std::cell::Cell;
 use proctor_base::Code;
 use proctor_base::ports::{CommandError, Commands, Ending, Run};
 use proctor_base::settings::{Verification, Verifier};
-use proctor_ledger::Status::{Failed, Inconclusive, Passed};
-use proctor_ledger::{Outcome, Source};
+use proctor_evidence::Status::{Failed, Inconclusive, Passed};
+use proctor_evidence::{Outcome, Source};
 
 use crate::project::{BY_EXIT, Project};
 

@@ -1,7 +1,8 @@
 //! What people and plugins say, and how the criteria add up.
 
-use proctor_ledger::Status::{Failed, Inconclusive, NotRun, Passed};
-use proctor_ledger::{Criterion, Eligibility, Specification, Strength, contracts};
+use proctor_evidence::Status::{Failed, Inconclusive, NotRun, Passed};
+use proctor_evidence::{Criterion, Eligibility, Specification, Strength};
+use proctor_ledger::contracts;
 
 use crate::project::{BY_EXIT, Project, expect};
 

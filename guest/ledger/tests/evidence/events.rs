@@ -5,8 +5,9 @@ use std::cell::Cell;
 use proctor_base::Job;
 use proctor_base::ports::{Range, RawBatch, Row, Store, StoreError};
 use proctor_base::records::Records;
-use proctor_ledger::Status::{Failed, Inconclusive, Passed};
-use proctor_ledger::{CallResult, Event, EventKind, Execution, TimelineKind, TurnEnd, Usage};
+use proctor_evidence::Status::{Failed, Inconclusive, Passed};
+use proctor_evidence::{Execution, TimelineKind};
+use proctor_session::{CallResult, Event, EventKind, TurnEnd, Usage};
 
 use crate::project::{BY_EXIT, Project, SESSION, ended};
 

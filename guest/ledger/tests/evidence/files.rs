@@ -1,6 +1,6 @@
 //! The criteria that need only reads.
 
-use proctor_ledger::Status::{Failed, Inconclusive, Passed};
+use proctor_evidence::Status::{Failed, Inconclusive, Passed};
 
 use crate::project::{Project, expect, expect_lines};
 

@@ -1,8 +1,8 @@
 //! Evidence is about content.
 
 use proctor_base::Code;
-use proctor_ledger::EventKind;
-use proctor_ledger::Status::{Failed, Inconclusive, NotRun, Passed};
+use proctor_evidence::Status::{Failed, Inconclusive, NotRun, Passed};
+use proctor_session::EventKind;
 
 use crate::project::{BY_EXIT, Project, expect, expect_lines};
 

@@ -1,6 +1,6 @@
 //! What the finish gate objects to.
 
-use proctor_ledger::EventKind;
+use proctor_session::EventKind;
 
 use crate::project::{BY_EXIT, Project, SESSION};
 

@@ -1,8 +1,9 @@
 //! A log has no fingerprints.
 
 use proctor_base::ports::Clock;
-use proctor_ledger::Status::{Failed, Inconclusive, NotRun, Passed};
-use proctor_ledger::{Event, EventKind, Outcome, Replay, Strength};
+use proctor_evidence::Status::{Failed, Inconclusive, NotRun, Passed};
+use proctor_evidence::{Outcome, Replay, Strength};
+use proctor_session::{Event, EventKind};
 use proctor_testkit::Machine;
 
 use crate::project::{BY_EXIT, Project, SESSION, bash, ended};

@@ -8,7 +8,8 @@ use std::time::Duration;
 
 use proctor_base::Reply;
 use proctor_cli::{Cli, Verb};
-use proctor_ledger::{Call, CallResult, Event, EventKind, Finding, Outcome, Status};
+use proctor_evidence::{Finding, Outcome, Status};
+use proctor_session::{Call, CallResult, Event, EventKind};
 use proctor_testkit::{Machine, TypedByHuman};
 
 pub(crate) const SESSION: &str = "session";

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use proctor_ledger::{Event, EventKind, Status};
+use proctor_evidence::Status;
+use proctor_session::{Event, EventKind};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 

@@ -1,7 +1,8 @@
 //! A report file counts by who wrote it, and when.
 
-use proctor_ledger::Status::{Failed, Inconclusive, Passed};
-use proctor_ledger::{CallResult, EventKind, Strength};
+use proctor_evidence::Status::{Failed, Inconclusive, Passed};
+use proctor_evidence::Strength;
+use proctor_session::{CallResult, EventKind};
 use serde_json::json;
 
 use crate::project::{Project, expect, expect_lines};

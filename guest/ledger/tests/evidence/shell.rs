@@ -1,7 +1,8 @@
 //! What a line's structure proves.
 
-use proctor_ledger::Status::{Failed, Inconclusive, Passed};
-use proctor_ledger::{EventKind, Strength};
+use proctor_evidence::Status::{Failed, Inconclusive, Passed};
+use proctor_evidence::Strength;
+use proctor_session::EventKind;
 
 use crate::project::{ANY_SUITE, BY_COUNTS, BY_EXIT, Project, ended, expect, expect_lines};
 

@@ -1,7 +1,7 @@
 //! Removing or skipping a test does not make a pass.
 
 use proctor_base::Code;
-use proctor_ledger::Status::{Inconclusive, Passed};
+use proctor_evidence::Status::{Inconclusive, Passed};
 
 use crate::project::{ANY_SUITE, BY_COUNTS, BY_EXIT, Project, expect};
 

@@ -2,7 +2,7 @@
 
 use proctor_base::ports::Typed;
 use proctor_base::{Error, Job, Result, paths};
-use proctor_ledger::Status;
+use proctor_evidence::Status;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 

@@ -2,7 +2,7 @@
 
 use proctor_base::{Code, Error, Job, Result, digest, text};
 use proctor_content::{ChangeKind, Snapshot};
-use proctor_ledger::{Contract, Criterion, Outcome, Status, Verdict};
+use proctor_evidence::{Contract, Criterion, Outcome, Status, Verdict};
 use serde_json::{Value, json};
 
 use super::{PREDICATE_TYPE, STATEMENT_TYPE, SUBJECT_NAME, portable_snapshot};

@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 
 use proctor_base::records::{Record, Table};
 use proctor_base::{Code, Error, Job, Result, digest, text};
-use proctor_ledger::{Outcome, contracts};
+use proctor_evidence::Outcome;
+use proctor_ledger::contracts;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use proctor_base::{Code, Settings, digest, text};
-use proctor_ledger::{Contract, CriterionOutcome, Effort, Eligibility, Goal, Outcome, RouteTotal};
+use proctor_evidence::{
+    Contract, CriterionOutcome, Effort, Eligibility, Goal, Outcome, RouteTotal,
+};
 use serde_json::{Value, json};
 
 use crate::scrub::Scrubber;

@@ -1,6 +1,6 @@
 //! What a report page shows. Every string may be raw and untrusted: rendering redacts, shortens and escapes it.
 
-pub use proctor_ledger::Status;
+pub use proctor_evidence::Status;
 
 /// One report, of a contract or of a recorded session.
 #[derive(Debug, Clone, Default)]

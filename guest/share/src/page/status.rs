@@ -2,7 +2,7 @@
 
 use proctor_base::text::{count, timestamp};
 use proctor_base::{Job, Result};
-use proctor_ledger::{
+use proctor_evidence::{
     CriterionOutcome, DispositionStatus, Evidence, Outcome, Severity, Strength, TimelineKind,
     Verdict,
 };
@@ -187,7 +187,7 @@ fn check(evidence: &Evidence) -> Criterion {
 }
 
 fn details(evidence: &Evidence) -> Vec<String> {
-    let tests = |it: proctor_ledger::Counts| {
+    let tests = |it: proctor_evidence::Counts| {
         format!(
             "{} passed, {} failed, {} skipped",
             it.passed, it.failed, it.skipped
@@ -218,7 +218,7 @@ impl From<TimelineKind> for Step {
     }
 }
 
-fn observed(moment: &proctor_ledger::TimelineEntry) -> Moment {
+fn observed(moment: &proctor_evidence::TimelineEntry) -> Moment {
     Moment {
         at_ms: Some(moment.time),
         step: moment.kind.into(),

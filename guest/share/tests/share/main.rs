@@ -9,7 +9,7 @@ use std::cell::Cell;
 use std::ops::Deref;
 
 use proctor_base::{Reply, Result};
-use proctor_ledger::{Call, CallResult, Event, EventKind, Usage};
+use proctor_session::{Call, CallResult, Event, EventKind, Usage};
 use proctor_testkit::{Machine, TypedByHuman};
 use serde_json::Value;
 
