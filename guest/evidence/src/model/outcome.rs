@@ -6,9 +6,12 @@ use proctor_programs::CheckKind;
 pub use proctor_reports::Counts;
 use serde::{Deserialize, Serialize};
 
-use super::{Contract, Disposition, Effort, Severity};
+use super::{Contract, Disposition, Effort, Execution, Severity};
 
-/// The verdict on a contract or, without one, on the workspace's checks. Its five axes are independent.
+/// The verdict on a contract or, without one, on the workspace's checks.
+///
+/// Its five axes are independent. The agent may have stopped (`execution`) and the person may have accepted the work
+/// (`disposition`), while `status` is `failed` because a test is red.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Outcome {
     /// Verification: what the evidence says.
@@ -20,7 +23,7 @@ pub struct Outcome {
     pub remedy: Option<String>,
     /// How the agent's last turn ended.
     pub execution: Execution,
-    /// What the human said.
+    /// What the person decided.
     pub disposition: Disposition,
     /// The weakest evidence behind the verdict.
     pub label_strength: Strength,
@@ -66,21 +69,6 @@ impl Status {
     }
 }
 
-/// How the agent's last turn ended.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Execution {
-    /// It has not.
-    #[default]
-    Active,
-    /// The agent chose to stop.
-    Ended,
-    /// It was interrupted.
-    Aborted,
-    /// It could not go on.
-    Blocked,
-}
-
 /// How far evidence can be trusted, from least to most.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -90,7 +78,7 @@ pub enum Strength {
     Unknown,
     /// From a log with no fingerprints, or a plugin's claim.
     Weak,
-    /// A summary in place of an exit code, a report that nobody saw being written, or a person's word.
+    /// A summary in place of an exit code, a report that nobody saw being written, or a person's decision.
     Medium,
     /// Seen from start to end, or read from the files.
     Strong,
@@ -112,15 +100,10 @@ pub enum Eligibility {
 pub struct CriterionOutcome {
     /// The criterion's id.
     pub id: String,
-    /// Its description.
     pub description: String,
-    /// Its kind.
     pub kind: CriterionKind,
-    /// Whether it is required.
     pub required: bool,
-    /// Whether it blocks.
     pub severity: Severity,
-    /// What was found.
     #[serde(flatten)]
     pub finding: Finding,
 }
@@ -135,7 +118,6 @@ impl CriterionOutcome {
 /// What the evidence says of one criterion.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Finding {
-    /// The verdict.
     pub status: Verdict,
     /// The tests behind it, if any were counted.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -158,9 +140,7 @@ pub struct Finding {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
-    /// It holds.
     Pass,
-    /// It does not.
     Fail,
     /// The evidence does not say.
     #[default]
@@ -169,12 +149,11 @@ pub enum Verdict {
     NotApplicable,
 }
 
-/// One run, report, file or word that bears on a verdict.
+/// One run, report, file or decision that bears on a verdict.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Evidence {
     /// `ole-` and 16 hex digits, the same however often the event is replayed.
     pub id: String,
-    /// Where it came from.
     pub source: Source,
     /// A short, redacted command line or a relative path.
     pub label: String,

@@ -6,11 +6,24 @@ pub use proctor_session::Usage;
 use proctor_session::{Event, EventKind, TurnEnd};
 use serde::{Deserialize, Serialize};
 
-use super::Execution;
-
 /// Routes in one total. Further ones are summed under an empty name.
 const MAX_ROUTES: usize = 64;
 const MAX_NAME_CHARS: usize = 128;
+
+/// How the agent's last turn ended.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Execution {
+    /// It has not.
+    #[default]
+    Active,
+    /// The agent chose to stop.
+    Ended,
+    /// It was interrupted.
+    Aborted,
+    /// It could not go on.
+    Blocked,
+}
 
 /// What the agent spent on a task, and how it was rated.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
