@@ -123,11 +123,20 @@ fn read_workspace(
 
     // Each comparison reads trees from the cache, so only those are made that a verdict may mention.
     let mut commands = HashSet::<_>::from_iter(present.iter().map(|run| run.command_id()));
-    let stale = facts.runs.iter().filter(|run| run.invalid.is_none() && commands.insert(run.command_id()));
-    let contents = workspace.reports.values().chain(stale).filter_map(|run| workspace.version_of(&run.content));
+    let stale = facts
+        .runs
+        .iter()
+        .filter(|run| run.invalid.is_none() && commands.insert(run.command_id()));
+    let contents = workspace
+        .reports
+        .values()
+        .chain(stale)
+        .filter_map(|run| workspace.version_of(&run.content));
     let contents = BTreeSet::from_iter(contents.take(MAX_CONTENTS_COMPARED).cloned());
     for then in contents {
-        workspace.changed_since.extend(changed_since(&then).map(|files| (then, files)));
+        workspace
+            .changed_since
+            .extend(changed_since(&then).map(|files| (then, files)));
     }
     let cut_short = present.iter().filter(|run| !run.output_complete);
     for suite in cut_short.filter_map(|run| facts.suites.of_run(run)) {

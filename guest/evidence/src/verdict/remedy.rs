@@ -16,7 +16,8 @@ pub(super) fn finding(facts: &Facts, graded: &GradedRun, command: &str) -> Findi
             Finding::unknown(code, reason, remedy)
         }
         (_, Some(_)) if facts.workspace.iter().any(|it| it.fingerprint.is_err()) => {
-            let remedy = format!("let Proctor read the workspace's files, then run {command} again");
+            let remedy =
+                format!("let Proctor read the workspace's files, then run {command} again");
             Finding::unknown(Code::EvidenceStale, reason, remedy).for_human()
         }
         (_, Some(_)) => {
@@ -92,7 +93,9 @@ fn to_make_it_clear(run: &Run, command: &str) -> String {
             "have {command} print its test counts, or use a criterion that reads its report (`--report`) or its exit \
              code (`add-command`)"
         ),
-        (None, Some(_)) => format!("fix what makes {command} fail, or judge it by its exit code with `add-command`"),
+        (None, Some(_)) => format!(
+            "fix what makes {command} fail, or judge it by its exit code with `add-command`"
+        ),
     }
 }
 

@@ -70,8 +70,18 @@ fn as_json() {
 fn a_remedy_is_never_the_same_command_where_that_cannot_help() {
     for (line, exit_code, output, remedy) in [
         ("make test", 0, "built\n", "print its test counts"),
-        ("make test", 0, "=== 2 skipped in 0.01s ===\n", "at least one test"),
-        ("make test", 127, "make: command not found\n", "install its program"),
+        (
+            "make test",
+            0,
+            "=== 2 skipped in 0.01s ===\n",
+            "at least one test",
+        ),
+        (
+            "make test",
+            127,
+            "make: command not found\n",
+            "install its program",
+        ),
         ("make test > /dev/null || true", 0, "", "by itself"),
         ("make test &", 0, "", "in the foreground"),
     ] {

@@ -2,9 +2,7 @@
 
 use proctor_base::Code;
 
-use crate::model::{
-    Contract, Criterion, Facts, Finding, Run, Suite, Verdict,
-};
+use crate::model::{Contract, Criterion, Facts, Finding, Run, Suite, Verdict};
 use crate::tampering::GreenRun;
 use crate::verdict::freshness::{GradedRun, deciding, group};
 use crate::verdict::grade::{Expectation, RunResult};
