@@ -1,6 +1,6 @@
 //! Brace expansion: `a{b,c}` and `{1..3}`.
 
-use crate::word::{Atom, is_name_letter};
+use crate::tree::word::{Atom, is_name_letter};
 use crate::{Part, Word};
 
 /// The work allowed for one word is this many times its length, which keeps a whole line linear.

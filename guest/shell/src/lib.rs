@@ -8,17 +8,12 @@
 
 mod braces;
 mod escapes;
-mod grammar;
-mod heredoc;
-mod scanner;
 mod tokens;
 mod tree;
-mod word;
 mod wrappers;
 
 pub use escapes::unescape;
 pub use tree::*;
-pub use word::{Part, Word};
 pub use wrappers::{Inner, Wrapper, peel, program_name};
 
 /// The longest line that is read.
@@ -61,5 +56,8 @@ pub fn parse(text: &str) -> Result<Script> {
     if text.contains('\0') {
         return Err(ParseError::Unsupported("a NUL character"));
     }
-    tokens::script(&mut scanner::Scanner::new(text, 0), tokens::End::Input)
+    tokens::script(
+        &mut tokens::scanner::Scanner::new(text, 0),
+        tokens::End::Input,
+    )
 }

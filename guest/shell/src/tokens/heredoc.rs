@@ -1,7 +1,7 @@
 //! The bodies of heredocs.
 
-use crate::scanner::Scanner;
-use crate::word::Atom;
+use super::scanner::Scanner;
+use crate::tree::word::Atom;
 use crate::{ParseError, Part, Result, Word};
 
 /// A heredoc whose body starts after the next newline.

@@ -2,12 +2,15 @@
 //!
 //! The grammar sees only keywords, operators and placeholders. What a placeholder stands for is kept in an [`Item`].
 
-use crate::heredoc::Heredoc;
-use crate::scanner::Scanner;
-use crate::word::{Atom, assigned_name, is_name};
-use crate::{
-    Body, MAX_CASES, ParseError, Redirect, RedirectKind, Result, Script, Word, braces, grammar,
-};
+mod grammar;
+mod heredoc;
+pub(crate) mod scanner;
+
+use heredoc::Heredoc;
+use scanner::Scanner;
+
+use crate::tree::word::{Atom, assigned_name, is_name};
+use crate::{Body, MAX_CASES, ParseError, Redirect, RedirectKind, Result, Script, Word, braces};
 
 /// Where a script ends.
 #[derive(Clone, Copy, PartialEq)]

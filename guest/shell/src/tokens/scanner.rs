@@ -1,7 +1,7 @@
 //! Characters into words: quotes, escapes and expansions.
 
 use crate::tokens::{self, End};
-use crate::word::{Atom, is_name, is_name_letter};
+use crate::tree::word::{Atom, is_name, is_name_letter};
 use crate::{MAX_NESTING, ParseError, Part, Result, Word, unescape};
 
 /// A position in a script.

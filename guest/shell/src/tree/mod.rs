@@ -1,8 +1,10 @@
 //! The structure of a line.
 
+pub(crate) mod word;
+
 use std::fmt;
 
-use crate::Word;
+pub use word::{Part, Word};
 
 /// Chains that run one after another, as `;`, `&` and newlines part them.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

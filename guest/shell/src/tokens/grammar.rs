@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use brush_parser::{ParserOptions, SourcePosition, SourceSpan, Token, ast};
 
-use crate::tokens::{Item, bare};
-use crate::word::{Atom, assigned_name, is_name};
+use super::{Item, bare};
+use crate::tree::word::{Atom, assigned_name, is_name};
 use crate::{
     Assignment, Body, Chain, Command, Connector, ParseError, Part, Pipeline, Redirect, Result,
     Script, Simple, Word, braces,
