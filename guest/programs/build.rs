@@ -12,9 +12,10 @@ use serde_json::{Map, Value};
 type Entry = Map<String, Value>;
 
 /// The `check.*` keys that are also gathered from all entries, each into one list.
-const GATHERED: [&str; 5] = [
+const GATHERED: [&str; 6] = [
     "failure_lines",
     "error_lines",
+    "success_lines",
     "trailer_lines",
     "config_files",
     "leaves_behind",

@@ -69,7 +69,7 @@ pub fn changes_the_shell(words: &[Word]) -> bool {
         "source" | "." => !ACTIVATION_SCRIPTS.has(&argument),
         "printf" => argument.starts_with("-v"),
         "unset" => mentions("PATH"),
-        "kill" => mentions("0 $$ $BASHPID"),
+        "kill" => mentions("0 ${$} ${BASHPID}"),
         name => {
             let is_computed =
                 |program: &Word| program.literal().is_none() && !program.to_string().contains('/');

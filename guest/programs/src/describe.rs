@@ -4,9 +4,10 @@ use proctor_base::{Error, Result, digest};
 use proctor_shell::{Assignment, Inner, MAX_NESTING, Part, Word, peel, program_name};
 
 use crate::builtins;
-use crate::check::{CheckInfo, CheckKind, PlainWords, Selector, plain_text, unknown_options};
+use crate::check::{CheckInfo, PlainWords, plain_text, unknown_options};
 use crate::layout::{self, Origin};
 use crate::patterns::{List, file_name, identifiers};
+use crate::selection::{CheckKind, Selector};
 use crate::table::{Class, Invocation, Role, program_key};
 use crate::variables::{self, VariableEffect};
 
@@ -149,11 +150,13 @@ impl Description {
     /// Whether it is no test runner, and may run tests all the same: `git commit`, `make check`, `./run-tests.sh`.
     pub fn may_run_tests(&self) -> bool {
         let arguments = &self.invocation.arguments;
-        let script = self.words.first().filter(|it| program_name(it).is_none());
+        // `./run-tests.sh`, or `forge test` for a program that the table does not know.
+        let is_unknown = !self.invocation.is_described() && !builtins::is_builtin(&self.words);
+        let start = self.words.iter().take(if is_unknown { 2 } else { 0 });
         let mut names = [Role::Task, Role::Run, Role::Source]
             .into_iter()
             .flat_map(|role| arguments.with_role(role))
-            .chain(script.filter(|_| !self.invocation.is_described()))
+            .chain(start.filter(|word| !word.literal_start().starts_with('-')))
             .map(|word| word.to_string().to_lowercase());
         let is_named_so = |name: String| identifiers(&name).any(|word| TEST_WORDS.has(word));
         let is_runner = self.invocation.class() == Some(Class::Test)

@@ -59,7 +59,10 @@ pub(crate) fn is_project_launcher(path: &str) -> bool {
 }
 
 pub(crate) fn is_toolchain_folder(folder: &str) -> bool {
-    match folder.strip_prefix("~/").or(folder.strip_prefix("$HOME/")) {
+    match folder
+        .strip_prefix("~/")
+        .or(folder.strip_prefix("${HOME}/"))
+    {
         Some(folder) => USER_TOOLCHAIN_FOLDERS.has(folder),
         None if folder.starts_with('/') => TOOLCHAIN_FOLDERS.has(folder) && !folder.contains(".."),
         None => DEPENDENCY_FOLDERS.has(folder),

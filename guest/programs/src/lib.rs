@@ -9,10 +9,12 @@ mod describe;
 mod hazard;
 pub mod layout;
 pub mod patterns;
+mod selection;
 pub mod table;
 pub mod variables;
 
-pub use check::{CheckInfo, CheckKind, Selector};
+pub use check::CheckInfo;
 pub use describe::{Description, describe, identity_of};
 pub use hazard::HazardKind;
-pub use table::{is_failure_line, is_trailer_line};
+pub use selection::{CheckKind, Selector};
+pub use table::{is_failure_line, is_success_line, is_trailer_line};

@@ -44,8 +44,9 @@ pub fn effect(set: &Assignment) -> VariableEffect {
     let (name, value) = (set.name.as_str(), set.value.to_string());
     let is_harmless = !value.contains(' ') && HARMLESS_SETTINGS.has(&format!("{name}={value}"));
     if name == "PATH" {
-        let mut added = value.split(':').filter(|folder| *folder != "$PATH");
-        let may_be_planted = |folder| !List("/* ~/* $HOME/*").has(folder) || folder.contains("tmp");
+        let mut added = value.split(':').filter(|folder| *folder != "${PATH}");
+        let may_be_planted =
+            |folder| !List("/* ~/* ${HOME}/*").has(folder) || folder.contains("tmp");
         return match () {
             _ if added.clone().all(is_toolchain_folder) => VariableEffect::None,
             _ if added.any(may_be_planted) => VariableEffect::ChangesProgram,

@@ -18,6 +18,7 @@ use proctor_base::limits::{MAX_DOCUMENT_DEPTH, MAX_REPORT_BYTES};
 pub use diagnostics::{Diagnostics, count_diagnostics};
 pub use output::{Seen, looks_like_summary, read_filtered, read_output};
 pub use report::{Counts, Flaw, Format, Report};
+pub use task_runners::is_failure_line;
 
 /// Why a file is no report. The result is then unknown, not failed.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

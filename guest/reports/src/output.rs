@@ -132,7 +132,7 @@ fn judge_surroundings(report: &mut Report, lines: &[&str], end: usize) {
     let has_failure = |lines: &[&str]| {
         lines
             .iter()
-            .any(|line| task_runners::is_failure(line.trim()))
+            .any(|line| task_runners::is_failure_line(line.trim()))
     };
     if !report.is_red() {
         if has_failure(after) {

@@ -3,70 +3,26 @@
 use crate::tasks::without_prefix;
 use crate::text::{counted, starts_with_any};
 
-/// How they report that a step failed.
-const FAILURES: &[&str] = &[
-    "npm error",
-    "npm ERR!",
-    "ELIFECYCLE",
-    "ERR_PNPM_",
-    "error Command failed",
-    "error: Recipe",
-    "error: recipe",
-    "error: script",
-    "task: Failed to run task",
-    "[ELIFECYCLE]",
-    "Error: ERR_PNPM_",
-    "ERROR task failed",
-    "ERROR  run failed",
-    "Failed tasks:",
-    "lerna ERR!",
-    "evaluation failed :(",
-    "rake aborted!",
-    "SimpleCov failed with exit",
-];
-
-/// What they print after a run that went well.
+/// What shells and clients add. The lines of task runners are in the program table.
 const TRAILERS: &[&str] = &[
-    "npm notice",
-    "npm warn",
-    "Done in ",
-    "✨",
     "real\t",
     "user\t",
     "sys\t",
-    "Destroying test database",
+    "$ ",
     "Shell cwd was reset",
     "[exit code: 0]",
     "[stderr]",
-    "go: downloading ",
-    "% Coverage report",
-    "Coverage report generated",
-    "Line Coverage: ",
-    "Branch Coverage: ",
-    "$ ",
-    "Finished in ",
-    "Exited with code 0",
-    "Cached: ",
-    "Time: ",
-    "Run duration: ",
-    "Cache: ",
-    "Critical path: ",
-    "Recoverable time: ",
-    "Nx read the output from the cache",
     "ld: warning",
-    "0 issues.",
 ];
 
-pub(crate) fn is_failure(line: &str) -> bool {
-    let is_make = line.starts_with(['m', 'g'])
-        && line
-            .split_once(": *** ")
-            .is_some_and(|(program, _)| program.contains("make"));
+/// Whether a trimmed line is how a task runner or a build tool reports a failure, also behind a prefix such as `[lint]`.
+pub fn is_failure_line(line: &str) -> bool {
+    either_fits(line, proctor_programs::is_failure_line)
+}
+
+fn either_fits(line: &str, fits: fn(&str) -> bool) -> bool {
     let message = without_prefix(line);
-    let is_bun = message
-        .strip_prefix("Exited with code ")
-        .is_some_and(|code| code != "0");
-    is_make || is_bun || starts_with_any(line, FAILURES) || starts_with_any(message, FAILURES)
+    fits(line) || (message.len() < line.len() && fits(message))
 }
 
 /// A task runner's last word on a run in which every step went well. pnpm says `Done` for each package, and ends with
@@ -89,11 +45,7 @@ pub(crate) fn is_trailer(line: &str) -> bool {
         || line
             .chars()
             .all(|character| matches!(character, '-' | '=' | '|'));
-    let is_make = line.starts_with("make") && line.contains(": Leaving directory");
-    let message = without_prefix(line);
-    is_table
-        || is_make
-        || line == "Done"
-        || starts_with_any(line, TRAILERS)
-        || starts_with_any(message, TRAILERS)
+    let fits =
+        |line: &str| starts_with_any(line, TRAILERS) || proctor_programs::is_trailer_line(line);
+    is_table || either_fits(line, fits)
 }

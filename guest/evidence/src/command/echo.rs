@@ -55,6 +55,17 @@ impl EchoedLine {
         }
     }
 
+    /// Whether it may be the end of this line, after text that had no line break.
+    pub(super) fn may_end(&self, line: &str) -> bool {
+        match &self.code {
+            Some((_, after)) if self.before.is_empty() && after.is_empty() => {
+                line.ends_with(|letter: char| letter.is_ascii_digit())
+            }
+            Some((_, after)) => line.contains(self.before.trim()) && line.contains(after.trim()),
+            None => line.trim_end().ends_with(self.before.trim_end()),
+        }
+    }
+
     /// The exit code in a line that fits, and whose it is.
     pub(super) fn code_in(&self, line: &str) -> Option<(&Status, i32)> {
         Some((&self.code.as_ref()?.0, self.code_text(line)?.parse().ok()?))

@@ -4,13 +4,17 @@
 //! After it, [`CallAnalysis::conclude`] works out which exit code and which part of the output are each check's.
 //! `docs/evidence.md` has the rules.
 
+pub(crate) mod announced;
 mod changes;
 mod check;
 pub mod criterion;
 mod echo;
+mod ending;
 mod exits;
 mod filters;
+mod marks;
 mod output;
+mod results;
 mod risk;
 mod runs;
 pub mod sandbox_denial;
@@ -31,8 +35,6 @@ pub use check::{Check, MAX_CHECKS_IN_LINE, TestScope};
 pub use proctor_programs::{CheckInfo, Selector, layout};
 
 use crate::model::MAX_LABEL_CHARS;
-pub(crate) use runs::announced;
-
 use check::Finder;
 use step::Line;
 

@@ -5,9 +5,11 @@ use std::ops::Range;
 
 use proctor_programs::table::Prints;
 use proctor_reports::{Report, Seen, read_filtered, read_output};
+use proctor_session::CallResult;
 
 use super::exits::Exits;
 use super::filters::{Filter, Grep};
+use super::marks;
 use super::step::Step;
 use super::streams::{Destination, Sink};
 
@@ -80,59 +82,13 @@ impl OutputVisibility {
 }
 
 impl<'a> Sections<'a> {
-    pub(super) fn new(steps: &'a [Step], output: &'a str, truncated: bool) -> Self {
-        let lines: Vec<&str> = output.lines().collect();
-        let mut alike: BTreeMap<String, Vec<usize>> = BTreeMap::new();
-        for (index, step) in steps.iter().enumerate() {
-            let out = &step.flow.streams.out;
-            let is_in_order =
-                out.sink == Sink::Output && out.filters.is_empty() && !step.flow.background;
-            if let Some(echo) = step
-                .echo
-                .as_ref()
-                .filter(|_| is_in_order && !step.disguised)
-            {
-                alike.entry(echo.text()).or_default().push(index);
-            }
-        }
-        alike.remove("");
-        let mut marks = BTreeMap::new();
-        for echoes in alike.values() {
-            let fits = |at: &usize| {
-                steps[echoes[0]]
-                    .echo
-                    .as_ref()
-                    .is_some_and(|it| it.fits(lines[*at]))
-            };
-            let found: Vec<usize> = (0..lines.len()).filter(fits).collect();
-            // With one line more or less, another program printed the same, or some `echo` did not run.
-            if found.len() == echoes.len() {
-                marks.extend(echoes.iter().copied().zip(found));
-            }
-        }
-        if !marks.values().is_sorted_by(|one, next| one < next) {
-            marks.clear();
-        }
+    pub(super) fn new(steps: &'a [Step], result: &'a CallResult, exits: &mut Exits<'a>) -> Self {
+        let lines: Vec<&str> = result.output.lines().collect();
         Self {
             steps,
+            marks: marks::find(steps, &lines, result.truncated, exits),
             lines,
-            marks,
-            truncated,
-        }
-    }
-
-    /// Notes which `echo`s ran, and the exit codes that they printed.
-    pub(super) fn inform(&self, exits: &mut Exits<'a>) {
-        for (&step, &line) in &self.marks {
-            let echo = self.steps[step].echo.as_ref();
-            // The line is the `echo`'s own only if that surely ran, and its line was not cut away.
-            if let Some((status, code)) = echo.and_then(|echo| echo.code_in(self.lines[line]))
-                && exits.has_started(step)
-                && (!self.truncated || line + 1 == self.lines.len())
-            {
-                exits.note_code(status, code, false);
-            }
-            exits.note_start(step);
+            truncated: result.truncated,
         }
     }
 
@@ -197,8 +153,8 @@ impl<'a> Sections<'a> {
         };
         let at = (index + 1..self.steps.len()).find(|at| !is_aside(&self.steps[*at]))?;
         let step = &self.steps[at];
-        let (filter, file) = step.filter()?;
-        let log = Sink::File(step.folder.as_ref()?.join(&file?));
+        let (filter, file) = step.file_shown()?;
+        let log = Sink::File(file);
         let streams = &self.steps[index].flow.streams;
         (!step.flow.branched && (streams.out.sink == log || streams.err.sink == log))
             .then(|| (at, log, step.flow.streams.out.behind(&[filter])))

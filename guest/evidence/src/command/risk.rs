@@ -54,11 +54,18 @@ pub(super) fn of_step(step: &Step, is_typed: impl Fn(&str) -> bool) -> OutputRis
                 false => OutputRisk::CanForgeResults,
             }
         }
+        // Commit messages and patches, but not `git show HEAD:old.log`.
+        (Some(Prints::Files), _)
+            if step.name() == "git" && !Word::join(&step.words).to_string().contains(':') =>
+        {
+            OutputRisk::ShowsFiles
+        }
         (Some(Prints::Files), _) => {
             let mut files = invocation.arguments.files_read().peekable();
             let is_source = |file: &Word| {
                 let path = file.to_string();
-                layout::is_written_by_hand(&path) && !is_typed(&path)
+                let is_settings = layout::selects_tests(&path) && !layout::is_output(&path);
+                (layout::is_written_by_hand(&path) || is_settings) && !is_typed(&path)
             };
             let only_cuts = !List("sed awk jq tr").has(step.name())
                 || step.words.iter().any(|it| it.literal() == Some("-n"));

@@ -88,9 +88,15 @@ impl Step {
     }
 
     /// The filter that it is, and the file that it reads in place of its input.
-    pub(super) fn filter(&self) -> Option<(Filter, Option<String>)> {
+    fn filter(&self) -> Option<(Filter, Option<String>)> {
         let is_plain = !self.disguised && !self.redirects.iter().any(is_input);
         is_plain.then(|| Filter::of(&self.words, &self.command))?
+    }
+
+    /// The file that it shows, as `tail out.log` does, and through which filter.
+    pub(super) fn file_shown(&self) -> Option<(Filter, AbsPath)> {
+        let (filter, file) = self.filter()?;
+        Some((filter, self.folder.as_ref()?.join(&file?)))
     }
 
     /// Whether it only passes on lines of the step before it.

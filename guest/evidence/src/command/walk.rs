@@ -163,9 +163,7 @@ impl Walker<'_> {
                 statuses.push(self.command(command, &flow, &mut shell.clone()));
             }
         }
-        shell
-            .statuses
-            .insert("PIPESTATUS".into(), statuses[0].clone());
+        shell.note_pipeline(&statuses);
         match () {
             _ if pipeline.negated => self.compound(true, &[], &flow, shell),
             _ if shell.pipefail => statuses.into_iter().fold(Status::default(), Status::and),
@@ -453,6 +451,21 @@ impl Walker<'_> {
 }
 
 impl Shell {
+    /// Bash counts a pipeline's statuses from 0, and zsh from 1.
+    fn note_pipeline(&mut self, statuses: &[Status]) {
+        self.statuses.retain(|name, _| !name.contains('['));
+        self.statuses
+            .insert("PIPESTATUS".into(), statuses[0].clone());
+        for (index, status) in statuses.iter().enumerate() {
+            for name in [
+                format!("PIPESTATUS[{index}]"),
+                format!("pipestatus[{}]", index + 1),
+            ] {
+                self.statuses.insert(name, status.clone());
+            }
+        }
+    }
+
     fn assign(&mut self, set: &Assignment, flow: &ControlFlow) {
         match self.status_in(&set.value) {
             Some(status) if !flow.branched => self.statuses.insert(set.name.clone(), status),

@@ -109,12 +109,23 @@ impl CheckKeys {
 
 /// Whether a trimmed line of output fits any of the patterns.
 pub(crate) fn any_fits(patterns: &[&str], line: &str) -> bool {
-    patterns.iter().any(|pattern| matches(pattern, line))
+    // Every line of an output is tried, and nearly all differ in their first letter.
+    let may_fit = |pattern: &str| {
+        pattern.starts_with(['*', '[', '\\']) || pattern.bytes().next() == line.bytes().next()
+    };
+    patterns
+        .iter()
+        .any(|pattern| may_fit(pattern) && matches(pattern, line))
 }
 
 /// Whether a trimmed line is how some task runner or build tool reports a failure, such as `make: *** [test] Error 1`.
 pub fn is_failure_line(line: &str) -> bool {
     any_fits(super::FAILURE_LINES, line) || any_fits(super::ERROR_LINES, line)
+}
+
+/// Whether some build tool or linter prints this trimmed line only when it succeeds.
+pub fn is_success_line(line: &str) -> bool {
+    any_fits(super::SUCCESS_LINES, line)
 }
 
 /// Whether some task runner prints this trimmed line after a run that went well, such as `Done in 1.2s`.

@@ -10,7 +10,7 @@ use proctor_shell::Word;
 pub(crate) use arguments::Written;
 pub use arguments::{Argument, Arguments, after_verbs};
 pub(crate) use check_keys::any_fits;
-pub use check_keys::{CheckKeys, Operands, is_failure_line, is_trailer_line};
+pub use check_keys::{CheckKeys, Operands, is_failure_line, is_success_line, is_trailer_line};
 
 use crate::HazardKind;
 use crate::patterns::List;

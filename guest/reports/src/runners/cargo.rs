@@ -64,7 +64,7 @@ fn read(lines: Lines, parser: &mut SummaryParser) {
         {
             (binaries, last_binary) = (binaries + 1, Some(number));
             parser.trail(number);
-        } else if is_building && !task_runners::is_failure(line)
+        } else if is_building && !task_runners::is_failure_line(line)
             || starts_with_any(line, BUILD_STARTS)
         {
             is_building = !line.starts_with("Finished ");
