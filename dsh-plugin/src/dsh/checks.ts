@@ -53,7 +53,8 @@ async function runConfined(sandbox: Sandbox | undefined, check: Check, temp: str
   if (inBubblewrap && code > SIGNAL_BASE && code <= SIGNAL_BASE + LAST_SIGNAL) {
     run.ending = { tag: "signalled", val: code - SIGNAL_BASE };
   }
-  return { ...run, sandbox: confined ? "dsh" : "none" };
+  const writeRefusals = inBubblewrap ? ["read-only file system", "erofs"] : [];
+  return { ...run, sandbox: confined ? "dsh" : "none", writeRefusals };
 }
 
 async function runToEnd({ argv, files }: Launch, { root, settings }: Check, temp: string, signal: AbortSignal) {

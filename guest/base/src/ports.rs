@@ -150,6 +150,8 @@ pub struct Run {
     pub output: Vec<u8>,
     pub truncated: bool,
     pub sandbox: String,
+    /// What a program says, in lower case, when this sandbox refuses it a write.
+    pub write_refusals: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -203,6 +203,7 @@ impl ports::Commands for checks::Commands {
             output,
             truncated,
             sandbox,
+            write_refusals,
         } = self.run(line, writable)?;
         let ending = match ending {
             checks::Ending::Exited(code) => ports::Ending::Exited(code),
@@ -215,6 +216,7 @@ impl ports::Commands for checks::Commands {
             output,
             truncated,
             sandbox,
+            write_refusals,
         })
     }
 }

@@ -180,7 +180,7 @@ fn run(
         ports::Ending::Exited(code) if code == 0 || ran.sandbox == NO_SANDBOX => (Some(code), None),
         ports::Ending::Exited(code) => (
             Some(code),
-            sandbox_denial::find(&output, root, &ran.sandbox),
+            sandbox_denial::find(&output, root, &ran.write_refusals),
         ),
         ports::Ending::TimedOut => (None, Some(InvalidReason::TimedOut)),
         ports::Ending::Signalled(_) | ports::Ending::Cancelled => {

@@ -21,6 +21,10 @@ impl Confinement {
         match *self {}
     }
 
+    pub(super) fn write_refusals(&self) -> &'static [&'static str] {
+        match *self {}
+    }
+
     pub(super) fn run(
         &self,
         _policy: &Policy,

@@ -47,11 +47,13 @@ impl Sandbox {
             output,
             truncated,
         } = finished;
+        let refusals = self.0.iter().flat_map(Confinement::write_refusals);
         Ok(Run {
             ending,
             output,
             truncated,
             sandbox: self.name().to_owned(),
+            write_refusals: refusals.map(|text| (*text).to_owned()).collect(),
         })
     }
 }

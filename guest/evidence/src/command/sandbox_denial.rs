@@ -2,12 +2,8 @@
 
 use proctor_base::{paths, text};
 
-use crate::command::MAX_LABEL_CHARS;
-use crate::model::run::InvalidReason;
+use crate::model::{InvalidReason, MAX_LABEL_CHARS};
 
-const REFUSED_WRITES: [&str; 2] = ["read-only file system", "erofs"];
-/// Landlock answers a write as it would a file of another user.
-const LANDLOCK_REFUSALS: [&str; 2] = ["permission denied", "eacces"];
 const REFUSED_CONNECTIONS: [&str; 8] = [
     "network is unreachable",
     "enetunreach",
@@ -22,12 +18,8 @@ const REFUSED_CONNECTIONS: [&str; 8] = [
 const ASIDES: [&str; 3] = ["warning", "npm warn", "log files were not written"];
 
 /// What the sandbox refused, going by a failed check's output.
-pub fn find(output: &str, root: &str, sandbox: &str) -> Option<InvalidReason> {
-    let refusals = if sandbox.contains("landlock") {
-        LANDLOCK_REFUSALS
-    } else {
-        REFUSED_WRITES
-    };
+pub fn find(output: &str, root: &str, write_refusals: &[String]) -> Option<InvalidReason> {
+    let refusals: Vec<&str> = write_refusals.iter().map(String::as_str).collect();
     let says = |line: &str, marks: &[&str]| {
         let line = line.to_ascii_lowercase();
         marks.iter().any(|mark| line.contains(mark))

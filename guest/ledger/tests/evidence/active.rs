@@ -28,6 +28,7 @@ fn ran(ending: Ending, output: &str) -> Result<Run, CommandError> {
         output: output.into(),
         truncated: false,
         sandbox: "bubblewrap".into(),
+        write_refusals: vec!["read-only file system".into(), "erofs".into()],
     })
 }
 

@@ -36,6 +36,7 @@ impl From<ports::Run> for Run {
             output,
             truncated,
             sandbox,
+            write_refusals,
         }: ports::Run,
     ) -> Self {
         let ending = match ending {
@@ -49,6 +50,7 @@ impl From<ports::Run> for Run {
             output,
             truncated,
             sandbox,
+            write_refusals,
         }
     }
 }

@@ -38,6 +38,15 @@ impl Confinement {
         }
     }
 
+    /// What a program says, in lower case, when it is refused a write.
+    pub(super) fn write_refusals(&self) -> &'static [&'static str] {
+        match self {
+            Self::Bubblewrap(_) => &["read-only file system", "erofs"],
+            // Landlock answers as it would for a file of another user.
+            Self::Landlock => &["permission denied", "eacces"],
+        }
+    }
+
     pub(super) fn run(
         &self,
         policy: &Policy,
