@@ -128,7 +128,8 @@ fn git_hook(call: &ToolCall, result: &CallResult) -> Option<Attempt> {
     let last = commands.iter().rposition(runs_hooks)?;
     let lines = || result.output.lines().map(str::trim);
     let hooks = lines().filter_map(|line| {
-        announced::command(line).or_else(|| Some(line.strip_suffix(".Passed")?.trim_end_matches('.')))
+        announced::command(line)
+            .or_else(|| Some(line.strip_suffix(".Passed")?.trim_end_matches('.')))
     });
     let checks = Vec::from_iter(hooks.take(MAX_HOOK_COMMANDS).flat_map(NamedCommand::all_in));
     let is_accepted = lines().any(|line| {

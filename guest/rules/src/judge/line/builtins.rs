@@ -1,6 +1,7 @@
 //! Commands that change the shell itself, or whose output can be told in advance.
 
 use proctor_base::grants::Subject;
+use proctor_programs::builtins;
 use proctor_shell::{Part, Word, unescape};
 
 use super::call::Call;
@@ -15,9 +16,6 @@ use crate::paths::{Place, Zone};
 use crate::patterns::List;
 use proctor_session::patched_files;
 
-const HARMLESS_OPTIONS: List =
-    List("[-+][eux] -[eux][eux] -eux -o -[eux]o -[eux][eux]o -euxo pipefail errexit nounset");
-
 impl Judge<'_> {
     /// `None` for a program that is left to the table.
     pub(super) fn builtin(&mut self, program: &str, call: Call) -> Option<Evaluation> {
@@ -25,12 +23,12 @@ impl Judge<'_> {
         let mut output = Value::default();
         let texts: Vec<String> = call.arguments().iter().map(Word::to_string).collect();
         match program {
-            "cd" | "pushd" | "popd" => return Some(self.change_folder(call)),
+            _ if builtins::CHANGES_FOLDER.has(program) => return Some(self.change_folder(call)),
             "eval" => {
                 self.found.withhold("it uses `eval`");
                 return Some(self.script_word(&Word::join(call.arguments()), call.world, call));
             }
-            "echo" | "printf" => output = self.print(program, call),
+            _ if builtins::PRINTS_ARGUMENTS.has(program) => output = self.print(program, call),
             "pwd" => {
                 output = Value {
                     guessed: !world.folder.inside,
@@ -53,9 +51,7 @@ impl Judge<'_> {
                     .filter(|name| !name.starts_with('-'))
                     .for_each(|name| world.set(name, value.clone()));
             }
-            "set"
-                if !texts.is_empty() && texts.iter().all(|option| HARMLESS_OPTIONS.has(option)) => {
-            }
+            "set" if builtins::set_options(call.arguments()).is_some() => {}
             // zsh evaluates any other status as arithmetic.
             "exit" if texts.iter().all(|status| status.parse::<u8>().is_ok()) => {
                 world.unlikely = true

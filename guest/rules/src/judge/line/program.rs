@@ -1,6 +1,7 @@
 //! One program, judged by what the table says of it.
 
 use proctor_base::settings::Triage;
+use proctor_programs::builtins;
 use proctor_shell::{Word, program_name};
 
 use super::call::Call;
@@ -264,7 +265,7 @@ impl Judge<'_> {
             ("which", [name]) | ("command", ["-v", name]) => {
                 Value::guess(&format!("/usr/bin/{name}"))
             }
-            ("git", ["rev-parse", "--show-toplevel"]) => {
+            _ if builtins::prints_root(call.words) => {
                 let folder = &call.world.folder.real;
                 let tree = self.disk.tree_of(folder);
                 // Below its root, the folder may belong to a submodule.
