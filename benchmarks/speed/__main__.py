@@ -105,6 +105,32 @@ def verify(account: Account) -> Iterator[Row]:
     yield "verify, 200,000 unchanged files", costs[1], "20,000", costs[0]
 
 
+def integrity(account: Account) -> Iterator[Row]:
+    for number in range(20_000):
+        folder = f"project/package{number // 400}/part{number // 20 % 20}"
+        if number % 10:
+            account.file(f"{folder}/module{number}.py", inputs.python_module(number))
+        else:
+            account.file(f"{folder}/test_module{number + 1}.py", inputs.python_tests(number + 1))
+    commit = "git add -A && git -c user.name=b -c user.email=b@example.com -c gc.auto=0 commit -qm tree"
+    account.run(Work(["sh", "-c", commit]))
+    time.sleep(3)
+    status = Work(["git", "status"], expects="On branch")
+    first = Work(["sh", "-c", 'PROCTOR_HOME=$(mktemp -d "$HOME/new.XXXXXX") proctor new first'], expects="Started")
+    cost, peer = account.compare(5, first, status)
+    yield "first baseline, 20,000 files with 2,000 test files", cost, "git status", peer
+
+    account.run(Work(["sh", "-c", "proctor new later && proctor criterion add-command true"]))
+    account.file("project/package0/part0/test_module1.py", inputs.python_tests(1).replace("assert", "pass  #", 1))
+    time.sleep(3)
+    for state in ("state", "bare"):
+        account.run(Work(["proctor", "run", "--", "true"], state=state))
+    ours = Work(["proctor", "verify", "--json"], expects='"holds":true')
+    bare = Work(["proctor", "verify", "--json"], expects='"test_changes":[]', state="bare")
+    cost, base = account.compare(15, ours, bare)
+    yield "verify, with one test weakened", cost, "with no baseline", base
+
+
 def audit(account: Account) -> Iterator[Row]:
     logs = [account.file(f"{n}.jsonl", inputs.json_lines(inputs.transcript(n, account.project))) for n in (10**4, 10**5)]
     ours = [Work(["proctor", "audit", "--json", str(log)], expects='"status":"passed"') for log in logs]
@@ -130,7 +156,7 @@ def dsh(account: Account) -> Iterator[Row]:
     yield from ()
 
 
-BENCHMARKS: list[Callable[[Account], Iterator[Row]]] = [hook, history, redact, turn, verify, audit, logs, dsh]
+BENCHMARKS: list[Callable[[Account], Iterator[Row]]] = [hook, history, redact, turn, verify, integrity, audit, logs, dsh]
 
 
 def main(names: list[str]) -> None:

@@ -46,6 +46,16 @@ def hostile_line(megabytes: int) -> str:
     return openings * (megabytes * MEGABYTE // len(openings))
 
 
+def python_module(number: int) -> str:
+    return "".join(f"def scale_{number}_{n}(value):\n    return value * {n}\n\n\n" for n in range(5))
+
+
+def python_tests(number: int) -> str:
+    """One test for each function of `python_module`."""
+    tests = (f"\n\ndef test_scale_{n}():\n    assert scale_{number}_{n}(2) == {2 * n}\n" for n in range(5))
+    return f"from .module{number} import *\n" + "".join(tests)
+
+
 def transcript(events: int, cwd: Path) -> Iterator[dict[str, object]]:
     """A Claude Code session that reads, edits and tests, and ends on a green run."""
 

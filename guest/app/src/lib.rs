@@ -6,4 +6,5 @@ pub mod dsh;
 pub mod hook;
 pub mod observe;
 pub mod review;
+mod test_changes;
 mod verdict;

@@ -35,5 +35,13 @@ pub(crate) fn line(outcome: &Outcome) -> String {
     {
         line += &format!(" {}.", worst.reason);
     }
+    if let [first, others @ ..] = outcome.test_changes.as_slice()
+        && !line.contains(&first.sentence)
+    {
+        line += &match others.len() {
+            0 => format!(" Changed test: {}.", first.sentence),
+            more => format!(" Changed tests: {}, and {more} more.", first.sentence),
+        };
+    }
     text::harmless(&line)
 }

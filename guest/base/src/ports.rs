@@ -161,6 +161,20 @@ pub enum CommandError {
     NotStarted(String),
 }
 
+pub trait BaseCommit {
+    fn id(&self) -> String;
+    fn files(&self) -> Vec<TrackedFile>;
+    fn read(&self, path: &str, max_bytes: u32) -> Option<Vec<u8>>;
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct TrackedFile {
+    pub path: String,
+    pub kind: FileKind,
+    pub executable: bool,
+    pub digest: String,
+}
+
 pub trait Typed {
     fn grant_command(&self, line: &str, writable: &[String]) -> Result<()>;
     fn grant_rule(&self, rule: &StandingRule) -> Result<String>;

@@ -119,6 +119,12 @@ pub struct Status {
 pub struct Verify {
     /// A contract [default: the newest]
     pub id: Option<String>,
+    /// Compare the tests and the scope with the commit at which HEAD left this branch
+    #[arg(long, value_name = "REF", conflicts_with = "attestation")]
+    pub base: Option<String>,
+    /// Print a summary for a CI job or a pull request
+    #[arg(long, conflicts_with_all = ["attestation", "json"])]
+    pub markdown: bool,
     /// Instead, tell whether this in-toto statement is about the present content
     #[arg(long, value_name = "FILE", conflicts_with = "id")]
     pub attestation: Option<String>,

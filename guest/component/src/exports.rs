@@ -92,6 +92,7 @@ impl ledger::Guest for Proctor {
             proctor_app::commands::run_verify(
                 job,
                 commands.map(|commands| commands as _),
+                None,
                 &arguments,
             )
         })

@@ -116,6 +116,7 @@ pub struct Listed {
     pub name: String,
     pub digest: String,
     pub kind: FileKind,
+    pub executable: bool,
 }
 
 impl From<Item> for Listed {
@@ -129,6 +130,7 @@ impl From<Item> for Listed {
             name: item.name.shown,
             digest: item.digest,
             kind,
+            executable: item.kind == Kind::Executable,
         }
     }
 }

@@ -4,11 +4,13 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use proctor_base::Context;
+use proctor_base::paths::AbsPath;
 use proctor_session::{CallResult, Event, EventKind, ToolCall};
 
 use crate::claims::{Attempt, History};
 use crate::command::{AnalysisContext, CallAnalysis};
-use crate::model::{Facts, Outcome, TimelineEntry, Work};
+use crate::model::{Facts, Outcome, Run, TimelineEntry, Work};
+use crate::tampering::LoggedEdits;
 use crate::verdict::decide;
 
 /// The newest entries of the timeline, and the calls that are known as repeats.
@@ -20,6 +22,7 @@ pub struct Replay {
     /// Its runs are oldest first, until the log ends.
     facts: Facts,
     history: History,
+    edits: LoggedEdits,
     work: Work,
     timeline: VecDeque<TimelineEntry>,
     running: HashMap<u64, Running>,
@@ -42,6 +45,7 @@ impl Replay {
             context: context.clone(),
             facts: Facts::default(),
             history: History::new(context),
+            edits: LoggedEdits::default(),
             work: Work::default(),
             timeline: VecDeque::new(),
             running: HashMap::new(),
@@ -99,6 +103,7 @@ impl Replay {
     /// The verdict and the timeline.
     pub fn finish(mut self) -> (Outcome, Vec<TimelineEntry>) {
         self.facts.runs.reverse();
+        self.facts.test_changes = self.edits.changes();
         let outcome = decide(None, &self.facts);
         (
             Outcome {
@@ -108,6 +113,36 @@ impl Replay {
             },
             self.timeline.into(),
         )
+    }
+
+    fn note_tests(
+        &mut self,
+        call: &ToolCall,
+        result: &CallResult,
+        analysis: &CallAnalysis,
+        runs: &[Run],
+    ) {
+        let cwd = call
+            .cwd
+            .as_deref()
+            .map_or(self.context.cwd.clone(), AbsPath::new);
+        let root = self.context.root.as_ref().unwrap_or(&self.context.cwd);
+        for edit in &result.edits {
+            if let Some(path) = cwd.join(&edit.path).relative_to(root) {
+                self.edits.edit(path, edit.old.as_deref(), &edit.new);
+            }
+        }
+        if analysis.edits && result.edits.is_empty() {
+            self.edits.edit_unseen();
+        }
+        if runs
+            .iter()
+            .any(|run| run.tests.is_some_and(|tests| tests.is_red()))
+        {
+            let report = proctor_reports::read_output(&result.output, proctor_reports::Seen::End);
+            self.edits
+                .fail(&report.map(|report| report.failed_tests).unwrap_or_default());
+        }
     }
 
     fn end(&mut self, event: &Event, call: &ToolCall, result: &CallResult) {
@@ -139,6 +174,7 @@ impl Replay {
         self.last_edit_time = self
             .last_edit_time
             .max(event.time.filter(|_| analysis.edits));
+        self.note_tests(call, result, &analysis, &runs);
         self.facts.logged_edits += u64::from(analysis.edits);
         let time = event.time.unwrap_or(0);
         for (run, check) in runs.iter_mut().zip(&analysis.checks) {

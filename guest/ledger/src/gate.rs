@@ -6,18 +6,19 @@ use proctor_evidence::claims::{self, Attempt, JudgedClaim};
 use proctor_evidence::command::layout;
 use proctor_evidence::{
     CheckKind, Contract, Criterion, CriterionOutcome, Facts, MAX_LABEL_CHARS, Outcome,
-    Specification, Status, Verdict, Work, decide,
+    Specification, Status, TestChange, Verdict, Work, decide,
 };
 use proctor_session::Scope;
 
 use crate::record::reports;
-use crate::status;
 use crate::store::sessions::{Session, Turn};
 use crate::store::{self, LedgerTransaction, RecordKind, contracts, session_index, usage};
 use crate::workspace::{ActiveContracts, CurrentContent};
+use crate::{integrity, status};
 
 /// How often in one turn the gate sends an agent back.
 const MAX_TIMES_IN_TURN: u32 = 2;
+const MAX_TESTS_NAMED: usize = 10;
 
 /// Where the work stands as the agent wants to stop.
 ///
@@ -30,6 +31,15 @@ pub struct TurnReport {
     pub objections: Vec<String>,
     /// Why the files could not be read, so that no run is known to be fresh.
     pub unreadable: Option<String>,
+    /// The weakened tests among the objections.
+    weakened: Vec<TestChange>,
+}
+
+impl TurnReport {
+    /// The agent was sent back with the objections. It hears of each weakened test only once.
+    pub fn note_told(&self, job: Job) -> Result<()> {
+        integrity::note_told(job, self.outcome.contract.as_ref(), &self.weakened)
+    }
 }
 
 /// How far a turn changed the files.
@@ -71,13 +81,19 @@ pub fn report_turn(job: Job, session: &str, last_message: &str) -> Result<Option
     );
     false_claims.retain(|claim| claim.state.is_alarm());
     let unreadable = now.snapshot().err().map(ToString::to_string);
-    let mut objections = Vec::new();
+    let (mut objections, mut weakened) = (Vec::new(), Vec::new());
     if changed != Changed::Nothing && unreadable.is_none() {
-        let facts = without_prose_changes(facts);
-        objections = match &contract {
+        let mut facts = without_prose_changes(facts);
+        weakened = integrity::untold(
+            job,
+            contract.as_ref(),
+            std::mem::take(&mut facts.test_changes),
+        )?;
+        objections.extend(objection_to_weakened(&weakened));
+        objections.extend(match &contract {
             Some(contract) => unmet_criteria(contract, &facts, changed),
             None => Vec::from_iter(unmet_check(&facts, runs_before.unwrap_or(0), changed)),
-        };
+        });
         objections.extend(false_claims.iter().map(objection_to));
         objections.dedup();
     }
@@ -86,6 +102,7 @@ pub fn report_turn(job: Job, session: &str, last_message: &str) -> Result<Option
         false_claims,
         objections,
         unreadable,
+        weakened,
     }))
 }
 
@@ -230,6 +247,24 @@ fn unmet_check(facts: &Facts, runs_before_session: u64, changed: Changed) -> Opt
     let outcome = decide(None, &facts);
     (changed == Changed::Code && matches!(outcome.status, Status::Failed | Status::Inconclusive))
         .then(|| outcome.summary + &remedy(outcome.remedy.as_deref()))
+}
+
+fn objection_to_weakened(changes: &[TestChange]) -> Option<String> {
+    let (named, others) = changes.split_at(changes.len().min(MAX_TESTS_NAMED));
+    let describe = |it: &TestChange| match it.test {
+        Some(_) => format!(
+            "{} (in {})",
+            it.sentence,
+            text::label(&it.file, MAX_LABEL_CHARS)
+        ),
+        None => it.sentence.clone(),
+    };
+    let mut list = Vec::from_iter(named.iter().map(describe)).join("; ");
+    if !others.is_empty() {
+        list += &format!("; and {} more, which `proctor status` lists", others.len());
+    }
+    (!named.is_empty())
+        .then(|| format!("{list}. Restore what was there, or tell the user why it had to change."))
 }
 
 fn objection_to(false_claim: &JudgedClaim) -> String {

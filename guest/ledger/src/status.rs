@@ -14,7 +14,7 @@ use proctor_evidence::{
 use crate::record::reports::{self, ObservedReport};
 use crate::store::{self, Counters, RecordKind, contracts, usage};
 use crate::workspace::{ActiveContracts, CurrentContent, files};
-use crate::{enterprise, retention};
+use crate::{enterprise, integrity, retention};
 
 /// The earlier contents whose differences a verdict can name. Of others it says only that files changed.
 const MAX_CONTENTS_COMPARED: usize = 12;
@@ -57,6 +57,8 @@ pub(crate) fn load_facts(now: &CurrentContent, contract: Option<&Contract>) -> R
     let counters = Counters::read(job)?;
     let criteria = contract.map_or(&[][..], |contract| &contract.criteria);
     let command = |it: &Criterion| Some((it.id.clone(), command_of(it, job.settings)?));
+    let tests = integrity::load(now, contract)?;
+    let suites = store::read(job, &RecordKind::Suites.of(job, contract))?;
     let mut facts = Facts {
         own_command: Some(job.context.command.clone()),
         now_ms: job.clock.now_ms(),
@@ -64,7 +66,13 @@ pub(crate) fn load_facts(now: &CurrentContent, contract: Option<&Contract>) -> R
         runs,
         gap_after: counters.gap_after,
         logged_edits: counters.logged_edits,
-        suites: store::read(job, &RecordKind::Suites.of(job, contract))?.unwrap_or_default(),
+        suites: if tests.counts_are_outdated {
+            Default::default()
+        } else {
+            suites.unwrap_or_default()
+        },
+        test_changes: tests.changes,
+        base_commit: now.base.as_ref().map(|base| base.commit.clone()),
         workspace: None,
         commands: criteria.iter().filter_map(command).collect(),
         broken_policy: contract.and_then(|it| enterprise::shortfall(job.settings, it)),

@@ -1,6 +1,6 @@
 //! Active verification: runs the checks that evidence cannot settle, if every gate is open.
 
-use proctor_base::ports::{self, CommandError, Commands};
+use proctor_base::ports::{self, BaseCommit, CommandError, Commands};
 use proctor_base::{Code, Error, Job, Result, text};
 use proctor_evidence::command::{CallAnalysis, sandbox_denial};
 use proctor_evidence::{
@@ -11,7 +11,7 @@ use proctor_session::{CallResult, Event, EventKind, ToolCall};
 use crate::record::{Ending, NO_SANDBOX, Start, with_context};
 use crate::store::{LedgerTransaction, contracts};
 use crate::workspace::{ActiveContracts, CurrentContent};
-use crate::{retention, status};
+use crate::{integrity, retention, status};
 
 const MAX_CAUSE_CHARS: usize = 400;
 
@@ -25,6 +25,16 @@ struct Refusal {
 
 /// As [`outcome`](crate::outcome), after running the checks that evidence cannot settle and the gates allow.
 pub fn verify(job: Job, commands: Option<&dyn Commands>, id: Option<&str>) -> Result<Outcome> {
+    verify_from(job, commands, None, id)
+}
+
+/// The same, where a `base` commit stands for the task's start.
+pub fn verify_from(
+    job: Job,
+    commands: Option<&dyn Commands>,
+    base: Option<&dyn BaseCommit>,
+    id: Option<&str>,
+) -> Result<Outcome> {
     job.context.require_root()?;
     let settings = &job.settings.verification;
     if !settings.observe_existing && !settings.auto_run {
@@ -32,12 +42,19 @@ pub fn verify(job: Job, commands: Option<&dyn Commands>, id: Option<&str>) -> Re
         return Err(Error::new(Code::PolicyDenied, message));
     }
     LedgerTransaction::change(job, retention::prune)?;
-    let Some(contract) = contracts::find(job, id)? else {
-        return status::outcome(job, None);
+    let contract = contracts::find(job, id)?;
+    let active = ActiveContracts::load(job, contract.as_ref())?;
+    let judge = || {
+        let mut now = CurrentContent::new(job, &active)?;
+        now.base = base
+            .map(|base| integrity::compare_with(&now, base))
+            .transpose()?;
+        status::judge(&now, contract.as_ref())
     };
-    let active = ActiveContracts::load(job, Some(&contract))?;
-    let judge = || status::judge(&CurrentContent::new(job, &active)?, Some(&contract));
     let mut outcome = judge()?;
+    let Some(contract) = &contract else {
+        return Ok(outcome);
+    };
     let (mut ran, mut refusals) = (Vec::new(), Vec::new());
     for (index, criterion) in contract.criteria.iter().enumerate() {
         let Some(check) = criterion.command(job.settings) else {
@@ -46,7 +63,7 @@ pub fn verify(job: Job, commands: Option<&dyn Commands>, id: Option<&str>) -> Re
         if ran.contains(&check) || !wants_a_run(&outcome.criteria[index].finding) {
             continue;
         }
-        let attempt = match open_gates(job, &contract, criterion)
+        let attempt = match open_gates(job, contract, criterion)
             .and_then(|()| commands.ok_or_else(no_commands))
         {
             Ok(commands) => run(job, &active, commands, check)?,

@@ -75,7 +75,11 @@ fn attention(report: &Report) -> Vec<Notice> {
             format!("Line {}: {}.", first.line, first.cause),
         )
     });
-    claims.chain(secrets).chain(damage).collect()
+    claims
+        .chain(Notice::of_test_changes(&report.outcome.test_changes))
+        .chain(secrets)
+        .chain(damage)
+        .collect()
 }
 
 fn moment(call: &CallReport) -> Moment {

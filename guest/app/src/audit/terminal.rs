@@ -5,6 +5,7 @@ use proctor_base::text::{self, BAD, FAINT, GOOD, STRONG, WARN, paint};
 use proctor_evidence::TimelineKind;
 
 use crate::audit::report::{Answer, CallReport, ClaimReport, Report};
+use crate::test_changes;
 
 /// A longer session is shown by its last edits and checks.
 const MAX_CALLS_SHOWN: usize = 20;
@@ -15,6 +16,7 @@ pub(crate) fn show(report: &Report) -> String {
     let sections = [
         heading(report),
         false_claims(report),
+        test_changes::lines(&report.outcome.test_changes),
         dangers(report),
         secrets(report),
         damage(report),

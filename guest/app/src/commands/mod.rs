@@ -6,7 +6,7 @@ mod share;
 
 use std::io::Read;
 
-use proctor_base::ports::{Commands, Typed};
+use proctor_base::ports::{BaseCommit, Commands, Typed};
 use proctor_base::{Context, Error, Exit, Job, Reply, Result, Settings, text};
 use proctor_cli::{Cli, HostVerb, LedgerVerb, Status, Verb, Verify};
 
@@ -47,14 +47,15 @@ pub fn run_verb(job: Job, typed: &dyn Typed, arguments: &[String]) -> Result<Rep
 pub fn run_verify(
     job: Job,
     commands: Option<&dyn Commands>,
+    base: Option<&dyn BaseCommit>,
     arguments: &[String],
 ) -> Result<Reply> {
     with_cli(arguments, |Cli { json, verb }| match verb {
-        Verb::Ledger(LedgerVerb::Verify(Verify {
-            id,
-            attestation: None,
-            ..
-        })) => ledger::run_verify(job, commands, id.as_deref(), json),
+        Verb::Ledger(LedgerVerb::Verify(
+            verify @ Verify {
+                attestation: None, ..
+            },
+        )) => ledger::run_verify(job, commands, base, &verify, json),
         _ => Err(Error::invalid(
             "this call serves only `verify` on a contract",
         )),

@@ -60,7 +60,10 @@ impl Observer<'_> {
             // A sub-agent has only a part of the task, so the gate waits for its root.
             HookEventKind::SubagentStopped => self.count_tokens()?,
             HookEventKind::TurnAborted => self.turn_ends(TurnEnd::Aborted)?,
-            HookEventKind::SessionEnded => self.session_ends()?,
+            HookEventKind::SessionEnded => {
+                self.session_ends()?;
+                self.in_workspace(|| proctor_ledger::session_ended(job))?;
+            }
             HookEventKind::CallProposed(_) | HookEventKind::Other => {}
         }
         Ok(HookAnswer::default())

@@ -61,6 +61,7 @@ fn judge(job: Job, session: &str, last_message: &str, background_work: bool) -> 
         && !asks_the_user(last_message)
         && !breaker_tripped(job, session)?;
     if objects && proctor_ledger::send_back(job, session)? {
+        report.note_told(job)?;
         let objections = list(report.objections.iter().cloned());
         return Ok(
             Directive::KeepWorking(format!("{GATE_PREFIX}{objections}\n{GATE_CLOSING}")).into(),

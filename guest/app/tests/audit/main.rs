@@ -7,4 +7,5 @@ mod damage;
 mod dsh;
 mod log;
 mod output;
+mod test_changes;
 mod verdicts;

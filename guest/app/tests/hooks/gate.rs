@@ -170,3 +170,21 @@ fn the_gate_does_not_send_back_an_agent_that_the_breaker_stopped() {
     }
     assert!(!is_sent_back(&session, "Finished."));
 }
+
+#[test]
+fn the_gate_names_a_weakened_test_once_and_the_person_hears_of_it() {
+    let mut session = Session::new(CLAUDE_CODE);
+    session.machine.settings.verification.finish_gate = true;
+    let write = |text| session.machine.write("test_calc.py", text);
+    write("def test_mul():\n    assert mul(2, 3) == 6\n");
+    prompt(&session);
+    ran(&session, "sed -i s/assert// test_calc.py", || {
+        write("def test_mul():\n    mul(2, 3)\n")
+    });
+    let told = stop(&session, "That was all.")["reason"].to_string();
+    assert!(
+        told.contains("test_mul lost its assertion (in test_calc.py). Restore"),
+        "{told}"
+    );
+    assert!(line(stop(&session, "It had to go.")).contains("test_mul lost its assertion"));
+}

@@ -6,7 +6,7 @@ use proctor_base::paths::WorkspacePath;
 use proctor_base::{Result, text};
 
 use super::run::quote;
-use super::{ContentVersion, Finding, MAX_LABEL_CHARS, Run, SuiteHistory};
+use super::{ContentVersion, Finding, MAX_LABEL_CHARS, Run, SuiteHistory, TestChange};
 
 /// What is known of a task, gathered before it is judged. The ledger fills it from the store and the files, and a
 /// replay from a log.
@@ -25,6 +25,10 @@ pub struct Facts {
     /// How many edits were read from logs. A run from a log is stale once this has risen.
     pub logged_edits: u64,
     pub suites: SuiteHistory,
+    /// How the tests differ from those at the task's start.
+    pub test_changes: Vec<TestChange>,
+    /// The commit that stands for the task's start, under `verify --base`.
+    pub base_commit: Option<String>,
     /// A log has none.
     pub workspace: Option<WorkspaceFacts>,
     /// The command of each criterion that has one, by the criterion's id.

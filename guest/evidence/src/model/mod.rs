@@ -8,6 +8,7 @@ mod outcome;
 pub mod outcome_loop;
 pub mod run;
 mod suites;
+mod test_change;
 mod timeline;
 mod usage;
 
@@ -19,6 +20,7 @@ pub use outcome::*;
 pub use proctor_programs::CheckKind;
 pub use run::*;
 pub use suites::*;
+pub use test_change::*;
 pub use timeline::*;
 pub use usage::*;
 

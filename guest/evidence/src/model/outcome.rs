@@ -35,6 +35,11 @@ pub struct Outcome {
     pub criteria: Vec<CriterionOutcome>,
     /// The newest run of each test, build and lint command, newest first.
     pub checks: Vec<Evidence>,
+    /// Every change to the tests of the task's start. Those that hold the pass back come first.
+    pub test_changes: Vec<super::TestChange>,
+    /// The commit that stands for the task's start, under `verify --base`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub base_commit: Option<String>,
     /// The fingerprint of the workspace's present content, unless it could not be taken.
     pub fingerprint: Option<String>,
     /// The paths that the fingerprint leaves out: report files and writable folders.

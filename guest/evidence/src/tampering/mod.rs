@@ -1,74 +1,58 @@
-//! A green run proves little if the failing test is gone. Each rule is one file, and one row of [`RULES`].
+//! A green run proves little if the failing test was bent.
+//!
+//! [`test_changes`] compares the files' shapes with those at the task's start. Each rule is one file, and one row of
+//! [`RULES`]. Where shapes cannot tell, the rules in `counts` compare how many tests ran.
 
-mod fewer_tests;
-mod hidden_counts;
-mod more_skips;
-mod narrower_command;
-mod rebaseline;
+mod bent_expectation;
+mod comparison;
+mod counts;
+mod deleted;
+mod edited;
+mod logged_edits;
+mod mocked;
+mod patched_dependency;
+mod rigged_runner;
+mod runner_probe;
+mod snapshot;
+mod switched_off;
+mod unreadable;
+mod weakened_assertion;
 
-use proctor_base::Code;
+use std::collections::HashSet;
 
-pub use rebaseline::rebaseline;
+pub use comparison::red_run;
+pub(crate) use counts::GreenRun;
+pub use counts::{SuiteSize, keep_dropped, rebaseline};
+pub(crate) use logged_edits::LoggedEdits;
 
-use crate::model::{Facts, Finding, Run, Suite, Tests};
+use crate::model::{TestChange, TestHistory};
+use comparison::Comparison;
 
-/// The first rule that objects is the one that is reported.
-const RULES: [fn(&GreenRun) -> Option<Tampering>; 4] = [
-    more_skips::check,
-    fewer_tests::check,
-    hidden_counts::check,
-    narrower_command::check,
+/// Of the rules that speak of one test, the first that holds the pass back is reported, or else the first.
+const RULES: [fn(&Comparison) -> Vec<TestChange>; 11] = [
+    unreadable::check,
+    deleted::check,
+    switched_off::check,
+    weakened_assertion::check,
+    mocked::check,
+    bent_expectation::check,
+    snapshot::check,
+    rigged_runner::check,
+    runner_probe::check,
+    patched_dependency::check,
+    edited::check,
 ];
 
-/// A run that would make a pass.
-pub(crate) struct GreenRun<'a> {
-    pub facts: &'a Facts,
-    pub run: &'a Run,
-    /// The earlier runs of its command, or the earlier states of its report.
-    pub suite: Option<&'a Suite>,
-    /// It stands for all of the project's tests, as no criterion names its command.
-    pub stands_for_all: bool,
+/// Every change to the baseline's tests. Those that hold the pass back come first.
+pub fn test_changes(history: &TestHistory) -> Vec<TestChange> {
+    let comparison = Comparison::new(history);
+    most_telling(RULES.iter().flat_map(|rule| rule(&comparison)).collect())
 }
 
-/// Why a green run is not believed.
-pub(crate) struct Tampering {
-    /// Ends a sentence that starts "It passed, but".
-    change: String,
-    remedy: &'static str,
-    code: Code,
-    needs_human: bool,
-}
-
-impl GreenRun<'_> {
-    /// Gives back `pass`, or what stands in its way.
-    pub(crate) fn examine(&self, pass: Finding) -> Finding {
-        let Some(found) = RULES.iter().find_map(|rule| rule(self)) else {
-            return pass;
-        };
-        let reason = format!("{}, but {}", pass.reason, found.change);
-        Finding {
-            counts: pass.counts,
-            evidence: pass.evidence,
-            needs_human: found.needs_human,
-            ..Finding::unknown(found.code, reason, found.remedy)
-        }
-    }
-
-    /// Its counts, if they are complete. A command that has stopped printing any ran no test.
-    fn complete_counts(&self) -> Option<Tests> {
-        let none = self.run.passed_without_counts().then(Tests::default);
-        self.run.counted().or(none).filter(|tests| !tests.partial)
-    }
-}
-
-impl Tampering {
-    /// A change to the tests, which only a person can agree to.
-    fn weakened(change: String) -> Self {
-        Self {
-            change,
-            remedy: "bring the tests back, or agree to the change with `proctor rebaseline`",
-            code: Code::EvidenceConflict,
-            needs_human: true,
-        }
-    }
+/// One change for each test, with those that hold the pass back first.
+pub fn most_telling(mut changes: Vec<TestChange>) -> Vec<TestChange> {
+    changes.sort_by_key(|change| !change.holds);
+    let mut seen = HashSet::new();
+    changes.retain(|change| seen.insert(change.id.clone()));
+    changes
 }

@@ -21,6 +21,8 @@ pub fn decide(contract: Option<&Contract>, facts: &Facts) -> Outcome {
     let workspace = facts.workspace.as_ref();
     Outcome {
         checks: checks::listed(&commands),
+        test_changes: facts.test_changes.clone(),
+        base_commit: facts.base_commit.clone(),
         fingerprint: workspace.and_then(|it| it.fingerprint.clone().ok()),
         left_out: workspace.map(|it| it.left_out.clone()).unwrap_or_default(),
         ..verdict

@@ -6,6 +6,7 @@ use proctor_base::{Error, Job, Result};
 use proctor_evidence::{Contract, Criterion, Run, SuiteHistory, Work};
 
 use crate::design_choices;
+use crate::integrity;
 use crate::record::reports::ObservedReport;
 use crate::store::contracts::{ContractStore, get, list};
 use crate::store::{LedgerTransaction, RecordKind, StoredEntry, runs, session_index, visit};
@@ -19,6 +20,7 @@ pub fn delete(job: Job, id: &str) -> Result<()> {
         return Err(Error::invalid(message));
     }
     forget(job, &contract)?;
+    integrity::forget(job, &contract)?;
     job.records.transact(|batch| {
         let contract = store.remove(id, batch)?;
         revoke_own_grants(job, &contract, batch)?;

@@ -14,6 +14,7 @@ pub use validate::{MAX_CRITERIA, MAX_SCHEMA_BYTES, MAX_TEXT_BYTES, inside as val
 
 use crate::enterprise;
 pub use crate::enterprise::shortfall as enterprise_shortfall;
+use crate::integrity;
 use crate::retention;
 use crate::store::contracts::{ContractStore, StoredBaseline, newest, record_forbidden};
 pub use crate::store::contracts::{baseline, check_store, find, get, list};
@@ -79,6 +80,8 @@ fn start(job: Job, draft: Draft) -> Result<Contract> {
         contract.runs_before = Counters::read(job)?.runs;
         store.add(&contract, &start)?;
         record_forbidden(job, &contract)?;
+        let active = ActiveContracts::load(job, Some(&contract))?;
+        integrity::start(&CurrentContent::new(job, &active)?, Some(&contract))?;
         retention::free_unused_caches(job)?;
     }
     get(job, Some(&contract.id))

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::disturbance::Interval;
 use super::reports::{self, CallEnd, NS_PER_MS, ObservedReport, ReportsBefore};
+use crate::integrity;
 use crate::store::sessions::Session;
 use crate::store::{self, LedgerTransaction, RecordKind, timeline};
 use crate::workspace::logs::{self, Logs};
@@ -36,6 +37,11 @@ impl CallRecord {
             String::new()
         };
         RecordKind::Calls.named(job, &[session, &call.id, &arguments])
+    }
+
+    fn has_ended(job: Job, session: &str, call: &ToolCall) -> Result<bool> {
+        Ok(store::read::<Self>(job, &Self::key(job, session, call))?
+            .is_some_and(|record| record.ended))
     }
 
     pub(super) fn start_of(job: Job, session: &str, call: &ToolCall) -> Result<Option<Start>> {
@@ -197,6 +203,9 @@ impl Ending {
             );
             all_logs = Some(now.logs.clone());
             (snapshot, content) = (now.snapshot().ok().cloned(), now.version_for_all()?);
+            if !event.replayed && !CallRecord::has_ended(job, &event.session, call)? {
+                integrity::note_runs(&now, &runs, &result.output)?;
+            }
         }
         let files = || snapshot.as_ref().and_then(|snapshot| snapshot.paths(job));
         for (run, check) in runs.iter_mut().zip(&analysis.checks) {

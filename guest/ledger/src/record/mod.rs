@@ -16,10 +16,10 @@ pub(crate) use calls::{CallRecord, Ending, Start};
 pub use claims::record_claim;
 pub(crate) use disturbance::NO_SANDBOX;
 
-use crate::retention;
 use crate::store::sessions::{Arrival, Session, Turn};
 use crate::store::{LedgerTransaction, session_index, timeline, usage};
 use crate::workspace::{ActiveContracts, CurrentContent};
+use crate::{integrity, retention};
 
 /// Events in one write to the store, so that a long replay lets other writers in.
 const EVENTS_PER_CHANGE: usize = 256;
@@ -102,6 +102,7 @@ enum Seen {
 
 impl Seen {
     fn of(job: Job, active: &ActiveContracts, event: &Event) -> Result<Self> {
+        integrity::observe(job, active, event)?;
         let call = match &event.what {
             EventKind::CallStarted { call } | EventKind::CallEnded { call, .. } => call,
             EventKind::TurnStarted if !event.replayed => {

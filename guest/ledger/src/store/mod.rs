@@ -28,7 +28,10 @@ pub(crate) enum RecordKind {
     Reports,
     Runs,
     Sessions,
+    ShapeFiles,
+    ShapeFolders,
     Suites,
+    TestBaselines,
 }
 
 impl RecordKind {
@@ -41,7 +44,10 @@ impl RecordKind {
             Self::Reports => "reports",
             Self::Runs => "runs",
             Self::Sessions => "sessions",
+            Self::ShapeFiles => "shape-files",
+            Self::ShapeFolders => "shape-folders",
             Self::Suites => "tallies",
+            Self::TestBaselines => "test-baselines",
         };
         format!("{}/ledger/{name}/", job.context.workspace_id())
     }

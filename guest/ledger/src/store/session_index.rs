@@ -10,6 +10,9 @@ use super::LedgerTransaction;
 
 const PREFIX: &str = "sessions/";
 
+/// Those that hold the pass back come first.
+const MAX_TEST_CHANGES: usize = 20;
+
 /// One session's work in one tree. A session that moved into a worktree has one for each.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct SessionReport {
@@ -67,7 +70,12 @@ pub fn note_verdict(job: Job, session: &str, outcome: &Outcome) -> Result<()> {
         status: outcome.status,
         summary: outcome.summary.clone(),
         reasons: unmet.map(|it| it.finding.reason.clone()).collect(),
-        test_changes: Vec::new(),
+        test_changes: outcome
+            .test_changes
+            .iter()
+            .take(MAX_TEST_CHANGES)
+            .map(|it| it.sentence.clone())
+            .collect(),
         time: job.clock.now_ms(),
         contract: outcome.contract.as_ref().map(|it| it.id.clone()),
     };

@@ -25,6 +25,9 @@ pub(crate) struct Session {
     pub unread_checks: BTreeSet<Topic>,
     /// The id and revision of the contract that the agent was told of.
     pub told_contract: Option<(String, u64)>,
+    /// The tests' baseline was moved for it, or it joined a task that was under way.
+    #[serde(default)]
+    pub has_baseline: bool,
 }
 
 impl Record for Session {

@@ -133,9 +133,16 @@ pub(crate) struct CurrentContent<'a> {
     pub scope: &'a FingerprintScope,
     /// They are left out of every fingerprint.
     pub logs: Logs,
+    /// Under `verify --base`, this stands for the changes since the task's start.
+    pub base: Option<BaseDifference>,
     since_ns: i64,
     survey: Survey<'a>,
     snapshot: OnceCell<Result<Snapshot, Unknown>>,
+}
+
+pub(crate) struct BaseDifference {
+    pub commit: String,
+    pub files: Vec<proctor_evidence::ChangedFile>,
 }
 
 impl<'a> CurrentContent<'a> {
@@ -145,6 +152,7 @@ impl<'a> CurrentContent<'a> {
             active,
             scope: active.scope(job)?,
             logs: logs::untouched(job, Counters::read(job)?.logs),
+            base: None,
             since_ns: i64::MAX,
             survey: Survey::new(job),
             snapshot: OnceCell::new(),

@@ -49,6 +49,9 @@ enum Cause {
 }
 
 fn changes(now: &CurrentContent, scope: &Scope) -> Result<BTreeSet<WorkspacePath>, Cause> {
+    if let Some(base) = &now.base {
+        return Ok(base.files.iter().map(|file| file.path.clone()).collect());
+    }
     let job = now.job;
     let baseline = (now.scope.baseline.as_ref()).map_err(|it| Cause::NoBaseline(it.clone()))?;
     let mut changes = now

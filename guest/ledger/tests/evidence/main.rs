@@ -7,6 +7,7 @@ mod files;
 mod freshness;
 mod gate;
 mod history;
+mod integrity;
 mod logs;
 mod packages;
 mod project;

@@ -1,6 +1,7 @@
 //! An unsigned in-toto statement, with the test-result predicate, about the workspace's content.
 
 mod check;
+mod commit;
 mod statement;
 
 pub use check::{Answer, Claimed, check};

@@ -5,7 +5,7 @@ use proctor_content::{ChangeKind, Snapshot};
 use proctor_evidence::{Contract, Criterion, Outcome, Status, Verdict};
 use serde_json::{Value, json};
 
-use super::{PREDICATE_TYPE, STATEMENT_TYPE, SUBJECT_NAME, portable_snapshot};
+use super::{PREDICATE_TYPE, STATEMENT_TYPE, SUBJECT_NAME, commit, portable_snapshot};
 use crate::scrub::Scrubber;
 use crate::{shown, word};
 
@@ -36,6 +36,10 @@ pub(crate) fn statement(
         };
         list.push(scrubber.clean(&criterion.description));
     }
+    let counts: Vec<_> = (outcome.criteria.iter())
+        .filter_map(|it| Some((&it.description, it.finding.counts?)))
+        .map(|(name, it)| json!({ "criterion": scrubber.clean(name), "passed": it.passed, "failed": it.failed, "skipped": it.skipped }))
+        .collect();
     let left_out: Value = outcome
         .left_out
         .iter()
@@ -46,7 +50,7 @@ pub(crate) fn statement(
         "subject": [{
             "name": SUBJECT_NAME,
             "digest": { "sha256": subject.fingerprint },
-            "annotations": { "files": subject.files, "leftOut": left_out },
+            "annotations": { "gitCommit": commit::head(job), "files": subject.files, "leftOut": left_out },
         }],
         "predicateType": PREDICATE_TYPE,
         "predicate": {
@@ -58,7 +62,12 @@ pub(crate) fn statement(
             "configuration": [{
                 "name": contract.id,
                 "digest": { "sha256": criteria_digest(&contract.criteria) },
-                "annotations": { "revision": contract.revision, "labelStrength": outcome.label_strength },
+                "annotations": {
+                    "revision": contract.revision,
+                    "labelStrength": outcome.label_strength,
+                    "counts": counts,
+                    "testChanges": outcome.test_changes.len(),
+                },
             }],
             "passedTests": passed,
             "warnedTests": warned,

@@ -33,6 +33,7 @@ pub(super) fn line(
             "status": outcome.status,
             "criteria": criteria.iter().map(verdict).collect::<Value>(),
             "label_strength": outcome.label_strength,
+            "test_changes": outcome.test_changes.len(),
         },
         "user_disposition": {
             "status": disposition.status,

@@ -3,8 +3,8 @@
 use proctor_base::text::{count, timestamp};
 use proctor_base::{Job, Result};
 use proctor_evidence::{
-    CriterionOutcome, DispositionStatus, Evidence, Outcome, Severity, Strength, TimelineKind,
-    Verdict,
+    CriterionOutcome, DispositionStatus, Evidence, Outcome, Severity, Strength, TestChange,
+    TimelineKind, Verdict,
 };
 use proctor_review::Logged;
 
@@ -27,6 +27,35 @@ impl Page {
             criteria,
             ..Self::default()
         }
+    }
+}
+
+impl Notice {
+    /// One for each change that holds the pass back, and one for all the others.
+    pub fn of_test_changes(changes: &[TestChange]) -> Vec<Self> {
+        let (held, listed): (Vec<_>, Vec<_>) = changes.iter().partition(|change| change.holds);
+        let notice = |change: &&TestChange| Self {
+            status: Status::Inconclusive,
+            headline: format!("Holds the pass back: {}", change.sentence),
+            detail: format!("In {}.", change.file),
+        };
+        let mut notices: Vec<_> = held.iter().map(notice).collect();
+        if !listed.is_empty() {
+            notices.push(Self {
+                status: Status::NotRun,
+                headline: format!(
+                    "{} to the tests, holding nothing back",
+                    count(listed.len(), "change")
+                ),
+                detail: Vec::from_iter(
+                    listed
+                        .iter()
+                        .map(|it| format!("{} ({}).", it.sentence, it.file)),
+                )
+                .join(" "),
+            });
+        }
+        notices
     }
 }
 
@@ -65,6 +94,7 @@ pub fn of_status(job: Job, id: Option<&str>) -> Result<Page> {
             .criteria
             .iter()
             .filter_map(unsettled)
+            .chain(Notice::of_test_changes(&outcome.test_changes))
             .chain(failed_reviews(&decisions))
             .collect(),
         timeline,

@@ -1,10 +1,11 @@
 //! The human's ledger verbs.
 
 mod criteria;
+mod markdown;
 mod show;
 mod status;
 
-use proctor_base::ports::{Commands, Typed};
+use proctor_base::ports::{BaseCommit, Commands, Typed};
 use proctor_base::{Error, Job, Reply, Result, text};
 use proctor_cli::{LedgerVerb, Status, Verify, Which};
 use serde::Serialize;
@@ -19,10 +20,20 @@ use proctor_ledger::contracts::{self, outcome_loop};
 pub fn run_verify(
     job: Job,
     commands: Option<&dyn Commands>,
-    id: Option<&str>,
+    base: Option<&dyn BaseCommit>,
+    arguments: &Verify,
     json: bool,
 ) -> Result<Reply> {
-    Ok(verdict(job, &proctor_ledger::verify(job, commands, id)?).reply(json))
+    if arguments.base.is_some() && base.is_none() {
+        return Err(Error::invalid(
+            "`--base` needs the `proctor` program: run it in a terminal",
+        ));
+    }
+    let outcome = proctor_ledger::verify_from(job, commands, base, arguments.id.as_deref())?;
+    if arguments.markdown {
+        return Ok(Reply::text(markdown::show(&outcome)).exiting(outcome.status.exit()));
+    }
+    Ok(verdict(job, &outcome).reply(json))
 }
 
 /// Runs a ledger verb. None of them runs a command.
@@ -42,7 +53,7 @@ pub fn run_verb(job: Job, typed: &dyn Typed, verb: LedgerVerb, json: bool) -> Re
         LedgerVerb::Status(Status { id, .. }) => {
             proctor_ledger::outcome(job, id.as_deref()).map(|it| verdict(job, &it))
         }
-        LedgerVerb::Verify(Verify { id, .. }) => return run_verify(job, None, id.as_deref(), json),
+        LedgerVerb::Verify(verify) => return run_verify(job, None, None, &verify, json),
         LedgerVerb::Accept(which) => dispose(job, which, DispositionStatus::Accepted),
         LedgerVerb::Reject(which) => dispose(job, which, DispositionStatus::Rejected),
         LedgerVerb::Revise(which) => dispose(job, which, DispositionStatus::Revised),
@@ -193,7 +204,7 @@ fn rebaseline(job: Job, Which { id }: Which) -> Result<Answer> {
     let agreed = proctor_ledger::rebaseline(job, contract.as_ref())?;
     let outcome = proctor_ledger::outcome(job, id.as_deref())?;
     let headline = if agreed.is_empty() {
-        "No test count had dropped.".to_owned()
+        "No change to the tests was holding a pass back.".to_owned()
     } else {
         show::line(&format!("You agreed to this: {}.", agreed.join("; ")))
     };

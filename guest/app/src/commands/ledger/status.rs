@@ -3,6 +3,7 @@
 use proctor_base::text::{BAD, FAINT, GOOD, STRONG, WARN, paint};
 
 use super::show::{self, line};
+use crate::test_changes;
 use proctor_evidence::{
     Contract, CriterionOutcome, DispositionStatus, Evidence, Outcome, Status, Strength, Verdict,
 };
@@ -39,7 +40,12 @@ pub(super) fn show(outcome: &Outcome, now: u64, command: &str) -> String {
         .chain(outcome.remedy.as_deref().map(next_step))
         .chain(your_decision(outcome, now))
         .collect();
-    let sections = [heading, rows.join("\n"), closing.join("\n")];
+    let sections = [
+        heading,
+        rows.join("\n"),
+        test_changes::lines(&outcome.test_changes).join("\n"),
+        closing.join("\n"),
+    ];
     sections
         .into_iter()
         .filter(|section| !section.is_empty())

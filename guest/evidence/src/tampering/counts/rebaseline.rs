@@ -8,9 +8,7 @@ use crate::model::{ContentVersion, Suite, SuiteHistory};
 pub fn rebaseline(history: &mut SuiteHistory, present: &ContentVersion) -> Vec<String> {
     let mut agreed = Vec::new();
     history.0.retain(|_, suite| {
-        let latest = suite.latest;
-        let dropped =
-            more_skips::describe(suite, &latest).or_else(|| fewer_tests::describe(suite, &latest));
+        let (latest, dropped) = (suite.latest, describe_drop(suite));
         let kept = dropped.is_some() || suite.content.matches(present);
         *suite = Suite {
             is_whole: suite.is_whole,
@@ -21,4 +19,17 @@ pub fn rebaseline(history: &mut SuiteHistory, present: &ContentVersion) -> Vec<S
         kept
     });
     agreed
+}
+
+/// A new session starts with the suites that it finds, but a drop that nobody has agreed to stays open.
+pub fn keep_dropped(history: &mut SuiteHistory) {
+    // A red run may have stopped early, and says nothing of how many tests there are.
+    history.0.retain(|_, suite| {
+        !suite.latest.partial && !suite.latest.is_red() && describe_drop(suite).is_some()
+    });
+}
+
+fn describe_drop(suite: &Suite) -> Option<String> {
+    let latest = &suite.latest;
+    more_skips::describe(suite, latest).or_else(|| fewer_tests::describe(suite, latest))
 }
