@@ -150,7 +150,7 @@ impl<'a> Scanner<'a> {
     fn ask_regions(&mut self, site: &Site) {
         let ends_line = site.ahead[0] == b'\n';
         self.regions
-            .retain(|&(region, lapse)| self.at < lapse && !(ends_line && region.is_header()));
+            .retain(|&(region, lapse)| self.at < lapse && !(ends_line && region.ends_with_line()));
         for index in 0..self.regions.len() {
             if let Some(hit) = self.regions[index].0.value(site) {
                 self.expect(hit, site);

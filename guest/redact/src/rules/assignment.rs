@@ -5,6 +5,17 @@ use crate::shape::is_identifier;
 
 const MAX_GAP_BYTES: usize = 64;
 const MAX_TYPE_BYTES: usize = 24;
+/// They may join a name to its value, in a URL, a page, a sentence or a template's parameters.
+const LOOSE_LINKS: [&str; 8] = [
+    "%3D",
+    "&quot;:&quot;",
+    "→",
+    "-> ",
+    "是",
+    "为",
+    ",ParameterValue=",
+    "' + ",
+];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Link {
@@ -58,8 +69,16 @@ impl Assignment {
         if link != Link::Element && cursor.wrapper() {
             link = Link::Argument;
         }
-        if link == Link::Colon && name_quote.is_none() {
+        if matches!(link, Link::Colon | Link::Blank) && name_quote.is_none() {
             cursor.type_annotation();
+            cursor.yaml_anchor();
+        }
+        // Of Python's three quotes, the last will do.
+        if matches!(
+            cursor.rest(),
+            [b'"', b'"', b'"', ..] | [b'\'', b'\'', b'\'', ..]
+        ) {
+            cursor.at += 2;
         }
         let quote = cursor.quote();
         if link == Link::Argument && quote.is_none() {
@@ -121,6 +140,9 @@ impl Cursor<'_> {
 
     fn link(&mut self, name_is_quoted: bool) -> Option<Link> {
         let spaced = self.gap();
+        if LOOSE_LINKS.iter().any(|link| self.take(link)) {
+            return Some(Link::Blank);
+        }
         let (link, length) = match self.rest() {
             [b'=' | b'!', b'=', b'=', ..] => (Link::Argument, 3),
             [b'=' | b'!', b'=', ..] | [b'|', b'|', ..] | [b'?', b'?' | b':', ..] => {
@@ -135,7 +157,6 @@ impl Cursor<'_> {
             [b'|', b' ', ..] | [b'i', b's', b' ' | b':', ..] if spaced && !name_is_quoted => {
                 (Link::Blank, 2 + usize::from(self.rest()[0] == b'i'))
             }
-            [b'%', b'3', b'D', ..] => (Link::Blank, 3),
             [b':' | b'?', b'=', ..] | [b'=', b'>', ..] => (Link::Operator, 2),
             [b'=', b' ', ..] if !spaced => return None,
             [b'=', ..] => (if spaced { Link::Operator } else { Link::Equals }, 1),
@@ -197,9 +218,21 @@ impl Cursor<'_> {
         .len();
         if matches!(
             self.rest()[name..],
-            [b' ', b'=', b' ', b'"' | b'\'' | b'\\', ..]
+            [b' ', b'=', b' ', b'"' | b'\'' | b'`' | b'\\', ..]
         ) {
             self.at += name + " = ".len();
+        }
+    }
+
+    /// Passes the `&name ` of `password: &name value`.
+    fn yaml_anchor(&mut self) {
+        let anchor = run(self.rest(), MAX_TYPE_BYTES, |byte| {
+            is_identifier(byte) || byte == b'&'
+        });
+        if anchor.starts_with(b"&")
+            && matches!(self.rest()[anchor.len()..], [b' ', next, ..] if next.is_ascii_alphanumeric())
+        {
+            self.at += anchor.len() + 1;
         }
     }
 

@@ -32,6 +32,8 @@ pub(crate) enum Region {
     Authorization,
     /// After an AWS key id.
     AwsKeyPair,
+    /// The rest of a line whose arguments are secrets, such as `vault login …`.
+    SecretArguments,
     NextLine(Awaited),
 }
 
@@ -129,6 +131,14 @@ const SYNTAXES: &[Syntax] = &[
         keyword: "printf ",
         answer: programs::piped,
     },
+    Syntax::before_secret_arguments("htpasswd -"),
+    Syntax::before_secret_arguments("vault login "),
+    Syntax::before_secret_arguments("vault kv put "),
+    Syntax::before_secret_arguments("secrets set "),
+    Syntax::before_secret_arguments("-SecureString "),
+    Syntax::before_secret_arguments("cli AUTH "),
+    Syntax::before_secret_arguments("Password for "),
+    Syntax::before_secret_arguments(":5432:"),
     Syntax {
         keyword: "<<<",
         answer: programs::here_string,
@@ -170,6 +180,15 @@ pub(crate) enum Rule {
     Name(&'static Name),
 }
 
+impl Syntax {
+    const fn before_secret_arguments(keyword: &'static str) -> Self {
+        Self {
+            keyword,
+            answer: |_| Some(Answer::Open(Region::SecretArguments)),
+        }
+    }
+}
+
 impl Region {
     /// A value that starts at or just after this site in the region.
     pub(crate) fn value(self, site: &Site) -> Option<Hit> {
@@ -177,15 +196,18 @@ impl Region {
             Self::PrivateKey => private_keys::line(site),
             Self::Cookies => cookies::value(site),
             Self::Authorization => authorization::parameter(site),
+            Self::SecretArguments => programs::random_argument(site),
             Self::AwsKeyPair => logins::aws_secret(site),
             Self::NextLine(awaited) if Awaited::is_due(site) => awaited.value(site),
             Self::NextLine(_) => None,
         }
     }
 
-    /// A header ends with its line.
-    pub(crate) fn is_header(self) -> bool {
-        matches!(self, Self::Cookies | Self::Authorization)
+    pub(crate) fn ends_with_line(self) -> bool {
+        matches!(
+            self,
+            Self::Cookies | Self::Authorization | Self::SecretArguments
+        )
     }
 
     /// Whether this site was the last that could hold a value.

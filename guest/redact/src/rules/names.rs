@@ -55,6 +55,7 @@ pub(super) const NAMES: &[Name] = &[
         Secret::Token,
         Needs::Qualifier("gh github gitlab azure devops docker"),
     ),
+    name("masterauth", Secret::Password, Needs::Nothing),
     name("creds", Secret::Token, Needs::RandomValue),
     name("psk", Secret::Key, Needs::RandomValue),
     name("salt", Secret::Key, Needs::RandomValue),
@@ -129,6 +130,14 @@ impl Name {
             }
             Needs::Qualifier(_)
                 if is_variable && prefix.ends_with(b"_") || is_parameter && prefix.is_empty() =>
+            {
+                false
+            }
+            Needs::Qualifier(_)
+                if self.secret == Secret::Password
+                    && prefix.is_empty()
+                    && suffix.is_empty()
+                    && matches!(assignment.link, Link::Equals | Link::Colon) =>
             {
                 false
             }

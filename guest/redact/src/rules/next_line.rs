@@ -3,6 +3,7 @@
 use super::assignment::Assignment;
 use super::values::{Secret, Setting};
 use crate::bytes::{ends_line, run};
+use crate::shape::{has_both_cases, is_random};
 use crate::site::{Hit, Site};
 
 const MAX_MARGIN_BYTES: usize = 96;
@@ -58,12 +59,14 @@ impl Awaited {
         let hit = self
             .secret
             .find(site, &Assignment::argument(site.ahead, margin), setting)?;
-        // Anything but a value alone on its line is the next statement or sentence.
+        // A word or a digest with more after it starts the next statement or sentence.
         let end = hit.start + hit.extent.head(&site.ahead[hit.start..]).len();
         let after = &site.ahead[end..];
         let closers = run(after, MAX_TAIL_BYTES, |byte| b"\"',;) \\".contains(&byte)).len();
         let is_alone = (0..=closers).any(|length| ends_line(&after[length..]));
-        is_alone.then_some(Hit {
+        let value = &site.ahead[hit.start..end];
+        let is_plainly_secret = is_random(value) && (self.is_block || has_both_cases(value));
+        (is_alone || is_plainly_secret).then_some(Hit {
             judged: hit.judged.max(end + closers),
             ..hit
         })

@@ -5,6 +5,7 @@ use super::assignment::Assignment;
 use super::values::{Secret, Setting};
 use crate::bytes::{contains, run};
 use crate::extent::Alphabet;
+use crate::shape::is_identifier;
 use crate::site::{Hit, Site};
 
 const MAX_USER_BYTES: usize = 128;
@@ -130,6 +131,21 @@ pub(super) fn here_string(site: &Site) -> Option<Answer> {
             Setting::Literal,
         )
         .map(Answer::Hide)
+}
+
+/// A random word that starts after this blank or separator.
+pub(super) fn random_argument(site: &Site) -> Option<Hit> {
+    if !matches!(site.ahead[0], b' ' | b'=' | b':') {
+        return None;
+    }
+    let argument = Assignment::argument(site.ahead, 1);
+    let word = run(&site.ahead[argument.start..], MAX_USER_BYTES, is_identifier);
+    // In `NAME=value`, the value has its own turn.
+    if matches!(site.ahead[argument.start + word.len()..], [b'=', next, ..] if is_identifier(next))
+    {
+        return None;
+    }
+    Secret::Key.find(site, &argument, Setting::Doubtful)
 }
 
 fn reads_secret(command: &[u8]) -> bool {

@@ -401,6 +401,26 @@ fn a_secret_is_known_by_what_it_is_given_to() {
                 "password = SecretStr(\"«password»\")",
             ),
             ("stripe_key = \"<32>\"", "stripe_key = \"«secret»\""),
+            (
+                "htpasswd -b users ada <20>",
+                "htpasswd -b users ada «secret»",
+            ),
+            (
+                "fly secrets set A=<30> B=1",
+                "fly secrets set A=«secret» B=1",
+            ),
+            (
+                "var apiKey string = \"<32>\"",
+                "var apiKey string = \"«secret»\"",
+            ),
+            (
+                "openssl enc -pass pass:<20>",
+                "openssl enc -pass pass:«password»",
+            ),
+            (
+                "using password: |\n  <24> now",
+                "using password: |\n  «password» now",
+            ),
             ("DB_PW=hunter2", "DB_PW=«password»"),
             (
                 "ALTER USER ada PASSWORD 'hunter2';",
