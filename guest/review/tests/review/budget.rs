@@ -37,19 +37,6 @@ fn context() -> impl Strategy<Value = Vec<Instruction>> {
     )
 }
 
-fn script(protocol: Protocol, reads: usize) -> Vec<Answer> {
-    let path = json!({ "path": "notes.txt" });
-    let blocks = |block: Value| http(200, json!({ "content": [block] }));
-    let (read, verdict) = match protocol {
-        Protocol::Openai => (calls(&[("read_file", path)]), allows()),
-        Protocol::Anthropic => (
-            blocks(json!({ "type": "tool_use", "id": "t", "name": "read_file", "input": path })),
-            blocks(json!({ "type": "text", "text": r#"{"outcome":"allow"}"# })),
-        ),
-    };
-    [vec![read; reads], vec![verdict]].concat()
-}
-
 proptest! {
     #![proptest_config(Config { cases: 96, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 

@@ -10,6 +10,7 @@ mod log;
 mod protocols;
 mod restrictions;
 mod sharing;
+mod requests;
 mod support;
 mod tiers;
 mod unattended;

@@ -171,6 +171,20 @@ pub(crate) fn calls(tools: &[(&str, Value)]) -> Answer {
     )
 }
 
+/// The model reads `notes.txt` so many times, and then allows.
+pub(crate) fn script(protocol: Protocol, reads: usize) -> Vec<Answer> {
+    let path = json!({ "path": "notes.txt" });
+    let blocks = |block: Value| http(200, json!({ "content": [block] }));
+    let (read, verdict) = match protocol {
+        Protocol::Openai => (calls(&[("read_file", path)]), allows()),
+        Protocol::Anthropic => (
+            blocks(json!({ "type": "tool_use", "id": "t", "name": "read_file", "input": path })),
+            blocks(json!({ "type": "text", "text": r#"{"outcome":"allow"}"# })),
+        ),
+    };
+    [vec![read; reads], vec![verdict]].concat()
+}
+
 pub(crate) fn configured(review: &str) -> Machine {
     let mut machine = Machine::default();
     machine.configure(&format!("[review]\n{review}"));
