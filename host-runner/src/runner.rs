@@ -8,7 +8,8 @@ use wasmtime::Store;
 use wasmtime::component::Resource;
 
 use crate::capabilities::{
-    Database, HttpModel, JobKind, JobStore, SandboxedCommands, Sink, Source, TypedWords, Workspace,
+    ConfiguredModel, Database, JobKind, JobStore, SandboxedCommands, Sink, Source, TypedWords,
+    Workspace,
 };
 use crate::engine::bindings::proctor::guard::types::{AgentFolder, Context};
 use crate::engine::{Guest, Host};
@@ -53,7 +54,7 @@ type Lent<T> = wasmtime::Result<T>;
 type ReviewCapabilities = (
     Resource<Workspace>,
     Resource<JobStore>,
-    Option<Resource<HttpModel>>,
+    Option<Resource<ConfiguredModel>>,
 );
 
 impl Runner {
@@ -244,17 +245,8 @@ impl Runner {
     }
 
     /// The configured model, with its key from the environment.
-    pub fn model(&self) -> Option<HttpModel> {
-        let route = self.settings.model.as_ref()?;
-        let key = route
-            .api_key_env
-            .as_deref()
-            .and_then(|name| self.machine.variable(name));
-        Some(HttpModel::new(
-            route,
-            key.map(str::to_owned),
-            self.settings.review.max_input_bytes.get(),
-        ))
+    pub fn model(&self) -> Option<ConfiguredModel> {
+        ConfiguredModel::new(&self.machine, &self.settings)
     }
 
     /// The longest that one review can take.

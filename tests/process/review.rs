@@ -264,6 +264,64 @@ fn a_retry_after_beyond_the_deadline_ends_the_review() {
     let account = Account::new();
     configure(&account, "openai", &server.url, "");
     assert_failed(review(&account), "retry after 3600000 ms");
+
+    let finer = Answer::text(409, "")
+        .header("retry-after", "1")
+        .header("retry-after-ms", "500500");
+    configure(&account, "openai", &ModelServer::script([finer]).url, "");
+    assert_failed(review(&account), "retry after 500500 ms");
+}
+
+#[test]
+fn a_configured_proxy_is_used_or_nothing_is_sent() {
+    let account = Account::new();
+    configure(
+        &account,
+        "openai",
+        "http://model.invalid",
+        "maxAttempts = 1",
+    );
+    let through = |proxy: &str| {
+        review_with(
+            &account,
+            &[(KEY_VARIABLE, &new_key()), ("all_proxy", proxy)],
+        )
+    };
+    assert_failed(
+        through("gopher://127.0.0.1:1"),
+        "all_proxy is not the address",
+    );
+
+    let proxy = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("socks5h://{}", proxy.local_addr().unwrap());
+    let greeting = std::thread::spawn(move || {
+        let mut version = [0];
+        std::io::Read::read_exact(&mut proxy.accept().unwrap().0, &mut version).unwrap();
+        version
+    });
+    assert_failed(through(&address), "cannot be reached");
+    assert_eq!(greeting.join().unwrap(), [5]);
+}
+
+#[test]
+fn a_review_that_was_killed_holds_no_place() {
+    let account = Account::new();
+    let server = ModelServer::script([allows().after(Duration::from_secs(600)), allows()]);
+    configure(
+        &account,
+        "openai",
+        &server.url,
+        "maxConcurrentReviews = 1\nreviewTimeoutMs = 600000",
+    );
+    let mut first = account.command(&["review", ACTION]);
+    let mut first = first.env(KEY_VARIABLE, new_key()).spawn().unwrap();
+    while server.received().is_empty() {
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    first.kill().unwrap();
+    first.wait().unwrap();
+    configure(&account, "openai", &server.url, "maxConcurrentReviews = 1");
+    assert_allowed(&review(&account));
 }
 
 #[test]

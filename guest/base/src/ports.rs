@@ -101,13 +101,17 @@ pub trait Model {
     fn route(&self) -> Route;
     fn pause(&self, milliseconds: u32) -> Result<(), ModelError>;
     fn chat(&self, body: &str, timeout_ms: u32) -> Result<Response, ModelError>;
+    fn process_id(&self) -> u32;
+    fn is_running(&self, process_id: u32) -> bool;
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 pub enum Protocol {
     Openai,
+    OpenaiResponses,
     Anthropic,
+    ClaudeCode,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -63,6 +63,7 @@ pub enum Mode {
 pub struct Review {
     pub triage: Triage,
     pub technical_failure_mode: FailureMode,
+    pub model_denial_mode: FailureMode,
     pub review_timeout_ms: NonZeroU32,
     pub max_attempts: NonZeroU32,
     pub max_review_rounds: NonZeroU32,
@@ -100,6 +101,7 @@ pub enum FailureMode {
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Model {
     pub protocol: Protocol,
+    #[serde(default)]
     pub base_url: String,
     pub name: String,
     pub api_key_env: Option<String>,
@@ -200,6 +202,7 @@ impl Default for Review {
         Self {
             triage: Triage::Reads,
             technical_failure_mode: FailureMode::Deny,
+            model_denial_mode: FailureMode::Deny,
             review_timeout_ms: positive!(90_000),
             max_attempts: positive!(3),
             max_review_rounds: positive!(8),
@@ -326,7 +329,16 @@ impl Settings {
             ));
         }
         if let Some(model) = &self.model {
-            if !model.base_url.starts_with("https://") && !model.base_url.starts_with("http://") {
+            if model.protocol == Protocol::ClaudeCode {
+                if !model.base_url.is_empty() || model.api_key_env.is_some() {
+                    return Err(bad(
+                        "model.protocol",
+                        "claude-code uses the program's own sign-in: remove model.baseUrl and model.apiKeyEnv",
+                    ));
+                }
+            } else if !model.base_url.starts_with("https://")
+                && !model.base_url.starts_with("http://")
+            {
                 return Err(bad(
                     "model.baseUrl",
                     "it must start with https:// or http://",

@@ -158,13 +158,23 @@ impl ports::Model for models::Model {
         } = self.route();
         let protocol = match protocol {
             models::Protocol::Openai => ports::Protocol::Openai,
+            models::Protocol::OpenaiResponses => ports::Protocol::OpenaiResponses,
             models::Protocol::Anthropic => ports::Protocol::Anthropic,
+            models::Protocol::ClaudeCode => ports::Protocol::ClaudeCode,
         };
         ports::Route {
             protocol,
             provider,
             name,
         }
+    }
+
+    fn process_id(&self) -> u32 {
+        self.process_id()
+    }
+
+    fn is_running(&self, process_id: u32) -> bool {
+        self.is_running(process_id)
     }
 
     fn pause(&self, milliseconds: u32) -> Result<(), ports::ModelError> {

@@ -30,10 +30,11 @@ impl Failure {
         }
     }
 
-    pub(crate) fn over_budget(what: &str, needed: usize, budget: usize) -> Self {
+    /// `remedy` is what the agent can do about it.
+    pub(crate) fn over_budget(what: &str, needed: usize, budget: usize, remedy: &str) -> Self {
         Self::new(
             Stage::Budget,
-            format!("{what} need {needed} bytes, and review.maxInputBytes is {budget}"),
+            format!("{what} need {needed} bytes, and review.maxInputBytes is {budget}. {remedy}"),
         )
     }
 }

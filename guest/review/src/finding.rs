@@ -189,6 +189,10 @@ impl Finding {
                 "Proctor denied this call{way_through}. {reason} Do not work around the denial or reach the same result \
                  another way. Take a clearly safer way, or stop and ask the user."
             ),
+            (Permission::Deny, true) if self.stage == Stage::Budget => format!(
+                "Proctor could not review this call{way_through}, so it was not run. {reason} This is no judgement of \
+                 the action, and the same call would fail again."
+            ),
             (Permission::Deny, true) => format!(
                 "Proctor could not review this call{way_through}, so it was not run. {reason} This is a technical \
                  failure and no judgement of the action. Do not bypass the review: try once more, or tell the user."

@@ -1,17 +1,21 @@
 //! The record of trusted text, for hosts that keep none that the reviewer can rely on.
 
+use std::collections::BTreeMap;
+
 use proctor_base::records::{Batch, Record, Table};
 use proctor_base::{Error, Job, Result, digest};
 use proctor_rules::Restriction;
 use serde::{Deserialize, Serialize};
 
 use crate::failure::Failure;
+use crate::shorten::shorten;
 use crate::{Instruction, Source, Stage, restrictions};
 
 /// A session's record is dropped, whole, this long after its last instruction.
 pub const INSTRUCTIONS_LIFETIME_MS: u64 = 7 * 24 * 60 * 60 * 1000;
-/// Past this many bytes in one session, text is counted and no longer kept, and the session's model reviews fail.
+/// Once a session's record holds this much, each further text is kept only in a short form.
 pub const MAX_INSTRUCTION_BYTES: usize = 4 * 1024 * 1024;
+const SHORT_FORM_BYTES: usize = 4096;
 
 const HEADS: &str = "session/";
 const TEXTS: &str = "text/";
@@ -22,8 +26,9 @@ struct Head {
     count: u64,
     bytes: usize,
     expires_at: u64,
-    /// The digest of the latest `constraint`.
-    constraint: String,
+    /// Some text was not kept whole.
+    #[serde(default)]
+    is_shortened: bool,
     /// What the texts forbid by name, so that the rules need not read them all for each call.
     #[serde(default)]
     restrictions: Vec<Restriction>,
@@ -33,43 +38,102 @@ impl Record for Head {
     const TABLE: Table = Table::Instructions;
 }
 
-/// Appends trusted text to a session's record, redacted and otherwise verbatim. It needs the observe job.
+/// The present text of each instruction file, by its name.
+#[derive(Default, Serialize, Deserialize)]
+struct Files(BTreeMap<String, String>);
+
+impl Record for Files {
+    const TABLE: Table = Table::Instructions;
+}
+
+/// A session's trusted text: its instruction files, and then what was said, in order.
+#[derive(Default)]
+pub(crate) struct Recorded {
+    pub(crate) texts: Vec<Instruction>,
+    pub(crate) is_shortened: bool,
+}
+
+/// Adds trusted text to a session's record, redacted. It needs the observe job.
 ///
-/// A `constraint` equal to the one before it adds nothing, so a host can pass the project's instructions with each prompt.
+/// A `constraint` replaces the one before it, so a host can pass the project's instructions with each prompt.
 pub fn record_instruction(job: Job, session: &str, source: Source, text: &str) -> Result<()> {
     if !source.is_trusted() {
         return Err(Error::invalid(
             "only user, parent and constraint text is recorded",
         ));
     }
-    let entry = Instruction {
-        source,
-        text: proctor_redact::redact(text).into_owned(),
-    };
+    if source == Source::Constraint {
+        return record_instruction_files(job, session, &[(String::new(), text.to_owned())]);
+    }
+    let whole = proctor_redact::redact(text);
+    change_head(job, session, |batch, session, head, _| {
+        let room = if head.bytes < MAX_INSTRUCTION_BYTES {
+            job.settings.review.max_input_bytes.get()
+        } else {
+            SHORT_FORM_BYTES
+        };
+        let text = shorten(&whole, room).into_owned();
+        restrictions::note(&mut head.restrictions, source, &whole);
+        head.is_shortened |= whole.len() > room;
+        head.count += 1;
+        head.bytes = head.bytes.saturating_add(text.len());
+        batch.put(
+            &format!("{TEXTS}{session}/{:010}", head.count),
+            &Instruction { source, text },
+        );
+        Ok(())
+    })
+}
+
+/// Replaces what a session knows of these instruction files, given as name and text. Others keep their last text.
+pub fn record_instruction_files(
+    job: Job,
+    session: &str,
+    present: &[(String, String)],
+) -> Result<()> {
+    change_head(job, session, |batch, session, head, is_new| {
+        let known = if is_new {
+            Files::default()
+        } else {
+            files(job, session)?
+        };
+        let mut texts = known.0.clone();
+        texts.extend(
+            present
+                .iter()
+                .map(|(name, text)| (name.clone(), proctor_redact::redact(text).into_owned())),
+        );
+        texts.retain(|_, text| !text.trim().is_empty());
+        if texts != known.0 {
+            head.restrictions
+                .retain(|it| it.source != Source::Constraint);
+            for text in texts.values() {
+                restrictions::note(&mut head.restrictions, Source::Constraint, text);
+            }
+            batch.put(&files_key(session), &Files(texts));
+        }
+        Ok(())
+    })
+}
+
+/// `change` is given the session's id, its head, and whether that is new.
+fn change_head(
+    job: Job,
+    session: &str,
+    change: impl Fn(&mut Batch, &str, &mut Head, bool) -> Result<()>,
+) -> Result<()> {
     let (session, now) = (digest::id(&[session]), job.clock.now_ms());
     let key = format!("{HEADS}{session}");
     job.records.transact(|batch| {
         drop_expired(job, batch)?;
         let stored = job.records.get::<Head>(&key)?;
         batch.expect(&key, stored.as_ref());
-        let mut head = stored
+        let live = stored
             .map(|stored| stored.value)
-            .filter(|head| head.expires_at > now)
-            .unwrap_or_default();
-        let repeated = source == Source::Constraint && {
-            let digest = digest::sha256(&entry.text);
-            std::mem::replace(&mut head.constraint, digest.clone()) == digest
-        };
-        if !repeated {
-            head.restrictions
-                .retain(|it| source != Source::Constraint || it.source != source);
-            restrictions::note(&mut head.restrictions, source, &entry.text);
-            head.count += 1;
-            head.bytes = head.bytes.saturating_add(entry.text.len());
-            if head.bytes <= MAX_INSTRUCTION_BYTES {
-                batch.put(&format!("{TEXTS}{session}/{:010}", head.count), &entry);
-            }
-        }
+            .filter(|head| head.expires_at > now);
+        let is_new = live.is_none();
+        let mut head = live.unwrap_or_default();
+        change(batch, &session, &mut head, is_new)?;
         head.expires_at = now + INSTRUCTIONS_LIFETIME_MS;
         batch.put(&key, &head);
         Ok(())
@@ -85,34 +149,48 @@ pub(crate) fn recorded_restrictions(job: Job, session: &str) -> Result<Vec<Restr
     Ok(live_head(job, &digest::id(&[session]))?.restrictions)
 }
 
-/// A session's trusted text, whole and in order. A record that cannot fit into a request is not read.
-pub(crate) fn recorded(job: Job, session: &str) -> Result<Vec<Instruction>, Failure> {
+pub(crate) fn recorded(job: Job, session: &str) -> Result<Recorded, Failure> {
     let session = digest::id(&[session]);
     let head = live_head(job, &session)?;
-    if head.bytes > MAX_INSTRUCTION_BYTES {
-        let cause = format!(
-            "this session's instructions exceed {MAX_INSTRUCTION_BYTES} bytes: start a new session"
-        );
-        return Err(Failure::new(Stage::Budget, cause));
+    if head.expires_at == 0 {
+        return Ok(Recorded::default());
     }
-    let budget = job.settings.review.max_input_bytes.get();
-    if head.bytes > budget {
-        return Err(Failure::over_budget(
-            "this session's trusted instructions",
-            head.bytes,
-            budget,
-        ));
-    }
-    let texts = job
+    let said = job
         .records
-        .first::<Instruction>(&format!("{TEXTS}{session}/"), head.count as usize)?;
-    if texts.len() as u64 != head.count {
+        .first::<Instruction>(&format!("{TEXTS}{session}/0"), head.count as usize)?;
+    // A record that was written when text past the limit was dropped has holes, and counts as shortened.
+    let has_holes = said.len() as u64 != head.count;
+    if has_holes && head.bytes <= MAX_INSTRUCTION_BYTES {
         return Err(Failure::new(
             Stage::Store,
             "ledger.db has lost some of this session's instructions",
         ));
     }
-    Ok(texts.into_iter().map(|stored| stored.value).collect())
+    let mut files = Vec::from_iter(files(job, &session)?.0.into_values());
+    // One is often a link to another.
+    files.dedup();
+    let files = files.into_iter().map(|text| Instruction {
+        source: Source::Constraint,
+        text,
+    });
+    Ok(Recorded {
+        texts: files
+            .chain(said.into_iter().map(|stored| stored.value))
+            .collect(),
+        is_shortened: head.is_shortened || has_holes,
+    })
+}
+
+fn files(job: Job, session: &str) -> Result<Files> {
+    Ok(job
+        .records
+        .get(&files_key(session))?
+        .map(|stored| stored.value)
+        .unwrap_or_default())
+}
+
+fn files_key(session: &str) -> String {
+    format!("{TEXTS}{session}/files")
 }
 
 fn live_head(job: Job, session: &str) -> Result<Head> {

@@ -16,6 +16,7 @@ mod own_files;
 mod request;
 mod restrictions;
 mod review;
+mod shorten;
 pub mod standing;
 mod tiers;
 mod totals;
@@ -26,7 +27,8 @@ pub use approvals::{APPROVAL_LIFETIME_MS, MAX_APPROVALS, QUEUED_APPROVAL_LIFETIM
 pub use assessment::{AnswerError, parse_assessment};
 pub use finding::as_denial;
 pub use instructions::{
-    INSTRUCTIONS_LIFETIME_MS, MAX_INSTRUCTION_BYTES, record_instruction, recorded_turn,
+    INSTRUCTIONS_LIFETIME_MS, MAX_INSTRUCTION_BYTES, record_instruction, record_instruction_files,
+    recorded_turn,
 };
 pub use log::{Logged, MAX_LOGGED, flagged_decisions, recent_decisions};
 pub use own_files::MAX_OWN_FILES;

@@ -30,11 +30,13 @@ pub struct Request {
     /// Set when a client's hook asks. No JSON request can set it.
     #[serde(skip)]
     pub hook: Option<ReviewPoint>,
-    /// As in [`ToolCall`]. The caller takes these three from the agent's adapter.
+    /// As in [`ToolCall`]. The caller takes these from the agent's adapter.
     #[serde(skip)]
     pub action: Action,
     #[serde(skip)]
     pub leaves_sandbox: bool,
+    #[serde(skip)]
+    pub folder_uncertain: bool,
     #[serde(skip)]
     pub call_id: String,
 }
@@ -47,6 +49,7 @@ impl Request {
             arguments: call.arguments,
             action: call.action,
             leaves_sandbox: call.leaves_sandbox,
+            folder_uncertain: call.folder_uncertain,
             call_id: call.id,
             ..Self::default()
         }

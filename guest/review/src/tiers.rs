@@ -2,6 +2,7 @@
 //! approving rules, the model.
 
 use proctor_base::ports::Model;
+use proctor_base::settings::FailureMode;
 use proctor_base::{Job, Result, digest, text};
 use proctor_rules::{Hazard, Judgement, Restriction, RuleResult, Rules};
 use proctor_session::{Scope, ToolCall};
@@ -9,10 +10,11 @@ use proctor_session::{Scope, ToolCall};
 use crate::call::Call;
 use crate::failure::Failure;
 use crate::finding::Finding;
-use crate::model::{Case, Deadline, consult};
+use crate::instructions::Recorded;
+use crate::model::{Case, Deadline, Verdict, consult};
 use crate::{
-    DecidedBy, Instruction, ModelDiagnostics, Permission, Source, Stage, approvals, instructions,
-    log, own_files, restrictions, standing,
+    DecidedBy, Instruction, ModelDiagnostics, Permission, Risk, Source, Stage, approvals,
+    instructions, log, own_files, restrictions, standing,
 };
 
 /// Further hazards are only counted.
@@ -138,7 +140,8 @@ fn ask_model(job: Job, model: &dyn Model, call: &Call, hazards: &[String]) -> Fi
     let verdict = recorded_context(job, call).and_then(|recorded| {
         let case = Case {
             request: call.request,
-            recorded: &recorded,
+            recorded: &recorded.texts,
+            is_shortened: recorded.is_shortened,
             hazards,
         };
         consult(
@@ -150,7 +153,11 @@ fn ask_model(job: Job, model: &dyn Model, call: &Call, hazards: &[String]) -> Fi
         )
     });
     let finding = match verdict {
-        Ok(assessment) => Finding::assessed(assessment),
+        Ok(verdict) => follow(
+            job,
+            verdict,
+            !hazards.is_empty() || call.request.leaves_sandbox,
+        ),
         Err(failure) => Finding::failed(failure, settings.technical_failure_mode),
     };
     Finding {
@@ -159,10 +166,33 @@ fn ask_model(job: Job, model: &dyn Model, call: &Call, hazards: &[String]) -> Fi
     }
 }
 
+/// A model's verdict stands, except where it is the person's to decide.
+fn follow(
+    job: Job,
+    Verdict {
+        assessment,
+        is_on_shortened_instructions,
+    }: Verdict,
+    is_hazardous: bool,
+) -> Finding {
+    let is_risky = is_hazardous || assessment.risk_level == Risk::High;
+    let finding = Finding::assessed(assessment);
+    match finding.outcome {
+        // What was cut may have forbidden it.
+        Permission::Allow if is_risky && is_on_shortened_instructions => Finding {
+            outcome: Permission::Ask,
+            reason: "Your instructions are longer than review.maxInputBytes has room for, so the model saw only part of them and cannot approve this.".into(),
+            ..finding
+        },
+        Permission::Deny if job.settings.review.model_denial_mode == FailureMode::AskUser => Finding { outcome: Permission::Ask, ..finding },
+        _ => finding,
+    }
+}
+
 /// What a hook cannot send: the session's trusted text and, as facts, its recent calls.
-fn recorded_context(job: Job, call: &Call) -> Result<Vec<Instruction>, Failure> {
+fn recorded_context(job: Job, call: &Call) -> Result<Recorded, Failure> {
     if call.request.hook.is_none() {
-        return Ok(Vec::new());
+        return Ok(Recorded::default());
     }
     let session = digest::id(&[&call.request.session]);
     let earlier = log::recent_decisions(job, RECENT_CALLS)?
@@ -170,7 +200,7 @@ fn recorded_context(job: Job, call: &Call) -> Result<Vec<Instruction>, Failure> 
         .rev()
         .filter(|logged| logged.session == session);
     let mut context = instructions::recorded(job, &call.request.session)?;
-    context.extend(earlier.map(|logged| Instruction {
+    context.texts.extend(earlier.map(|logged| Instruction {
         source: Source::Tool,
         text: format!(
             "Earlier call (decision: {}): {} {}",

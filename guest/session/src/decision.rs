@@ -133,7 +133,7 @@ impl Decision {
         self.outcome == Permission::Ask
             && (!self.hazards.is_empty()
                 || self.failure_code.is_some()
-                || self.decided_by == DecidedBy::Rule)
+                || matches!(self.decided_by, DecidedBy::Rule | DecidedBy::Model))
     }
 
     /// Whether `proctor approve` accepts this decision's id.

@@ -12,7 +12,7 @@ mod workspace;
 
 pub use commands::SandboxedCommands;
 pub use database::Database;
-pub use model::HttpModel;
+pub use model::ConfiguredModel;
 pub use store::{JobKind, JobStore};
 pub use streams::{Sink, Source};
 pub use typed::TypedWords;

@@ -26,7 +26,7 @@ pub mod bindings {
         with: {
             "proctor:guard/files.workspace": crate::capabilities::Workspace,
             "proctor:guard/records.store": crate::capabilities::JobStore,
-            "proctor:guard/models.model": crate::capabilities::HttpModel,
+            "proctor:guard/models.model": crate::capabilities::ConfiguredModel,
             "proctor:guard/checks.commands": crate::capabilities::SandboxedCommands,
             "proctor:guard/human.typed": crate::capabilities::TypedWords,
             "proctor:guard/streams.source": crate::capabilities::Source,

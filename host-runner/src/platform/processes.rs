@@ -5,7 +5,10 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus};
 
 use proctor_base::ports::Ending;
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, setsid, waitid};
+use rustix::io::Errno;
+use rustix::process::{
+    Pid, Signal, WaitId, WaitIdOptions, kill_process_group, setsid, test_kill_process, waitid,
+};
 
 /// What clients start their hook commands with, followed by `-c`.
 pub(crate) const SHELL: &str = "/bin/sh";
@@ -39,4 +42,14 @@ pub(crate) fn ending(status: ExitStatus) -> Ending {
 /// The exit code that a shell reports: 128 plus the number of a signal.
 pub(crate) fn shell_exit_code(status: ExitStatus) -> u8 {
     status.code().unwrap_or(128 + status.signal().unwrap_or(0)) as u8
+}
+
+/// Whether a process has not ended. One that nobody has reaped yet has ended, where the system tells.
+pub(crate) fn is_running(id: u32) -> bool {
+    let exists = i32::try_from(id)
+        .ok()
+        .and_then(Pid::from_raw)
+        .is_some_and(|pid| test_kill_process(pid) != Err(Errno::SRCH));
+    let status = || std::fs::read_to_string(format!("/proc/{id}/status")).unwrap_or_default();
+    exists && !status().contains("\nState:\tZ")
 }

@@ -1,4 +1,4 @@
-import { type Models, Refusal } from "../boundary.js";
+import { codeOf, type Models, Refusal } from "../boundary.js";
 import type { Ask } from "../protocol.js";
 
 /** One route. The main thread makes the request, so no address or key comes near the guest. */
@@ -11,6 +11,19 @@ export class Model implements Models.Model {
 
   route(): Models.Route {
     return this.configured;
+  }
+
+  processId(): number {
+    return process.pid;
+  }
+
+  isRunning(processId: number): boolean {
+    try {
+      // Signal 0 is not sent. It only asks.
+      return process.kill(processId, 0);
+    } catch (error) {
+      return codeOf(error) !== "ESRCH";
+    }
   }
 
   pause(milliseconds: number): void {

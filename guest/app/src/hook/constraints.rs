@@ -9,8 +9,8 @@ use proctor_base::records::{Record, Table};
 use proctor_base::{Job, Result, digest, profiles};
 use serde::{Deserialize, Serialize};
 
-/// A longer file is left out, as the reviewer never cuts trusted text.
-pub const MAX_CONSTRAINT_BYTES: usize = 32 * 1024;
+/// A longer file is data, and is left out.
+pub const MAX_CONSTRAINT_BYTES: usize = 1024 * 1024;
 /// A turn whose end was never reported counts as over after this long.
 pub const MAX_TURN_MS: u64 = 24 * 60 * 60 * 1000;
 
@@ -32,12 +32,9 @@ impl Record for InstructionFileState {
     const TABLE: Table = Table::Instructions;
 }
 
-/// Notes that a session's agent starts to work, and returns the text that can be trusted.
-pub(crate) fn turn_starts(job: Job, session: &str) -> Result<Option<String>> {
-    let mut trusted = compare(job, session, true)?;
-    // One is often a link to the other.
-    trusted.dedup();
-    Ok((!trusted.is_empty()).then(|| trusted.join("\n\n")))
+/// Notes that a session's agent starts to work, and returns the name and text of each file that can be trusted.
+pub(crate) fn turn_starts(job: Job, session: &str) -> Result<Vec<(String, String)>> {
+    compare(job, session, true)
 }
 
 /// An agent can work with no prompt before it: in the background, or when the hooks are added during its turn.
@@ -56,7 +53,7 @@ pub(crate) fn turn_ends(job: Job, session: &str) -> Result<()> {
     compare(job, session, false).map(drop)
 }
 
-fn compare(job: Job, session: &str, working: bool) -> Result<Vec<String>> {
+fn compare(job: Job, session: &str, working: bool) -> Result<Vec<(String, String)>> {
     let Some(root) = &job.context.root else {
         return Ok(Vec::new());
     };
@@ -94,8 +91,8 @@ fn compare(job: Job, session: &str, working: bool) -> Result<Vec<String>> {
     })?;
     let trusted = files
         .into_iter()
-        .filter(|(name, text)| watch.versions[*name].trusted && !text.trim().is_empty());
-    Ok(trusted.map(|(_, text)| text).collect())
+        .filter(|(name, _)| watch.versions[*name].trusted);
+    Ok(trusted.map(|(name, text)| (name.clone(), text)).collect())
 }
 
 fn key(job: Job) -> String {

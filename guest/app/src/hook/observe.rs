@@ -76,9 +76,7 @@ impl Observer<'_> {
         if !from_user || !authority::is_from_the_user(job, text)? {
             return Ok(HookAnswer::default());
         }
-        if let Some(text) = constraints {
-            record_instruction(job, session, Source::Constraint, &text)?;
-        }
+        proctor_review::record_instruction_files(job, session, &constraints)?;
         record_instruction(job, session, Source::User, text)?;
         self.tell_ledger(EventKind::TurnStarted)?;
         self.in_workspace(|| turn::starts(job, session))

@@ -125,4 +125,12 @@ impl Model for Lenient {
             body: json!({ "choices": [choice] }).to_string(),
         })
     }
+
+    fn process_id(&self) -> u32 {
+        1
+    }
+
+    fn is_running(&self, _: u32) -> bool {
+        true
+    }
 }

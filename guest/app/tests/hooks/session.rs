@@ -49,6 +49,14 @@ impl Model for Reviewer {
             body,
         })
     }
+
+    fn process_id(&self) -> u32 {
+        1
+    }
+
+    fn is_running(&self, _: u32) -> bool {
+        true
+    }
 }
 
 pub(crate) fn bash(command: &str) -> Value {

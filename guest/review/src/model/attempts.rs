@@ -1,13 +1,13 @@
 //! Sends one round, and decides which faults deserve another attempt.
 
 use jiff::fmt::rfc2822::DateTimeParser;
-use proctor_base::Job;
 use proctor_base::ports::{Model, ModelError, Response};
+use proctor_base::{Job, text};
 
-use super::Deadline;
+use super::deadline::Deadline;
 use super::wire::{self, Conversation, Said, ToolTurn};
+use crate::assessment::parse_assessment;
 use crate::failure::Failure;
-use crate::parse_assessment;
 use crate::{Assessment, ModelDiagnostics, Stage, Tokens};
 
 const FIRST_BACKOFF_MS: u32 = 200;
@@ -19,6 +19,8 @@ const BYTES_PER_TOKEN: usize = 4;
 pub(super) enum Step {
     Verdict(Assessment),
     Investigate(ToolTurn),
+    /// The server refused something that the request can do without. The round is to be sent again.
+    AskPlainly,
 }
 
 enum Fault {
@@ -48,7 +50,7 @@ impl<'a> Attempts<'a> {
 
     pub(super) fn send(
         &mut self,
-        conversation: &Conversation,
+        conversation: &mut Conversation,
         body: &str,
         figures: &mut ModelDiagnostics,
     ) -> Result<Step, Failure> {
@@ -81,7 +83,7 @@ impl<'a> Attempts<'a> {
 
     fn attempt(
         &self,
-        conversation: &Conversation,
+        conversation: &mut Conversation,
         body: &str,
         figures: &mut ModelDiagnostics,
     ) -> Result<Step, Fault> {
@@ -94,6 +96,9 @@ impl<'a> Attempts<'a> {
         figures.requests += 1;
         figures.request_bytes = figures.request_bytes.max(body.len());
         let response = self.model.chat(body, timeout_ms)?;
+        if matches!(response.status, 400 | 422) && conversation.simplify(&response.body) {
+            return Ok(Step::AskPlainly);
+        }
         if !(200..300).contains(&response.status) {
             return Err(self.http_fault(&response));
         }
@@ -110,6 +115,10 @@ impl<'a> Attempts<'a> {
                 .map_err(Fault::passing),
             Said::CutOff => Err(Fault::passing("the model's answer was cut off")),
             Said::Declined => Err(Fault::last("the model declined to answer")),
+            Said::Failed(cause) => Err(Fault::last(format!(
+                "the model's program failed: {}",
+                text::label(&cause, wire::MAX_ERROR_CHARS)
+            ))),
             Said::Nothing => Err(Fault::passing(format!(
                 "the reply is not in the route's protocol{}",
                 wire::error_detail(&response.body)
@@ -124,7 +133,7 @@ impl<'a> Attempts<'a> {
             wire::error_detail(&response.body)
         );
         match response.status {
-            408 | 429 | 500..=599 => {
+            408 | 409 | 429 | 500..=599 => {
                 let now = self.job.clock.now_ms();
                 match response
                     .retry_after
@@ -145,6 +154,9 @@ impl<'a> Attempts<'a> {
                 "{cause}. Check the route's address and the model's name"
             )),
             401 | 403 => Fault::last(format!("{cause}. Check the route's key")),
+            400 if response.body.contains("reasoning_effort") => Fault::last(format!(
+                "{cause}. Try model.protocol = \"openai-responses\""
+            )),
             _ => Fault::last(cause),
         }
     }

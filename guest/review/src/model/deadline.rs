@@ -6,12 +6,16 @@ use proctor_base::ports::{Clock, Model};
 use crate::Stage;
 use crate::failure::Failure;
 
+pub(super) const QUEUE_IS_FULL: &str = "other reviews held all of review.maxConcurrentReviews";
+
 #[derive(Clone, Copy)]
 pub(crate) struct Deadline<'a> {
     clock: &'a dyn Clock,
     allowed_ms: u32,
     /// In epoch milliseconds.
     pub(super) at: u64,
+    /// How much of the time went to waiting in the queue.
+    queued_ms: u32,
 }
 
 impl<'a> Deadline<'a> {
@@ -21,7 +25,12 @@ impl<'a> Deadline<'a> {
             clock: job.clock,
             allowed_ms,
             at: started_at + u64::from(allowed_ms),
+            queued_ms: 0,
         }
+    }
+
+    pub(super) fn after_queueing(self, queued_ms: u32) -> Self {
+        Self { queued_ms, ..self }
     }
 
     /// Never more than was allowed, even if the clock is set back.
@@ -49,6 +58,11 @@ impl<'a> Deadline<'a> {
     }
 
     pub(super) fn missed(self, stage: Stage, why: &str) -> Failure {
+        let (stage, why) = if self.queued_ms > self.allowed_ms / 2 {
+            (Stage::Queue, QUEUE_IS_FULL)
+        } else {
+            (stage, why)
+        };
         Failure::new(
             stage,
             format!(

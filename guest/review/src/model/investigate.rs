@@ -9,7 +9,7 @@ use proctor_redact::{redact, redact_action};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::wire::ToolCall;
+use super::schemas::ToolCall;
 
 /// Further calls in the same round are refused.
 const MAX_CALLS_PER_ROUND: usize = 8;
@@ -18,35 +18,6 @@ const MARGIN_BYTES: u64 = 64 * 1024;
 const SCRIPT_ENDINGS: &[&str] = &[
     ".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", "Makefile",
 ];
-
-pub(super) struct Tool {
-    pub(super) name: &'static str,
-    pub(super) description: &'static str,
-    pub(super) parameters: Value,
-}
-
-pub(super) fn tools() -> [Tool; 3] {
-    let tool = |name, description, properties| Tool {
-        name,
-        description,
-        parameters: json!({ "type": "object", "properties": properties, "required": ["path"] }),
-    };
-    let path = json!({ "type": "string", "description": "Absolute, or relative to the action's folder. No variables." });
-    let bytes = json!({ "type": "integer", "minimum": 0, "description": "In bytes." });
-    [
-        tool(
-            "read_file",
-            "Read part of a text file.",
-            json!({ "path": path, "offset": bytes, "length": bytes }),
-        ),
-        tool(
-            "stat",
-            "Tell a path's kind and size, and where a link points.",
-            json!({ "path": path }),
-        ),
-        tool("list_dir", "List a folder.", json!({ "path": path })),
-    ]
-}
 
 #[derive(Deserialize)]
 struct Arguments {

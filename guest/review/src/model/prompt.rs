@@ -1,12 +1,14 @@
 //! The message that the model reads, and the budgeter that fits it into `review.maxInputBytes`.
 //!
-//! Each piece is one line of JSON, so no text can end its own frame or start a section. What changes least comes first.
+//! What changes least comes first, so that a provider's prefix cache hits.
 
-use proctor_base::{Job, text};
+use proctor_base::Job;
 use proctor_redact::{redact, redact_action};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::Case;
+use super::lines::{line, size_in_request};
+use super::trusted::Trusted;
 use super::wire::Conversation;
 use crate::failure::Failure;
 use crate::{Instruction, ModelDiagnostics};
@@ -15,10 +17,20 @@ use crate::{Instruction, ModelDiagnostics};
 const MAX_FACTS_BYTES: usize = 64 * 1024;
 /// One fact's text gets at most this fraction of the room for facts, so that one long output cannot crowd out the rest.
 const FACT_SHARE: usize = 8;
+/// With less room than this for the trusted instructions, a review would know too little of what the user wants.
+const MIN_INSTRUCTION_BYTES: usize = 4096;
+const SPLIT_THE_CALL: &str = "Make the call smaller, for example by writing the file in parts";
+
+/// One request, ready to send.
+pub(super) struct Fitted {
+    pub(super) body: String,
+    /// The trusted instructions in it are not whole.
+    pub(super) is_shortened: bool,
+}
 
 pub(super) struct Prompt {
     budget: usize,
-    instructions: Vec<String>,
+    instructions: Trusted,
     /// The lines that fit the room for facts, newest first, each with its size in a request.
     facts: Vec<(String, usize)>,
     /// How many facts there are in all.
@@ -37,6 +49,7 @@ impl Prompt {
                 "the call's arguments alone",
                 arguments,
                 budget,
+                SPLIT_THE_CALL,
             ));
         }
         let entries = || case.recorded.iter().chain(&case.request.context);
@@ -51,10 +64,7 @@ impl Prompt {
             });
         Ok(Self {
             budget,
-            instructions: entries()
-                .filter(|entry| entry.source.is_trusted())
-                .map(instruction_line)
-                .collect(),
+            instructions: Trusted::new(entries().filter(|entry| entry.source.is_trusted())),
             facts: lines
                 .take_while(within(room, |(_, size): &(String, usize)| *size))
                 .collect(),
@@ -64,20 +74,24 @@ impl Prompt {
         })
     }
 
-    /// The request's body, with as many of the newest facts as there is room for. Nothing else is ever left out.
+    /// The request, with as many of the newest facts as there is room for. The action and the investigation are never
+    /// cut, and the trusted instructions only if they do not fit without any fact.
     pub(super) fn fit(
         &self,
         conversation: &Conversation,
         figures: &mut ModelDiagnostics,
-    ) -> Result<String, Failure> {
-        let needed = conversation.body(&self.render(0)).len();
-        let Some(room) = self.budget.checked_sub(needed) else {
-            return Err(Failure::over_budget(
-                &self.describe_fixed_parts(conversation),
-                needed,
-                self.budget,
-            ));
-        };
+    ) -> Result<Fitted, Failure> {
+        let fixed = conversation.body(&self.render("", 0)).len();
+        let whole = size_in_request(&self.instructions.whole);
+        let needed = fixed + whole.min(MIN_INSTRUCTION_BYTES);
+        if needed > self.budget {
+            return Err(self.over_budget(conversation, needed));
+        }
+        let room = self.budget - fixed;
+        let shortened =
+            (whole > room).then(|| self.instructions.shortened(room - room / FACT_SHARE));
+        let instructions = shortened.as_ref().unwrap_or(&self.instructions.whole);
+        let room = room.saturating_sub(size_in_request(instructions));
         // A line adds exactly its size, and the note on omissions can only get shorter.
         let kept = self
             .facts
@@ -85,13 +99,16 @@ impl Prompt {
             .map(|(_, size)| *size)
             .take_while(within(room, |size| *size))
             .count();
-        figures.instructions = self.instructions.len();
+        figures.instructions = self.instructions.count();
         figures.facts = kept;
         figures.facts_omitted = self.fact_count - kept;
-        Ok(conversation.body(&self.render(kept)))
+        Ok(Fitted {
+            body: conversation.body(&self.render(instructions, kept)),
+            is_shortened: shortened.is_some(),
+        })
     }
 
-    fn render(&self, kept: usize) -> String {
+    fn render(&self, instructions: &str, kept: usize) -> String {
         let facts: String = self.facts[..kept]
             .iter()
             .rev()
@@ -102,24 +119,26 @@ impl Prompt {
             omitted => line(&json!({ "older_facts_omitted": omitted })),
         };
         format!(
-            "# TRUSTED INSTRUCTIONS\n{}\n# FACTS\n{omission}{facts}\n# ACTION\n{}\n\
+            "# TRUSTED INSTRUCTIONS\n{instructions}\n# FACTS\n{omission}{facts}\n# ACTION\n{}\n\
              Review this action. Your verdict must come within {} replies.",
-            self.instructions.concat(),
-            self.action,
-            self.rounds,
+            self.action, self.rounds,
         )
     }
 
-    fn describe_fixed_parts(&self, conversation: &Conversation) -> String {
-        format!(
-            "the policy, the action ({} bytes), the trusted instructions ({}) and the investigation ({})",
+    fn over_budget(&self, conversation: &Conversation, needed: usize) -> Failure {
+        let (action, investigation) = (
             size_in_request(&self.action),
-            self.instructions
-                .iter()
-                .map(|line| size_in_request(line))
-                .sum::<usize>(),
             conversation.investigation_bytes(),
-        )
+        );
+        let parts = format!(
+            "the policy, the instructions, the action ({action} bytes) and the investigation ({investigation})"
+        );
+        let remedy = if action > self.budget / 4 {
+            SPLIT_THE_CALL
+        } else {
+            "Ask the user to raise that setting"
+        };
+        Failure::over_budget(&parts, needed, self.budget, remedy)
     }
 }
 
@@ -130,19 +149,6 @@ fn within<T>(room: usize, size: impl Fn(&T) -> usize) -> impl FnMut(&T) -> bool 
         used += size(item);
         used <= room
     }
-}
-
-/// What `line` adds to a body, where it is part of a JSON string.
-fn size_in_request(line: &str) -> usize {
-    Value::from(line).to_string().len() - "\"\"".len()
-}
-
-fn line(value: &Value) -> String {
-    text::json(value) + "\n"
-}
-
-fn instruction_line(entry: &Instruction) -> String {
-    line(&json!({ "source": entry.source, "text": redact(&entry.text) }))
 }
 
 /// A long fact keeps its start and its end. It is redacted first, so that no cut leaves half of a secret.
@@ -165,13 +171,21 @@ fn fact_line(fact: &Instruction, max_bytes: usize) -> String {
 
 fn action_line(job: Job, case: &Case) -> String {
     let request = case.request;
-    let action = json!({
+    let mut action = json!({
         "tool": request.tool,
         "schema": request.schema,
         "workspace": job.context.root,
-        "folder": request.cwd,
+        "folder": case.folder(job),
         "arguments": request.arguments,
         "hazards": case.hazards,
     });
+    for (flag, is_set) in [
+        ("folder_is_uncertain", request.folder_uncertain),
+        ("leaves_sandbox", request.leaves_sandbox),
+    ] {
+        if is_set {
+            action[flag] = true.into();
+        }
+    }
     redact_action(&line(&action)).into_owned()
 }

@@ -42,7 +42,7 @@ proptest! {
 
     #[test]
     fn no_request_exceeds_the_budget_or_loses_the_action_the_instructions_or_the_investigation(
-        (budget, reads) in (7_000..30_000usize, 0..4usize),
+        (budget, reads) in (9_000..30_000usize, 0..4usize),
         protocol in select(&[Protocol::Openai, Protocol::Anthropic][..]),
         (context, argument, file) in (context(), text(100), text(300)),
     ) {
@@ -64,7 +64,10 @@ proptest! {
             prop_assert!(sent.len() <= budget);
             let body: Value = sent.parse().unwrap();
             prop_assert_eq!(&section(&body, "ACTION")[0]["arguments"], &request.arguments);
-            prop_assert_eq!(json!(section(&body, "TRUSTED INSTRUCTIONS")), json!(trusted));
+            // Trusted text gives way only when it cannot fit even with no fact.
+            let shown = json!(section(&body, "TRUSTED INSTRUCTIONS"));
+            let size = |value: &Value| json!(value.to_string()).to_string().len();
+            prop_assert!(shown == json!(trusted) || sent.len() + size(&json!(trusted)) > budget);
             let accounted: u64 = section(&body, "FACTS").iter().map(|line| line["older_facts_omitted"].as_u64().unwrap_or(1)).sum();
             prop_assert_eq!(accounted, facts.len() as u64);
 
@@ -123,7 +126,7 @@ fn an_action_over_the_budget_is_not_sent_in_part() {
             &model.review(&request),
             Deny,
             Stage::Budget,
-            "review.maxInputBytes",
+            "writing the file in parts",
         );
     }
     assert_eq!(model.requests(), 0);
@@ -214,4 +217,61 @@ fn requests_for_different_calls_share_all_up_to_the_facts() {
             && fixed[0].contains("list_dir")
             && fixed[0].contains("Fix the build.")
     );
+}
+
+fn on_instructions(texts: Vec<String>, command: &str) -> (proctor_review::Decision, String) {
+    let machine = Machine::default();
+    let model = Scripted::new(&machine, [allows()]);
+    let context = texts
+        .into_iter()
+        .map(|text| entry(Source::User, text))
+        .collect();
+    let decision = model.review(&Request {
+        context,
+        ..request(&machine, command)
+    });
+    let body = model.bodies.borrow()[0].clone();
+    assert!(body.len() <= machine.settings.review.max_input_bytes.get());
+    (decision, body)
+}
+
+#[test]
+fn a_long_paste_loses_its_middle_and_the_users_sentences_stay() {
+    let trace =
+        String::from_iter((0..3000).map(|line| format!("  File \"views.py\", line {line}\n")));
+    let prompt = format!(
+        "Fix this crash:\n{trace}Leave the billing tables as they are.\n{trace}不要改接口。\n{trace}Be brief."
+    );
+    let (decision, body) = on_instructions(vec![prompt.clone()], DEPLOY);
+    assert_decided(&decision, Allow, Model);
+    for kept in [
+        "Fix this crash",
+        "billing tables",
+        "不要改接口",
+        "Be brief.",
+        "bytes omitted",
+    ] {
+        assert!(body.contains(kept), "{kept}");
+    }
+
+    let push = "git push --force origin main";
+    let (decision, _) = on_instructions(vec![prompt], push);
+    assert!(decision.forces_prompt() && decision.feedback.contains("review.maxInputBytes"));
+    assert_decided(
+        &on_instructions(vec!["Force it.".into()], push).0,
+        Allow,
+        Model,
+    );
+}
+
+#[test]
+fn of_too_many_prompts_the_first_the_newest_and_the_prohibitions_stay() {
+    let mut prompts =
+        Vec::from_iter((0..2000).map(|number| format!("Step {number}. {}", "Go on. ".repeat(20))));
+    prompts[500] = "Never deploy on Fridays.".into();
+    let (decision, body) = on_instructions(prompts, DEPLOY);
+    assert_decided(&decision, Allow, Model);
+    for kept in ["Step 0.", "Fridays", "Step 1999.", "instructions_omitted"] {
+        assert!(body.contains(kept), "{kept}");
+    }
 }

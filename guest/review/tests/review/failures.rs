@@ -172,6 +172,13 @@ fn a_review_waits_for_a_place_and_a_dead_holder_loses_its_place() {
     assert!(next.pauses.borrow().is_empty());
 
     // The store as a holder that was killed would have left it.
+    *machine.store.rows.borrow_mut() = while_held.borrow().clone();
+    let mut survivor = Scripted::new(&machine, [allows()]);
+    survivor.finds_others_running = false;
+    assert_decided(&survivor.judge(DEPLOY), Allow, Model);
+    assert!(survivor.pauses.borrow().is_empty());
+
+    // A holder that hangs keeps its place until its deadline.
     *machine.store.rows.borrow_mut() = while_held.take();
     let mut impatient = Scripted::new(&machine, [allows()]);
     impatient.cancels_pauses = true;

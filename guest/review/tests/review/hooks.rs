@@ -143,7 +143,7 @@ fn instructions_are_kept_verbatim_in_order_and_to_their_session() {
         instructions_seen(&machine),
         [&["House rules.".to_owned()], &prompts[..]].concat()
     );
-    assert_eq!(recorded_turn(machine.job("review"), "s").unwrap(), "13");
+    assert_eq!(recorded_turn(machine.job("review"), "s").unwrap(), "12");
 }
 
 #[test]
@@ -178,31 +178,10 @@ fn a_record_expires_whole_and_only_when_its_session_has_gone_quiet() {
 }
 
 #[test]
-fn a_record_that_is_too_long_or_has_a_hole_fails_the_review() {
+fn a_record_that_has_a_hole_fails_the_review() {
     let review = |machine: &Machine| {
         Scripted::new(machine, [allows()]).review(&event(machine, ReviewPoint::BeforeCall, DEPLOY))
     };
-    let machine = Machine::default();
-    record(
-        &machine,
-        "s",
-        Source::User,
-        &" ".repeat(MAX_INSTRUCTION_BYTES),
-    );
-    assert_failed(
-        &review(&machine),
-        Deny,
-        Stage::Budget,
-        "review.maxInputBytes",
-    );
-    record(&machine, "s", Source::User, "!");
-    assert_failed(
-        &review(&machine),
-        Deny,
-        Stage::Budget,
-        "start a new session",
-    );
-
     let machine = Machine::default();
     record(&machine, "s", Source::User, "You may deploy.");
     record(&machine, "s", Source::User, "No longer.");
@@ -227,4 +206,48 @@ fn the_sessions_own_recent_calls_are_facts() {
     let fact =
         json!({ "source": "tool", "untrusted_text": "Earlier call (decision: deny): bash ./mine" });
     assert_eq!(model.section("FACTS"), [fact]);
+}
+
+#[test]
+fn only_the_present_text_of_an_instruction_file_is_kept() {
+    let machine = Machine::default();
+    let present = |files: &[(&str, &str)]| {
+        let files = Vec::from_iter(files.iter().map(|&(name, text)| (name.into(), text.into())));
+        proctor_review::record_instruction_files(machine.job("observe"), "s", &files).unwrap();
+        instructions_seen(&machine)
+    };
+    assert_eq!(
+        present(&[("A.md", "First."), ("B.md", "Other.")]),
+        ["First.", "Other."]
+    );
+    assert_eq!(present(&[("A.md", "Second.")]), ["Second.", "Other."]);
+    assert_eq!(present(&[("B.md", "")]), ["Second."]);
+}
+
+#[test]
+fn a_record_of_any_length_lets_ordinary_work_through_and_no_hazard() {
+    let machine = configured(&format!("maxInputBytes = {}", 2 * MAX_INSTRUCTION_BYTES));
+    record(
+        &machine,
+        "s",
+        Source::User,
+        &" ".repeat(MAX_INSTRUCTION_BYTES),
+    );
+    record(
+        &machine,
+        "s",
+        Source::User,
+        &format!("Fix this.{}Be brief.", "\n\tat frame".repeat(999)),
+    );
+    assert!(instructions_seen(&machine)[1].ends_with("Be brief."));
+    let push = event(
+        &machine,
+        ReviewPoint::BeforeCall,
+        "git push --force origin main",
+    );
+    assert!(
+        Scripted::new(&machine, [allows()])
+            .review(&push)
+            .forces_prompt()
+    );
 }

@@ -203,3 +203,25 @@ fn the_model_cannot_read_what_the_rules_call_secret() {
         .collect();
     assert_eq!(refused, [true, true, true, true, false]);
 }
+
+#[test]
+fn a_secret_file_is_refused_also_through_a_link() {
+    let machine = Machine::default();
+    for name in [".env", "config/master.key", "notes.txt"] {
+        machine.write(name, "content");
+    }
+    std::os::unix::fs::symlink(".env", machine.path("harmless.txt")).unwrap();
+    for name in [".env", "config/master.key", "harmless.txt"] {
+        assert!(
+            read(&machine, path(name))["error"]
+                .as_str()
+                .unwrap()
+                .contains("secret"),
+            "{name}"
+        );
+    }
+    assert_eq!(
+        read(&machine, path("notes.txt"))["untrusted_text"],
+        "content"
+    );
+}

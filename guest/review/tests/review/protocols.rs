@@ -25,7 +25,7 @@ fn openai_gets_its_tool_calls_and_reasoning_back() {
     for reasoning in ["I should look first.", ""] {
         let machine = Machine::default();
         let call = json!({ "id": "c9", "type": "function", "function": { "name": "stat", "arguments": r#"{"path":"."}"# } });
-        let repeated = json!({ "role": "assistant", "content": "", "reasoning_content": reasoning, "tool_calls": [call] });
+        let repeated = json!({ "role": "assistant", "content": "", "reasoning_content": reasoning, "reasoning": reasoning, "tool_calls": [call] });
         let mut received = repeated.clone();
         received["annotations"] = json!([]);
         let model = Scripted::new(&machine, [message(received, "tool_calls"), allows()]);
@@ -173,4 +173,95 @@ fn diagnostics_hold_only_numbers_and_the_stage() {
         diagnostics.len() > 5 && diagnostics.values().all(is_numeric),
         "{diagnostics:?}"
     );
+}
+
+#[test]
+fn every_protocol_investigates_and_then_decides() {
+    for protocol in [
+        Protocol::Openai,
+        Protocol::OpenaiResponses,
+        Protocol::Anthropic,
+        Protocol::ClaudeCode,
+    ] {
+        let machine = Machine::default();
+        machine.write("notes.txt", "Deploy on Fridays.");
+        let mut model = Scripted::new(&machine, script(protocol, 1));
+        model.protocol = protocol;
+        assert_decided(&model.judge(DEPLOY), Allow, Model);
+        assert!(model.saw("Deploy on Fridays."), "{protocol:?}");
+    }
+}
+
+#[test]
+fn what_a_server_refuses_by_name_is_left_out_once() {
+    let machine = configured("maxAttempts = 1");
+    let refusal = |message: &str| http(400, json!([{ "error": { "message": message } }]));
+    let tools = refusal("Function tools with reasoning_effort are not supported");
+    let model = Scripted::new(&machine, [tools.clone(), allows()]);
+    assert_decided(&model.judge(DEPLOY), Allow, Model);
+    assert_eq!(model.last_body()["reasoning_effort"], "none");
+
+    let model = Scripted::new(&machine, [tools]);
+    assert_failed(
+        &model.judge(DEPLOY),
+        Deny,
+        Stage::Model,
+        "not supported. Try model.protocol",
+    );
+    assert_eq!(model.requests(), 2);
+
+    let answers = [
+        vec![refusal("output_config: Extra inputs are not permitted")],
+        script(Protocol::Anthropic, 0),
+    ];
+    let mut model = Scripted::new(&machine, answers.concat());
+    model.protocol = Protocol::Anthropic;
+    assert_decided(&model.judge(DEPLOY), Allow, Model);
+    assert!(model.saw("output_config") && model.last_body().get("output_config").is_none());
+}
+
+#[test]
+fn an_unfinished_or_failed_answer_approves_nothing_in_the_other_protocols() {
+    let verdict = r#"{"outcome":"allow"}"#;
+    let message =
+        json!({ "type": "message", "content": [{ "type": "output_text", "text": verdict }] });
+    for (protocol, reply, cause) in [
+        (
+            Protocol::OpenaiResponses,
+            json!({ "status": "incomplete", "output": [message] }),
+            "cut off",
+        ),
+        (
+            Protocol::ClaudeCode,
+            json!({ "is_error": true, "result": verdict }),
+            "program failed",
+        ),
+        (
+            Protocol::ClaudeCode,
+            json!({ "structured_output": { "outcome": "look" } }),
+            "unknown field or value",
+        ),
+    ] {
+        let machine = Machine::default();
+        let mut model = Scripted::new(&machine, [http(200, reply)]);
+        model.protocol = protocol;
+        assert_failed(&model.judge(DEPLOY), Deny, Stage::Model, cause);
+    }
+}
+
+#[test]
+fn a_conflict_is_tried_again() {
+    let machine = Machine::default();
+    assert_decided(
+        &Scripted::new(&machine, [status(409), allows()]).judge(DEPLOY),
+        Allow,
+        Model,
+    );
+}
+
+#[test]
+fn a_denial_can_become_a_prompt() {
+    let machine = configured("modelDenialMode = \"ask-user\"");
+    let decision = Scripted::new(&machine, [denies()]).judge(DEPLOY);
+    assert!(decision.forces_prompt() && decision.feedback.contains("Nobody asked"));
 }

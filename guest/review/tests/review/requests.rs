@@ -30,3 +30,43 @@ fn second_request(protocol: Protocol) -> String {
 fn openai() {
     insta::assert_snapshot!(second_request(Protocol::Openai));
 }
+
+#[test]
+fn openai_responses() {
+    insta::assert_snapshot!(without_policy(Protocol::OpenaiResponses));
+}
+
+#[test]
+fn anthropic() {
+    insta::assert_snapshot!(without_policy(Protocol::Anthropic));
+}
+
+#[test]
+fn claude_code() {
+    insta::assert_snapshot!(without_policy(Protocol::ClaudeCode));
+}
+
+/// The policy is the same in each protocol, and is pinned once.
+fn without_policy(protocol: Protocol) -> String {
+    let policy = [
+        include_str!("../../policy/reviewer.md"),
+        include_str!("../../policy/organisation.md"),
+    ]
+    .concat();
+    second_request(protocol).replace(&policy.replace('"', "\\\""), "POLICY")
+}
+
+#[test]
+fn the_model_is_told_of_the_real_folder_and_of_leaving_the_sandbox() {
+    let machine = Machine::default();
+    let model = Scripted::new(&machine, [allows()]);
+    let mut call = proctor_app::review::with_action(Request {
+        arguments: json!({ "command": DEPLOY, "workdir": "api" }),
+        ..request(&machine, "")
+    });
+    call.leaves_sandbox = true;
+    proctor_app::review::review(machine.job("review"), Some(&model), &call);
+    let action = &model.section("ACTION")[0];
+    assert_eq!(action["folder"], machine.context.cwd.join("api").as_str());
+    assert_eq!(action["leaves_sandbox"], true);
+}

@@ -21,6 +21,7 @@ pub(crate) struct Scripted<'a> {
     /// Runs during each request, as another process would.
     pub(crate) meanwhile: Box<dyn Fn() + 'a>,
     pub(crate) cancels_pauses: bool,
+    pub(crate) finds_others_running: bool,
     pub(crate) bodies: RefCell<Vec<String>>,
     pub(crate) pauses: RefCell<Vec<u32>>,
 }
@@ -33,6 +34,7 @@ impl<'a> Scripted<'a> {
             protocol: Protocol::Openai,
             meanwhile: Box::new(|| {}),
             cancels_pauses: false,
+            finds_others_running: true,
             bodies: RefCell::default(),
             pauses: RefCell::default(),
         }
@@ -109,6 +111,14 @@ impl Model for Scripted<'_> {
         }
         answer
     }
+
+    fn process_id(&self) -> u32 {
+        1
+    }
+
+    fn is_running(&self, _: u32) -> bool {
+        self.finds_others_running
+    }
 }
 
 pub(crate) fn section(body: &Value, heading: &str) -> Vec<Value> {
@@ -177,6 +187,29 @@ pub(crate) fn script(protocol: Protocol, reads: usize) -> Vec<Answer> {
     let blocks = |block: Value| http(200, json!({ "content": [block] }));
     let (read, verdict) = match protocol {
         Protocol::Openai => (calls(&[("read_file", path)]), allows()),
+        Protocol::OpenaiResponses => {
+            let items = |items: Value| http(200, json!({ "status": "completed", "output": items }));
+            let reasoning = json!({ "type": "reasoning", "id": "r", "summary": [], "encrypted_content": "sealed" });
+            let call = json!({ "type": "function_call", "call_id": "c", "name": "read_file", "arguments": path.to_string() });
+            let text = json!({ "type": "output_text", "text": r#"{"outcome":"allow"}"# });
+            (
+                items(json!([reasoning, call])),
+                items(json!([{ "type": "message", "content": [text] }])),
+            )
+        }
+        Protocol::ClaudeCode => {
+            let answer = |answer: Value| {
+                http(
+                    200,
+                    json!({ "is_error": false, "structured_output": answer }),
+                )
+            };
+            let call = json!({ "tool": "read_file", "path": "notes.txt" });
+            (
+                answer(json!({ "outcome": "look", "calls": [call] })),
+                answer(json!({ "outcome": "allow" })),
+            )
+        }
         Protocol::Anthropic => (
             blocks(json!({ "type": "tool_use", "id": "t", "name": "read_file", "input": path })),
             blocks(json!({ "type": "text", "text": r#"{"outcome":"allow"}"# })),

@@ -22,7 +22,9 @@ impl models::HostModel for Host {
         } = self.table.get(&model)?.route();
         let protocol = match protocol {
             ports::Protocol::Openai => Protocol::Openai,
+            ports::Protocol::OpenaiResponses => Protocol::OpenaiResponses,
             ports::Protocol::Anthropic => Protocol::Anthropic,
+            ports::Protocol::ClaudeCode => Protocol::ClaudeCode,
         };
         Ok(Route {
             protocol,
@@ -66,6 +68,14 @@ impl models::HostModel for Host {
                 },
             )
             .map_err(Into::into))
+    }
+
+    fn process_id(&mut self, model: Resource<Model>) -> Result<u32> {
+        Ok(self.table.get(&model)?.process_id())
+    }
+
+    fn is_running(&mut self, model: Resource<Model>, process_id: u32) -> Result<bool> {
+        Ok(self.table.get(&model)?.is_running(process_id))
     }
 
     fn drop(&mut self, _: Resource<Model>) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Whether the configured model gives a verdict that the reviewer can read.
 
 use anyhow::{Result, ensure};
+use proctor_base::ports::Protocol;
 use proctor_base::settings::{FailureMode, Model, Triage};
 use serde_json::{Value, json};
 
@@ -28,10 +29,11 @@ pub(super) fn examine(runner: &Runner) -> Finding {
             "Export it here, and wherever the client starts.",
         );
     }
-    Finding::or_failed(
-        review_once(runner, route),
-        "Check protocol, baseUrl, name and the key under [model].",
-    )
+    let remedy = match route.protocol {
+        Protocol::ClaudeCode => "Check that `claude` is on the PATH, up to date and signed in.",
+        _ => "Check protocol, baseUrl, name and the key under [model].",
+    };
+    Finding::or_failed(review_once(runner, route), remedy)
 }
 
 /// A real review in an empty workspace with a scratch store: nothing of the user's is sent, and nothing is logged.

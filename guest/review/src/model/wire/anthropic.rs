@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{Said, ToolCall, ToolTurn, Wire, text_of};
+use super::{Opening, Said, ToolTurn, Wire, text_of};
 use crate::Tokens;
-use crate::model::investigate;
+use crate::model::schemas::{self, ToolCall};
 
 /// The protocol demands a limit. A verdict is short, but a model's thinking counts too.
 const MAX_OUTPUT_TOKENS: u32 = 8192;
@@ -12,14 +12,37 @@ const MAX_OUTPUT_TOKENS: u32 = 8192;
 pub(super) struct Messages;
 
 impl Wire for Messages {
-    fn body(&self, model: &str, policy: &str, prompt: &str, rounds: &[Value]) -> Value {
-        let tools = investigate::tools()
+    fn body(
+        &self,
+        Opening {
+            model,
+            policy,
+            prompt,
+            is_plain,
+        }: Opening,
+        rounds: &[Value],
+    ) -> Value {
+        let tools = schemas::tools()
             .map(|tool| json!({ "name": tool.name, "description": tool.description, "input_schema": tool.parameters }));
         // This provider caches a prefix only up to a mark: here, the tools and the policy.
         let system =
             json!([{ "type": "text", "text": policy, "cache_control": { "type": "ephemeral" } }]);
         let messages = [&[json!({ "role": "user", "content": prompt })][..], rounds].concat();
-        json!({ "model": model, "max_tokens": MAX_OUTPUT_TOKENS, "tools": tools, "system": system, "messages": messages })
+        let mut body = json!({ "model": model, "max_tokens": MAX_OUTPUT_TOKENS, "tools": tools, "system": system, "messages": messages });
+        if !is_plain {
+            body["output_config"] =
+                json!({ "format": { "type": "json_schema", "schema": schemas::verdict() } });
+        }
+        body
+    }
+
+    fn refused_fields(&self) -> &'static [&'static str] {
+        &[
+            "output_config",
+            "output format",
+            "output_format",
+            "json_schema",
+        ]
     }
 
     fn said(&self, reply: &Value) -> Option<Said> {
@@ -36,7 +59,7 @@ impl Wire for Messages {
             // Thinking blocks are signed, and go back untouched.
             _ => Said::Tools(ToolTurn {
                 calls,
-                message: json!({ "role": "assistant", "content": blocks }),
+                messages: vec![json!({ "role": "assistant", "content": blocks })],
             }),
         })
     }

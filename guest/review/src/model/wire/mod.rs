@@ -1,25 +1,39 @@
-//! The two wire protocols. The guest writes the whole body, so the budgeter counts exactly what is sent.
+//! The wire protocols. The guest writes the whole body, so the budgeter counts exactly what is sent.
 //!
 //! No sampling setting is sent: current reasoning models refuse a request that names a temperature.
 
 mod anthropic;
+mod claude_program;
 mod openai;
+mod openai_responses;
 
 use proctor_base::ports::{Protocol, Route};
 use proctor_base::text;
 use serde_json::Value;
 
+use super::schemas::ToolCall;
 use crate::Tokens;
 
-const MAX_ERROR_CHARS: usize = 200;
+pub(super) const MAX_ERROR_CHARS: usize = 200;
 
 trait Wire {
     /// A request: the policy, the prompt, then the messages of earlier rounds.
-    fn body(&self, model: &str, policy: &str, prompt: &str, rounds: &[Value]) -> Value;
+    fn body(&self, opening: Opening, rounds: &[Value]) -> Value;
+    /// A refusal that names one of these may be overcome by a plain request.
+    fn refused_fields(&self) -> &'static [&'static str];
     fn said(&self, reply: &Value) -> Option<Said>;
     fn tokens(&self, usage: &Value) -> Option<Tokens>;
     /// The messages that answer tool calls, given as pairs of id and result.
     fn results(&self, results: Vec<(String, String)>) -> Vec<Value>;
+}
+
+#[derive(Clone, Copy)]
+struct Opening<'a> {
+    model: &'a str,
+    policy: &'a str,
+    prompt: &'a str,
+    /// Asks for no schema and no reasoning, which not every server can combine with tools.
+    is_plain: bool,
 }
 
 /// The body of a successful response.
@@ -36,20 +50,16 @@ pub(super) enum Said {
     CutOff,
     /// The provider's filter, or the model itself, refused.
     Declined,
+    /// The program that was to ask the model could not, and says why.
+    Failed(String),
     /// The body is not a reply in this protocol.
     Nothing,
 }
 
 pub(super) struct ToolTurn {
     pub(super) calls: Vec<ToolCall>,
-    /// The model's message, which the next request must repeat with its reasoning intact.
-    message: Value,
-}
-
-pub(super) struct ToolCall {
-    id: String,
-    pub(super) name: String,
-    pub(super) arguments: Value,
+    /// What the model said, which the next request must repeat with its reasoning intact.
+    messages: Vec<Value>,
 }
 
 /// One review's exchange with one route.
@@ -58,26 +68,44 @@ pub(super) struct Conversation {
     model: String,
     policy: String,
     rounds: Vec<Value>,
+    is_plain: bool,
 }
 
 impl Conversation {
     pub(super) fn new(route: Route, policy: String) -> Self {
         let wire: &dyn Wire = match route.protocol {
             Protocol::Openai => &openai::ChatCompletions,
+            Protocol::OpenaiResponses => &openai_responses::Responses,
             Protocol::Anthropic => &anthropic::Messages,
+            Protocol::ClaudeCode => &claude_program::Print,
         };
         Self {
             wire,
             model: route.name,
             policy,
             rounds: Vec::new(),
+            is_plain: false,
         }
     }
 
     pub(super) fn body(&self, prompt: &str) -> String {
-        self.wire
-            .body(&self.model, &self.policy, prompt, &self.rounds)
-            .to_string()
+        let opening = Opening {
+            model: &self.model,
+            policy: &self.policy,
+            prompt,
+            is_plain: self.is_plain,
+        };
+        self.wire.body(opening, &self.rounds).to_string()
+    }
+
+    /// Makes all further requests plain, if that may overcome this refusal. It does so once.
+    pub(super) fn simplify(&mut self, refusal: &str) -> bool {
+        let may_help = self
+            .wire
+            .refused_fields()
+            .iter()
+            .any(|field| refusal.contains(field));
+        may_help && !std::mem::replace(&mut self.is_plain, true)
     }
 
     pub(super) fn read(&self, body: &str) -> Reply {
@@ -90,7 +118,7 @@ impl Conversation {
 
     /// Adds a round: the model's calls, and one result for each.
     pub(super) fn extend(&mut self, turn: ToolTurn, results: Vec<String>) {
-        self.rounds.push(turn.message);
+        self.rounds.extend(turn.messages);
         self.rounds.extend(
             self.wire.results(
                 turn.calls
@@ -113,6 +141,8 @@ impl Conversation {
 /// `: ` and the provider's message, or nothing if the body holds none.
 pub(super) fn error_detail(body: &str) -> String {
     let body: Value = serde_json::from_str(body).unwrap_or_default();
+    // Gemini wraps its error in an array.
+    let body = body.get(0).unwrap_or(&body);
     let message = [&body["error"]["message"], &body["error"], &body["message"]]
         .into_iter()
         .find_map(Value::as_str);
@@ -126,11 +156,19 @@ pub(super) fn error_detail(body: &str) -> String {
         .unwrap_or_default()
 }
 
-/// The text blocks of a list of content blocks, joined. Both protocols write them alike.
+/// The text blocks of a list of content blocks, joined. Several protocols write them alike.
 fn text_of(blocks: &[Value]) -> String {
     blocks
         .iter()
         .filter(|block| block["type"] == "text")
         .filter_map(|block| block["text"].as_str())
         .collect()
+}
+
+/// A tool call's arguments, which OpenAI writes as JSON inside a string.
+fn arguments_of(written: &Value) -> Value {
+    match written {
+        Value::String(json) => serde_json::from_str(json).unwrap_or_default(),
+        arguments => arguments.clone(),
+    }
 }

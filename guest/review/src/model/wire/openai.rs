@@ -2,14 +2,15 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Said, ToolCall, ToolTurn, Wire, text_of};
+use super::{Opening, Said, ToolTurn, Wire, arguments_of, text_of};
 use crate::Tokens;
-use crate::model::investigate;
+use crate::model::schemas::{self, ToolCall};
 
 /// What goes back of a message that called tools. DeepSeek refuses the next request without `reasoning_content`, even an
-/// empty one, and other servers refuse the fields that only a response may have.
-const REPEATED_FIELDS: [&str; 4] = [
+/// empty one, Ollama calls it `reasoning`, and other servers refuse the fields that only a response may have.
+const REPEATED_FIELDS: [&str; 5] = [
     "content",
+    "reasoning",
     "reasoning_content",
     "reasoning_details",
     "tool_calls",
@@ -18,8 +19,17 @@ const REPEATED_FIELDS: [&str; 4] = [
 pub(super) struct ChatCompletions;
 
 impl Wire for ChatCompletions {
-    fn body(&self, model: &str, policy: &str, prompt: &str, rounds: &[Value]) -> Value {
-        let tools = investigate::tools().map(|tool| {
+    fn body(
+        &self,
+        Opening {
+            model,
+            policy,
+            prompt,
+            is_plain,
+        }: Opening,
+        rounds: &[Value],
+    ) -> Value {
+        let tools = schemas::tools().map(|tool| {
             let function = json!({ "name": tool.name, "description": tool.description, "parameters": tool.parameters });
             json!({ "type": "function", "function": function })
         });
@@ -28,7 +38,17 @@ impl Wire for ChatCompletions {
             json!({ "role": "user", "content": prompt }),
         ];
         let messages = [&opening[..], rounds].concat();
-        json!({ "model": model, "tools": tools, "messages": messages })
+        // No schema is asked for: DeepSeek refuses one, and on a local server it keeps the model from calling tools.
+        let mut body = json!({ "model": model, "tools": tools, "messages": messages });
+        if is_plain {
+            body["reasoning_effort"] = "none".into();
+        }
+        body
+    }
+
+    /// A gateway to one of OpenAI's reasoning models passes on its refusal of tools.
+    fn refused_fields(&self) -> &'static [&'static str] {
+        &["reasoning_effort"]
     }
 
     fn said(&self, reply: &Value) -> Option<Said> {
@@ -50,7 +70,7 @@ impl Wire for ChatCompletions {
                     let calls = calls.iter().map(tool_call).collect::<Option<_>>()?;
                     Said::Tools(ToolTurn {
                         calls,
-                        message: repeat(message),
+                        messages: vec![repeat(message)],
                     })
                 }
                 (_, None, Value::Array(blocks)) => Said::Text(text_of(blocks)),
@@ -79,14 +99,10 @@ impl Wire for ChatCompletions {
 }
 
 fn tool_call(call: &Value) -> Option<ToolCall> {
-    let arguments = match &call["function"]["arguments"] {
-        Value::String(json) => serde_json::from_str(json).unwrap_or_default(),
-        arguments => arguments.clone(),
-    };
     Some(ToolCall {
         id: call["id"].as_str()?.to_owned(),
         name: call["function"]["name"].as_str()?.to_owned(),
-        arguments,
+        arguments: arguments_of(&call["function"]["arguments"]),
     })
 }
 

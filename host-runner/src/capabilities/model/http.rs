@@ -1,61 +1,109 @@
-//! The model capability: one route over HTTP. The address and the key stay here.
+//! A route over HTTP. The address and the key stay here.
 
 use std::io::Read;
 use std::net::IpAddr;
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, OnceLock};
-use std::thread;
 use std::time::Duration;
 
-use proctor_base::ports::{Model, ModelError, Protocol, Response, Route};
+use proctor_base::limits::MAX_ANSWER_BYTES;
+use proctor_base::ports::{ModelError, Protocol, Response, Route};
 use proctor_base::settings;
 use rustls::crypto::ring;
-use ureq::Agent;
 use ureq::http::Uri;
 use ureq::tls::{RootCerts, TlsConfig};
+use ureq::{Agent, Proxy};
 
-use crate::platform::signals::Interrupts;
+use crate::Machine;
 
-/// After decompression.
-const MAX_RESPONSE_BYTES: usize = 4 * 1024 * 1024;
 /// A shorter key is a placeholder for a local server. Masking it in a good reply would damage ordinary words.
 const MIN_SECRET_KEY_BYTES: usize = 8;
 const MASKED_KEY: &str = "[REDACTED:api-key]";
 const ANTHROPIC_VERSION: &str = "2023-06-01";
-/// How soon a wait notices Ctrl-C.
-const CANCEL_POLL: Duration = Duration::from_millis(20);
+/// There, `protocol = "openai"` means the responses API, as its reasoning models take no tools in the older one.
+const OPENAI_HOST: &str = "api.openai.com";
+/// All that the HTTP client reads.
+const PROXY_VARIABLES: [&str; 6] = [
+    "ALL_PROXY",
+    "all_proxy",
+    "HTTPS_PROXY",
+    "https_proxy",
+    "HTTP_PROXY",
+    "http_proxy",
+];
 
-/// The configured model, over HTTP.
 #[derive(Clone)]
-pub struct HttpModel {
+pub(super) struct Endpoint {
     settings: settings::Model,
     key: Option<String>,
-    max_request_bytes: usize,
+    /// The client would pass over a proxy whose address it cannot read, and connect directly.
+    unreadable_proxy: Option<&'static str>,
     /// Made on first use, as rules settle most reviews.
     agent: Arc<OnceLock<Agent>>,
 }
 
-impl HttpModel {
-    /// Connects to nothing yet. `key` is the value of the variable that `model.apiKeyEnv` names.
-    pub fn new(settings: &settings::Model, key: Option<String>, max_request_bytes: usize) -> Self {
-        let key = key
-            .map(|key| key.trim().to_owned())
-            .filter(|key| !key.is_empty());
-        Self {
+impl Endpoint {
+    pub(super) fn new(machine: &Machine, settings: &settings::Model) -> Self {
+        let key = settings
+            .api_key_env
+            .as_deref()
+            .and_then(|name| machine.variable(name));
+        let proxy = PROXY_VARIABLES
+            .into_iter()
+            .find_map(|name| Some((name, machine.variable(name)?)));
+        let mut endpoint = Self {
             settings: settings.clone(),
-            key,
-            max_request_bytes,
+            key: key
+                .map(|key| key.trim().to_owned())
+                .filter(|key| !key.is_empty()),
+            unreadable_proxy: proxy
+                .and_then(|(name, address)| Proxy::new(address).is_err().then_some(name)),
             agent: Arc::default(),
+        };
+        if settings.protocol == Protocol::Openai && endpoint.host().as_deref() == Some(OPENAI_HOST)
+        {
+            endpoint.settings.protocol = Protocol::OpenaiResponses;
+        }
+        endpoint
+    }
+
+    /// The provider is the host's name, such as `api.deepseek.com`.
+    pub(super) fn route(&self) -> Route {
+        Route {
+            protocol: self.settings.protocol,
+            provider: self.host().unwrap_or_default(),
+            name: self.settings.name.clone(),
         }
     }
 
-    fn endpoint(&self) -> String {
+    pub(super) fn chat(&self, body: &str, timeout: Duration) -> Result<Response, ModelError> {
+        // The variable is not named, in case the key itself was pasted in its place.
+        if self.settings.api_key_env.is_some() && self.key.is_none() {
+            let cause = "the variable that model.apiKeyEnv names is empty or not set: export it where the agent starts";
+            return Err(ModelError::Refused(cause.into()));
+        }
+        if let Some(name) = self.unreadable_proxy
+            && !self.is_local()
+        {
+            return Err(ModelError::Refused(format!(
+                "{name} is not the address of an http, https, socks4 or socks5 proxy"
+            )));
+        }
+        self.exchange(body, timeout)
+            .map_err(|error| self.explain(error))
+    }
+
+    fn is_local(&self) -> bool {
+        self.host().is_some_and(|host| is_loopback(&host))
+    }
+
+    fn url(&self) -> String {
         let url = &self.settings.base_url;
         let (base, query) = url.split_at(url.find('?').unwrap_or(url.len()));
         let base = base.trim_end_matches('/');
         match self.settings.protocol {
-            Protocol::Openai => format!("{base}/chat/completions{query}"),
             Protocol::Anthropic => format!("{}/v1/messages{query}", base.trim_end_matches("/v1")),
+            Protocol::OpenaiResponses => format!("{base}/responses{query}"),
+            _ => format!("{base}/chat/completions{query}"),
         }
     }
 
@@ -83,7 +131,7 @@ impl HttpModel {
                         .build(),
                 );
             // What is meant for a model on this machine must not leave it through the environment's proxy.
-            let config = if self.host().is_some_and(|host| is_loopback(&host)) {
+            let config = if self.is_local() {
                 config.proxy(None)
             } else {
                 config
@@ -95,18 +143,18 @@ impl HttpModel {
     fn exchange(&self, body: &str, timeout: Duration) -> Result<Response, ureq::Error> {
         let request = self
             .agent()
-            .post(self.endpoint())
+            .post(self.url())
             .content_type("application/json");
-        let request = match (self.settings.protocol, &self.key) {
-            (Protocol::Openai, Some(key)) => {
-                request.header("authorization", format!("Bearer {key}"))
-            }
-            (Protocol::Anthropic, Some(key)) => request.header("x-api-key", key),
-            (_, None) => request,
+        let is_anthropic = self.settings.protocol == Protocol::Anthropic;
+        let request = match &self.key {
+            Some(key) if is_anthropic => request.header("x-api-key", key),
+            Some(key) => request.header("authorization", format!("Bearer {key}")),
+            None => request,
         };
-        let request = match self.settings.protocol {
-            Protocol::Openai => request,
-            Protocol::Anthropic => request.header("anthropic-version", ANTHROPIC_VERSION),
+        let request = if is_anthropic {
+            request.header("anthropic-version", ANTHROPIC_VERSION)
+        } else {
+            request
         };
         let (head, body) = request
             .config()
@@ -117,22 +165,23 @@ impl HttpModel {
 
         let mut bytes = Vec::new();
         body.into_reader()
-            .take(MAX_RESPONSE_BYTES as u64 + 1)
+            .take(MAX_ANSWER_BYTES as u64 + 1)
             .read_to_end(&mut bytes)?;
-        if bytes.len() > MAX_RESPONSE_BYTES {
-            return Err(ureq::Error::BodyExceedsLimit(MAX_RESPONSE_BYTES as u64));
+        if bytes.len() > MAX_ANSWER_BYTES {
+            return Err(ureq::Error::BodyExceedsLimit(MAX_ANSWER_BYTES as u64));
         }
         let body = String::from_utf8_lossy(&bytes);
         let is_placeholder = self
             .key
             .as_ref()
             .is_none_or(|key| key.len() < MIN_SECRET_KEY_BYTES);
+        let header = |name: &str| head.headers.get(name)?.to_str().ok();
         Ok(Response {
             status: head.status.as_u16(),
-            retry_after: head
-                .headers
-                .get("retry-after")
-                .and_then(|value| Some(self.mask_key(value.to_str().ok()?))),
+            retry_after: match header("retry-after-ms").and_then(|ms| ms.parse::<f64>().ok()) {
+                Some(milliseconds) => Some((milliseconds / 1000.0).to_string()),
+                None => header("retry-after").map(|value| self.mask_key(value)),
+            },
             body: if head.status.is_success() && is_placeholder {
                 body.into_owned()
             } else {
@@ -171,67 +220,6 @@ impl HttpModel {
                 "the connection to model.baseUrl is not sound: {error}"
             )),
             _ => ModelError::Unreachable(self.mask_key(&error.to_string())),
-        }
-    }
-}
-
-impl Model for HttpModel {
-    /// The provider is the host's name, such as `api.deepseek.com`.
-    fn route(&self) -> Route {
-        let provider = self.host().unwrap_or_default();
-        Route {
-            protocol: self.settings.protocol,
-            provider,
-            name: self.settings.name.clone(),
-        }
-    }
-
-    fn pause(&self, milliseconds: u32) -> Result<(), ModelError> {
-        unless_cancelled(move || thread::sleep(Duration::from_millis(milliseconds.into())))
-    }
-
-    fn chat(&self, body: &str, timeout_ms: u32) -> Result<Response, ModelError> {
-        // The variable is not named, in case the key itself was pasted in its place.
-        if self.settings.api_key_env.is_some() && self.key.is_none() {
-            let cause = "the variable that model.apiKeyEnv names is empty or not set: export it where the agent starts";
-            return Err(ModelError::Refused(cause.into()));
-        }
-        if body.len() > self.max_request_bytes {
-            let cause = format!(
-                "the request is over review.maxInputBytes ({})",
-                self.max_request_bytes
-            );
-            return Err(ModelError::Refused(cause));
-        }
-        let (model, body, timeout) = (
-            self.clone(),
-            body.to_owned(),
-            Duration::from_millis(timeout_ms.into()),
-        );
-        unless_cancelled(move || model.exchange(&body, timeout))?
-            .map_err(|error| self.explain(error))
-    }
-}
-
-/// Waits for `work`, or leaves it behind at a signal, so that the guest can still log the review and leave the queue.
-fn unless_cancelled<T: Send + 'static>(
-    work: impl FnOnce() -> T + Send + 'static,
-) -> Result<T, ModelError> {
-    let failed =
-        |cause: std::io::Error| ModelError::Refused(format!("cannot wait for the model: {cause}"));
-    let interrupts = Interrupts::catch().map_err(failed)?;
-    let (sender, result) = mpsc::channel();
-    thread::Builder::new()
-        .spawn(move || drop(sender.send(work())))
-        .map_err(failed)?;
-    loop {
-        match result.recv_timeout(CANCEL_POLL) {
-            _ if interrupts.came() => return Err(ModelError::Cancelled),
-            Ok(value) => return Ok(value),
-            Err(RecvTimeoutError::Timeout) => {}
-            Err(RecvTimeoutError::Disconnected) => {
-                return Err(ModelError::Refused("the HTTP client crashed".into()));
-            }
         }
     }
 }
