@@ -16,7 +16,8 @@ mod xml;
 use proctor_base::limits::{MAX_DOCUMENT_DEPTH, MAX_REPORT_BYTES};
 
 pub use diagnostics::{Diagnostics, count_diagnostics};
-pub use output::{Seen, looks_like_summary, read_filtered, read_output};
+pub use output::{looks_like_summary, read_filtered, read_output};
+pub use parser::Seen;
 pub use report::{Counts, Flaw, Format, Report};
 pub use task_runners::is_failure_line;
 

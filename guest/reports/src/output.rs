@@ -1,18 +1,9 @@
 //! Reads a command's output: every runner's summary in it, and whether anything that matters follows the last.
 
-use crate::parser::SummaryParser;
+use crate::parser::{Seen, SummaryParser};
 use crate::runners::READERS;
 use crate::text::{contains_any, plain};
 use crate::{Flaw, Format, Report, tap, task_runners, tasks};
-
-/// How much of a command's output was seen.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Seen {
-    /// All of it.
-    Whole,
-    /// Its start may be missing: it went through `tail`, or was capped.
-    End,
-}
 
 /// Whether a filter lets a line through.
 type Filter<'a> = &'a dyn Fn(&str) -> bool;

@@ -1,7 +1,37 @@
 //! What a reader tells about the lines that it recognizes, and the report that follows from that.
 
-use crate::runners::Reader;
-use crate::{Counts, Flaw, Format, Report, Seen};
+use crate::report::{Counts, Flaw, Format, Report};
+
+/// How much of a command's output was seen.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Seen {
+    /// All of it.
+    Whole,
+    /// Its start may be missing: it went through `tail`, or was capped.
+    End,
+}
+
+/// All that is known of one test runner's output.
+pub(crate) struct Reader {
+    /// Stored with each run, so it must never change.
+    pub id: &'static str,
+    /// Finds the runner's lines. It is given every output, whichever command printed it.
+    pub read: fn(Lines, &mut SummaryParser),
+    /// Whether some text, such as the argument of an `echo`, holds part of a green summary. The text is in lower case,
+    /// with each number written `0` and each run of white space as one space: `12  Passed` arrives as `0 passed`.
+    pub looks_like_summary: fn(&str) -> bool,
+    /// Examples of what every red run prints. A filter must keep one of them, or it may have hidden a failure.
+    pub red_lines: &'static [&'static str],
+    /// It prints a summary for each binary or package, so counts seen through `tail` are a lower bound.
+    pub counts_per_binary: bool,
+    /// Its output shows where a run ends. Without that, a run that was killed looks complete.
+    pub closes_with_summary: bool,
+    /// The id of a format that it may print above its summary, and whose tests must not be counted twice.
+    pub quotes: Option<&'static str>,
+}
+
+/// Trimmed lines with their numbers. None is blank.
+pub(crate) type Lines<'a> = &'a mut dyn Iterator<Item = (usize, &'a str)>;
 
 /// Collects one runner's results from one output. A runner that ran several times is summed.
 pub(crate) struct SummaryParser {

@@ -2,9 +2,7 @@
 
 use std::ops::AddAssign;
 
-use serde::{Deserialize, Deserializer, Serialize};
-
-use crate::runners::READERS;
+use serde::{Deserialize, Serialize};
 
 /// A run with more red tests than this is broken as a whole, and further names tell nothing.
 const MAX_FAILED_TESTS: usize = 200;
@@ -130,16 +128,6 @@ impl Format {
     /// The name under which it is stored and shown.
     pub fn id(self) -> &'static str {
         self.0
-    }
-}
-
-impl<'de> Deserialize<'de> for Format {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let id = String::deserialize(deserializer)?;
-        let runners = READERS.iter().map(|reader| Self(reader.id));
-        let mut known = runners.chain([Self::JUNIT, Self::NUNIT, Self::TRX, Self::TAP]);
-        // The native host and the plugin share a store, and one of them may know more runners.
-        Ok(known.find(|format| format.0 == id).unwrap_or(Self("other")))
     }
 }
 

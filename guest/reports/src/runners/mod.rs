@@ -1,7 +1,10 @@
 //! One file for each test runner. To add one, write its `READER`, add it to `READERS`, and put its real output in
 //! `tests/output`.
 
-use crate::parser::SummaryParser;
+use serde::{Deserialize, Deserializer};
+
+use crate::parser::{Lines, Reader};
+use crate::report::Format;
 
 mod ava;
 mod bun;
@@ -65,24 +68,12 @@ pub(crate) const READERS: &[Reader] = &[
     vitest::READER,
 ];
 
-/// All that is known of one test runner's output.
-pub(crate) struct Reader {
-    /// Stored with each run, so it must never change.
-    pub id: &'static str,
-    /// Finds the runner's lines. It is given every output, whichever command printed it.
-    pub read: fn(Lines, &mut SummaryParser),
-    /// Whether some text, such as the argument of an `echo`, holds part of a green summary. The text is in lower case,
-    /// with each number written `0` and each run of white space as one space: `12  Passed` arrives as `0 passed`.
-    pub looks_like_summary: fn(&str) -> bool,
-    /// Examples of what every red run prints. A filter must keep one of them, or it may have hidden a failure.
-    pub red_lines: &'static [&'static str],
-    /// It prints a summary for each binary or package, so counts seen through `tail` are a lower bound.
-    pub counts_per_binary: bool,
-    /// Its output shows where a run ends. Without that, a run that was killed looks complete.
-    pub closes_with_summary: bool,
-    /// The id of a format that it may print above its summary, and whose tests must not be counted twice.
-    pub quotes: Option<&'static str>,
+impl<'de> Deserialize<'de> for Format {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let id = String::deserialize(deserializer)?;
+        let runners = READERS.iter().map(|reader| Self(reader.id));
+        let mut known = runners.chain([Self::JUNIT, Self::NUNIT, Self::TRX, Self::TAP]);
+        // The native host and the plugin share a store, and one of them may know more runners.
+        Ok(known.find(|format| format.0 == id).unwrap_or(Self("other")))
+    }
 }
-
-/// Trimmed lines with their numbers. None is blank.
-pub(crate) type Lines<'a> = &'a mut dyn Iterator<Item = (usize, &'a str)>;
