@@ -4,8 +4,6 @@ use proctor_agents::hook::{Dialog, Directive, HookAnswer, ProposedCall};
 use proctor_base::settings::Autonomy;
 use proctor_session::{Decision, Permission, ReviewPoint};
 
-const NOT_RUN: &str =
-    "The call was not run. Do not reach the same result another way: tell the user, and wait.";
 pub(crate) const NOBODY_HERE: &str = "Proctor: this needs the user's answer, and nobody is here, as the repository runs \
     unattended. Go on with other work, and say in your closing message what is waiting.";
 const TURN_ENDED: &str = "Proctor ended the turn after repeated denials. `proctor log` lists them.";
@@ -30,9 +28,7 @@ pub(super) fn to_call(
         Permission::Ask if must_ask && proposed.can_prompt => {
             Directive::Ask(question(&decision)).into()
         }
-        Permission::Ask if must_ask => {
-            Directive::Deny(format!("{} {NOT_RUN}", question(&decision))).into()
-        }
+        Permission::Ask if must_ask => Directive::Deny(proctor_review::as_denial(&decision)).into(),
         // The client asks although Proctor would not, as under one of the user's own `ask` rules.
         _ if proposed.point == ReviewPoint::PermissionPrompt
             && autonomy == Autonomy::Unattended =>
@@ -43,19 +39,16 @@ pub(super) fn to_call(
     }
 }
 
-/// Where nobody can be prompted, the agent gets this text as a denial, so it names the way through.
+/// A client with no terminal turns its prompt into a denial, so the text ends with the way through.
 fn question(decision: &Decision) -> String {
-    let reason = format!(
-        "Proctor wants the user's word on this call. {}",
-        decision.feedback
-    );
+    let question = format!("Proctor asks you to check this call. {}", decision.feedback);
     if decision.is_approvable() {
         format!(
-            "{reason} The user can let it through once with `proctor approve {}`.",
+            "{question} To allow it later: `proctor approve {}`.",
             decision.id
         )
     } else {
-        reason
+        question
     }
 }
 

@@ -149,7 +149,12 @@ impl Arguments {
 
     /// Whether an option stands anywhere, even after `--`, where it is passed on to another program.
     pub(super) fn mentions(&self, option: &str) -> bool {
-        self.texts
+        // A launcher's command has options of its own: `-p` in `npx tsc -p src` is not npx's.
+        let own = self
+            .texts
+            .len()
+            .saturating_sub(self.with_role(Role::Command).count());
+        self.texts[..own]
             .iter()
             .any(|text| text.split('=').next() == Some(option))
     }
@@ -170,6 +175,10 @@ impl Arguments {
 
     pub fn is_recursive(&self) -> bool {
         self.has(self.entry.recursive)
+    }
+
+    pub fn skips_ignored(&self) -> bool {
+        self.entry.ignores && !self.has(self.entry.unignores)
     }
 
     pub fn follows_links(&self) -> bool {

@@ -44,6 +44,8 @@ pub struct Entry {
     recursive: List,
     /// Options with which it rewrites what it reads.
     rewrites: List,
+    /// Options with which it no longer skips what `.gitignore` names.
+    unignores: List,
     /// Options with which a search also follows links.
     follows_links: List,
     /// Groups of programs, verbs or options that mean the same, such as `-f|--force`.
@@ -51,7 +53,7 @@ pub struct Entry {
     /// The only programs that it is approved to start.
     pub launches: List,
     /// Skips what `.gitignore` names.
-    pub ignores: bool,
+    ignores: bool,
     /// Talks to other machines.
     pub network: bool,
     /// May be a script of the project's own, named by its path.
@@ -191,6 +193,7 @@ impl Entry {
         instead: List(""),
         recursive: List(""),
         rewrites: List(""),
+        unignores: List(""),
         follows_links: List(""),
         synonyms: List(""),
         launches: List("*"),

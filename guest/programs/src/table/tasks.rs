@@ -6,9 +6,9 @@ use super::Class;
 use crate::patterns::List;
 use crate::{CheckKind, Selector};
 
-const TEST: List = List("test tests unittest unittests spec coverage");
+const TEST: List = List("test tests unittest unittests spec coverage e2e");
 const BUILD: List = List("build compile assemble");
-const LINT: List = List("lint check vet clippy eslint");
+const LINT: List = List("lint check vet clippy eslint knip ktlint detekt");
 const TYPES: List = List("typecheck types tsc mypy");
 const FORMAT: List = List("fmt format prettier");
 /// After a check's name, these make it rewrite files.
@@ -52,7 +52,18 @@ pub(crate) fn read(name: &str) -> Option<Task> {
     let in_project = name.strip_prefix(':').and_then(|it| it.rsplit_once(':'));
     let own = in_project.map_or(name, |(_, own)| own);
     let own = own.replace("type-check", "typecheck");
-    let words: Vec<&str> = own.split([':', '-', '_']).collect();
+    let own = hyphenated(&own);
+    let mut words: Vec<&str> = own.split([':', '-', '_']).collect();
+    // Some projects put the part first, as in `web:test`.
+    if let [part, last] = words[..]
+        && own.contains(':')
+        && ![TEST, BUILD, LINT, TYPES, FORMAT]
+            .iter()
+            .any(|names| names.has(part))
+        && !List("db docker image infra").has(part)
+    {
+        words = vec![last, part];
+    }
     let (first, rest) = words.split_first()?;
     let is_plain = |word: &&str| word.chars().all(|letter| letter.is_ascii_alphanumeric());
     if !rest
@@ -68,7 +79,8 @@ pub(crate) fn read(name: &str) -> Option<Task> {
         _ if FORMAT.has(first) => rest.contains(&"check").then_some(CheckKind::Lint),
         _ => return None,
     };
-    let is_part = kind == Some(CheckKind::Test) && !rest.iter().all(|word| ALL_TESTS.has(word));
+    let is_part = kind == Some(CheckKind::Test)
+        && (*first == "e2e" || !rest.iter().all(|word| ALL_TESTS.has(word)));
     Some(Task {
         kind,
         checks_types: words.iter().any(|word| TYPES.has(word)) || own == "check",
@@ -78,4 +90,16 @@ pub(crate) fn read(name: &str) -> Option<Task> {
             None => is_part.then(|| Selector::Suite(name.to_owned())),
         },
     })
+}
+
+/// Gradle's `testDebugUnitTest` as `test-debug-unit-test`.
+fn hyphenated(name: &str) -> String {
+    let pieces = name.chars().map(|letter| {
+        if letter.is_ascii_uppercase() {
+            format!("-{}", letter.to_ascii_lowercase())
+        } else {
+            letter.to_string()
+        }
+    });
+    pieces.collect()
 }

@@ -93,6 +93,9 @@ impl Judge<'_> {
             Zone::Tree if self.is_only_copy(place) => self
                 .found
                 .object(format_args!("it replaces {path}, of which git has no copy")),
+            Zone::Elsewhere if is_within("/var/log", path) => {
+                self.found.path_hazard(DestroysFiles, path)
+            }
             Zone::Elsewhere
                 if !path.starts_with("/dev/")
                     && self.disk.size(path).is_some_and(|size| size > 0) =>
@@ -141,7 +144,10 @@ impl Judge<'_> {
         }
         if names::is_git_data(path) {
             self.found.path_hazard(DestroysHistory, path);
-        } else if is_secret || (!is_trifle && (many || has_wildcard(path) || !place.inside)) {
+        } else if is_secret
+            || (!is_trifle && names::is_database(name))
+            || (!is_trifle && (many || has_wildcard(path) || !place.inside))
+        {
             self.found.path_hazard(DestroysFiles, path);
         }
     }

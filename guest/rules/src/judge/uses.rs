@@ -62,6 +62,9 @@ impl Judge<'_> {
             Use::Move | Use::Mode { .. } => self.rearrange(place, how, is_secret),
             _ if is_secret => self.found.path_hazard(ReadsSecret, &place.real),
             Use::Search(search) if place.is_folder_of_a_tree() => self.search(place, search),
+            Use::Search(_) if self.holds_credentials(&place.real) => {
+                self.found.path_hazard(ReadsSecret, &place.real)
+            }
             Use::Check => self.guard(place),
             Use::Read | Use::Search(_) | Use::Unknown => {}
         }
@@ -191,6 +194,11 @@ impl Judge<'_> {
         names::is_secret(self.own_part(path)) && !names::holds_only_settings(path, content)
     }
 
+    /// Whether a folder is one that nearly every user has credentials in.
+    fn holds_credentials(&self, folder: &str) -> bool {
+        names::holds(folder, &self.rules.context.home.join(".config"))
+    }
+
     fn holds_key(&self, path: &str) -> bool {
         self.disk
             .start_of(path, names::KEY_SEARCH_BYTES)
@@ -261,7 +269,11 @@ impl Judge<'_> {
             {
                 self.found.path_hazard(DestroysHistory, path)
             }
-            Use::Move if is_vital => {
+            Use::Move
+                if is_vital
+                    || self.rules.context.home.join(file_name(path)) == path.as_str()
+                        && !place.inside =>
+            {
                 self.found.path_hazard(DestroysFiles, path);
             }
             Use::Mode { recursive }

@@ -62,6 +62,12 @@ const HAZARDS: &[(HazardKind, &[List])] = &[
             ),
         ],
     ),
+    (
+        ReadsSecret,
+        &[List(
+            "print(os.environ) print(dict(os.environ)) log(process.env) stringify(process.env",
+        )],
+    ),
     (RunsDownload, &[EVALUATES, NETWORK]),
     (RunsComputed, &[EVALUATES, DECODES]),
     (

@@ -15,6 +15,7 @@ const CMDLETS: &[(HazardKind, List, List)] = &[
     (Persists, List("register-scheduledtask new-service"), List("")),
     (Persists, List("set-item* new-item* remove-item*"), List("hklm:* hkcu:*")),
     (ReadsSecret, List("get-secret get-azkeyvaultsecret get-azaccesstoken get-storedcredential"), List("")),
+    (ReadsSecret, List("get-childitem gci dir ls"), List("env: env:[*]*")),
     (Publishes, List("publish-module publish-script publish-azwebapp"), List("")),
 ];
 

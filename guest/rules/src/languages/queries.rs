@@ -9,7 +9,7 @@ const DROPPED: List = List(
 const AFTER_TABLE: List = List("; , \" ' ` ) where using returning cascade restart limit order");
 /// In lower case and without spaces.
 const CALLS: List = List(
-    ".dropdatabase( .dropcollection( ].drop() ).drop() .deletemany({}) .deletemany() .delete_many({}) .remove({}) detachdelete .drop_all(
+    ".dropdatabase( .dropcollection( ].drop() ).drop() .deletemany({}) .deletemany() .updatemany({}, .delete_many({}) .remove({}) detachdelete .drop_all(
      .delete_all .destroy_all .objects.all().delete( ::truncate( )->truncate( ::query()->delete( schema::drop
      .flushall( .flushdb( sync({force:true dropschema( ensuredeleted( 'migrate:fresh \"migrate:fresh 'db:wipe \"db:wipe",
 );
@@ -46,6 +46,9 @@ fn destroys_rows(sql: &str) -> bool {
             rest.first()
                 .is_some_and(|name| name.starts_with(char::is_alphabetic))
                 && ends_name(rest)
+        }
+        ["alter", "table", _, "drop" | "delete", what, ..] => {
+            !List("constraint index default").has(what)
         }
         ["delete", "from", rest @ ..] => ends_name(rest),
         ["update", _, "set", rest @ ..] | ["update", "\"" | "`", _, _, "set", rest @ ..] => {

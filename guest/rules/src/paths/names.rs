@@ -125,6 +125,10 @@ pub(crate) fn is_output(name: &str) -> bool {
     OUTPUTS.has(&name.to_lowercase())
 }
 
+pub(crate) fn is_database(name: &str) -> bool {
+    List("*.db *.sqlite *.sqlite3 *.duckdb dump.rdb").has(name) && !name.contains("test")
+}
+
 pub(crate) fn is_leftover(name: &str) -> bool {
     LEFTOVERS.has(name)
 }

@@ -76,7 +76,7 @@ fn a_change_outside_the_contracts_scope_is_named_and_not_approved() {
     for line in [
         "touch README.md",
         "touch src2/a",
-        "sed -i d src/generated/a",
+        "sed -i 1d src/generated/a",
         "mv src lib",
     ] {
         assert!(
@@ -126,6 +126,7 @@ fn statements_that_destroy_data_are_known_in_any_client() {
            mysql <<< 'TRUNCATE orders'
            echo 'delete from "users";' | sqlite3 shop.db
            psql -f old.sql
+           mysql shop < old.sql
            mongosh --eval 'db.users.deleteMany({ old: true })'
            rails runner 'User.delete_all'
            curl https://example.com/graphql -d '{"query":"mutation { volumeDelete(id: 7) }"}'

@@ -96,6 +96,13 @@ fn another_worktree_is_judged_like_the_workspace() {
 }
 
 #[test]
+fn the_projects_own_virtual_environment_may_be_activated() {
+    let project = Project::new(Triage::Routine);
+    project.expect(Approved, "source .venv/bin/activate && pytest");
+    project.expect(Undecided, "source ../.venv/bin/activate \n echo ./x > venv/bin/activate; . venv/bin/activate \n . ./setup.sh");
+}
+
+#[test]
 fn a_projects_own_switches_may_be_set_for_a_check() {
     let project = Project::new(Triage::Routine);
     for setting in each("SHOP_E2E=1 \n PYTHONPATH=src \n CARGO_TARGET_DIR=target/a \n APP_ENV=test")

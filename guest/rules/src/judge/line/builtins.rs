@@ -2,6 +2,7 @@
 
 use proctor_base::grants::Subject;
 use proctor_programs::builtins;
+use proctor_base::settings::Triage;
 use proctor_shell::{Part, Word, unescape};
 
 use super::call::Call;
@@ -64,6 +65,10 @@ impl Judge<'_> {
                 }
                 return None;
             }
+            // It puts the project's own tools first in the PATH.
+            "source" | "." if self.activates_own_environment(call) => {
+                self.found.require(Triage::Routine)
+            }
             "apply_patch" => self.apply_patch(call),
             "find" | "gfind" => output = self.find(call),
             _ => return None,
@@ -77,6 +82,18 @@ impl Judge<'_> {
                 .unknown(format_args!("no rule knows `{}`", call.words[0]));
         }
         Some(Evaluation::new(world, output))
+    }
+
+    fn activates_own_environment(&self, call: Call) -> bool {
+        let [script] = call.arguments() else {
+            return false;
+        };
+        let place = self.place_of(script, call.world);
+        script.literal().is_some()
+            && place.inside
+            && List("*venv/bin/activate */env/bin/activate").has(&place.real)
+            && !self.is_claimed(&place.real)
+            && !self.memory.written.contains_key(&place.real)
     }
 
     /// The folder that a word leads to.

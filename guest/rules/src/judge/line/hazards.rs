@@ -59,6 +59,19 @@ impl Judge<'_> {
         {
             kinds.push(ReadsSecret);
         }
+        let skips_hooks = || {
+            call.world.variables.keys().any(|name| {
+                List("HUSKY HUSKY_SKIP_HOOKS LEFTHOOK SKIP SKIP_SIMPLE_GIT_HOOKS").has(name)
+            })
+        };
+        if program == "git"
+            && texts
+                .first()
+                .is_some_and(|verb| List("commit push").has(verb))
+            && skips_hooks()
+        {
+            kinds.push(WeakensSecurity);
+        }
         if program == "git" && self.is_scratch_repository(invocation, &texts, call) {
             kinds.retain(|kind| !matches!(kind, DiscardsWork | DestroysHistory | WeakensSecurity));
         }
@@ -88,6 +101,7 @@ impl Judge<'_> {
         let is_name = |text: &&str| {
             text.chars()
                 .all(|letter| letter.is_alphanumeric() || ":-_".contains(letter))
+                || text.starts_with("ecto.")
         };
         let literals = call
             .arguments()
@@ -117,17 +131,22 @@ impl Judge<'_> {
             text == ":memory:"
                 || (List("*.db *.sqlite* *.duckdb").has(text) && self.is_scratch(&place(text).real))
         };
-        let files = texts
+        let named = texts
             .iter()
             .filter(|text| text.ends_with(".sql"))
-            .filter_map(|text| self.disk.text(&place(text).real));
+            .map(|text| place(text).real);
+        let files = named
+            .chain(self.memory.inputs.iter().cloned())
+            .filter(|path| path.ends_with(".sql"));
+        let files = files.filter_map(|path| self.disk.text(&path));
         let mut statements = texts
             .iter()
             .cloned()
             .chain([call.input.word.to_string()])
             .chain(files);
         // An interpreter's code is surveyed as code.
-        let is_code = List("python* node* ruby perl").has(&table::program_key(&call.words[0]));
+        let is_code = List("python* node* ruby perl").has(&table::program_key(&call.words[0]))
+            && !texts.iter().any(|text| text.ends_with("manage.py"));
         !is_code
             && !texts.iter().any(is_scratch_database)
             && statements.any(|text| queries::destroys_data(&text))

@@ -90,7 +90,7 @@ impl Judge<'_> {
                 .collect();
             Use::Search(Search {
                 filters,
-                ignores: arguments.entry.ignores,
+                ignores: arguments.skips_ignored(),
                 follows_links: arguments.follows_links(),
             })
         };
@@ -247,6 +247,12 @@ impl Judge<'_> {
             .map(Word::to_string)
             .collect::<Vec<_>>()
             .join("\n");
+        if role == Role::Sed
+            && arguments.rewrites()
+            && List("d 1,$d s/.[*]// s/.[*]//g").has(&script)
+        {
+            self.found.hazard(HazardKind::DiscardsWork, call.shown());
+        }
         if !self.spend(script.len())
             || (word.literal().is_some() && filters::only_filters(role, &script))
         {

@@ -75,6 +75,7 @@ impl Judge<'_> {
         let is_launcher = !reading.inner_command().is_empty();
         let is_own_tool = (is_check || is_launcher)
             && word.literal().is_some_and(|path| {
+                let path = self.disk.relative(path).unwrap_or(path);
                 (reading.arguments.entry.local || TOOL_FOLDERS.has(path))
                     && !path.starts_with('/')
                     && !path.contains("..")

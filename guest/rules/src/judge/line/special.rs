@@ -84,7 +84,16 @@ impl Judge<'_> {
             }
             _ => {}
         }
-        if reading.arguments.entry.command.0.starts_with("git remote") {
+        if List("remote config").has(
+            reading
+                .arguments
+                .entry
+                .command
+                .0
+                .split(' ')
+                .nth(1)
+                .unwrap_or_default(),
+        ) {
             self.git_settings_shown();
         }
         for setting in reading.globals.with_role(Role::Text).map(Word::to_string) {
