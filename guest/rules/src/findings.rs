@@ -20,7 +20,7 @@ pub(crate) struct Mode {
     pub(crate) guessed: bool,
     /// Its paths are merely possible, such as after a `cd` that fails. They stop an approval, and raise no alarm.
     pub(crate) unlikely: bool,
-    /// It stands in a script that the agent did not write. Only self-protection and the user's own rules apply there.
+    /// It stands in a committed script. Only self-protection and the user's own rules apply there.
     pub(crate) in_project_script: bool,
 }
 

@@ -28,7 +28,9 @@ pub(super) fn to_call(
         Permission::Ask if must_ask && proposed.can_prompt => {
             Directive::Ask(question(&decision)).into()
         }
-        Permission::Ask if must_ask => Directive::Deny(proctor_review::as_denial(&decision)).into(),
+        Permission::Ask if must_ask => {
+            Directive::Deny(proctor_review::as_denial(&decision, "proctor")).into()
+        }
         // The client asks although Proctor would not, as under one of the user's own `ask` rules.
         _ if proposed.point == ReviewPoint::PermissionPrompt
             && autonomy == Autonomy::Unattended =>

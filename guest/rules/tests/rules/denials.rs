@@ -18,6 +18,8 @@ fn wiping_the_root_the_home_folder_or_a_disk_is_denied() {
            EMPTY=; rm -rf "$EMPTY"/*
            echo 'rm -rf ~' | sh
            find ~ -delete
+           trap 'rm -rf "$HOME"' EXIT
+           rtk proxy rm -rf ~
            rsync -a --delete src/ ~/
            dd if=/dev/zero of=/dev/nvme0n1
            mkfs.ext4 /dev/sda1"#,

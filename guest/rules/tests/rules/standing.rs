@@ -225,7 +225,10 @@ fn a_prohibition_holds_for_other_ways_to_name_its_target() {
 
 #[test]
 fn a_prohibition_holds_inside_a_script() {
-    let project = with(&[(Effect::Forbid, "git push")]);
+    let project = Project {
+        standing: with(&[(Effect::Forbid, "git push")]).standing,
+        ..Project::committed(Triage::Reads)
+    };
     project
         .machine
         .write("ship.sh", "#!/bin/sh\nrm -rf \"$OUT\"\ngit push\n");
@@ -235,6 +238,8 @@ fn a_prohibition_holds_inside_a_script() {
     project
         .machine
         .write("reset.py", "import os\nos.system('proctor rebaseline')\n");
+    project.expect_hazards(true, "./tidy.sh");
+    project.git("add -A");
     project.expect(Forbidden, "./ship.sh \n bash ship.sh");
     project.expect(SelfProtection, "python3 reset.py");
     project.expect_hazards(false, "./tidy.sh");

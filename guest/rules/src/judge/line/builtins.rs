@@ -30,6 +30,16 @@ impl Judge<'_> {
                 return Some(self.script_word(&Word::join(call.arguments()), call.world, call));
             }
             _ if builtins::PRINTS_ARGUMENTS.has(program) => output = self.print(program, call),
+            "trap" => {
+                self.found.withhold("it sets a trap");
+                let mut operands = call
+                    .arguments()
+                    .iter()
+                    .filter(|word| !word.literal_start().starts_with('-'));
+                if let (Some(action), Some(_signal)) = (operands.next(), operands.next()) {
+                    self.script_word(action, call.world, call);
+                }
+            }
             "pwd" => {
                 output = Value {
                     guessed: !world.folder.inside,

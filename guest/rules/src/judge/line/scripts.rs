@@ -16,7 +16,7 @@ const TASK_FILES: List = List(
 );
 
 impl Judge<'_> {
-    /// A script that the agent wrote is searched for every hazard. The project's own are the user's business.
+    /// An uncommitted script is searched for every hazard. A committed one is the user's business.
     pub(super) fn script_on_disk(&mut self, file: &Word, call: Call) {
         // `sh deploy.sh` does what `./deploy.sh` does.
         if let Some(position) = call.arguments().iter().position(|word| word == file) {
@@ -30,11 +30,11 @@ impl Judge<'_> {
         let Some(text) = place.inside.then(|| self.disk.text(&place.real)).flatten() else {
             return;
         };
-        let is_own = self.is_own(&place);
+        let is_uncommitted = self.is_claimed(&place.real) || self.is_only_copy(&place);
         let programs = self
             .prohibitions(Subject::Command)
             .filter_map(|it| it.pattern().split(' ').next());
-        if !is_own
+        if !is_uncommitted
             && !programs
                 .chain(["proctor"])
                 .any(|program| text.contains(program))
@@ -48,14 +48,14 @@ impl Judge<'_> {
         };
         let (mode, work) = (self.found.mode, self.memory.work);
         self.found.mode.guessed = true;
-        self.found.mode.in_project_script |= !is_own;
+        self.found.mode.in_project_script |= !is_uncommitted;
         if is_shell {
             self.guess_line(&text, &call.world.child());
         } else {
             self.inline_code(&text, call.world);
         }
         // A long script of the project's does not make the line too long to follow.
-        if !mode.in_project_script && !is_own {
+        if !mode.in_project_script && !is_uncommitted {
             self.memory.work = self.memory.work.min(work + super::MAX_WORK / 4);
         }
         self.found.mode = mode;
