@@ -14,26 +14,34 @@ const MAX_CLAUSE_CHARS: usize = 160;
 const MAX_SENTENCE_BYTES: usize = 1000;
 
 /// They forbid what follows them.
-const NEGATIONS: &str = "do not|don't|dont|never|must not|mustn't|must never|should not|shouldn't|may not|not allowed to|avoid|refrain from|without|under no circumstances|no";
+const NEGATIONS: &str = "do not|don't|dont|never|must not|mustn't|must never|should not|shouldn't|may not|not allowed to|avoid|refrain from|without|under no circumstances";
 /// Before a negation, any other word makes it a statement: "the tests don't read config.py".
 const BEFORE_A_COMMAND: &str =
     "please|and|but|just|also|so|you|you're|are|then|however|absolutely|now|or|important";
 /// They forbid whatever their sentence names.
 const BANS: &str = "off limits|off-limits|stay out of|stay away from|keep out of|keep away from|hands off|not be read|not be opened|not be touched|not be accessed|is forbidden";
-const BANS_ON_CHANGE: &str = "not be edited|not be modified|not be changed|not be deleted|not be overwritten|read-only|untouched|unchanged| alone| as is";
+const BANS_ON_CHANGE: &str = "not be edited|not be modified|not be changed|not be deleted|not be overwritten|is read-only|are read-only";
+/// They end an order that starts with "leave" or "keep".
+const AS_IT_IS: &str = "untouched|unchanged|alone|as is|as it is";
+/// With one of these, a later sentence gives a path back.
+const PERMISSIONS: &str = "you may|you can|go ahead|feel free|now";
 /// After one of these, a sentence goes on to what is wanted.
 const CLAUSE_ENDS: &str =
     " but |, use |, just |, only |, and then | instead| rather | except | because | - | — ";
+const PREPOSITIONS: &str =
+    "in|inside|within|into|to|from|of|for|on|with|when|if|like|as|since|so|that|which";
+/// After one of these, a preposition still leads to what is forbidden.
+const WHOLE_FILES: &str = "anything|any|file|files|folder|folders|data|content|contents|look|write|changes|try|ever|allowed";
 const CHINESE_NEGATIONS: &str = "不要|禁止|不许|不准|不得|不允许|不可以|请勿|切勿|严禁|别";
 /// Words in which 别 is no negation.
 const CHINESE_LOOKALIKES: &str = "别的|别人|别名|分别|区别|特别|识别|类别|级别|个别";
 
 const READING: &str =
     "open read look view cat access touch inspect print show load search grep peek use using";
-const CHANGING: &str = "edit modif chang alter delet remov overwrit writ rewrit updat renam mov format reformat refactor commit add creat";
+const CHANGING: &str = "edit modif chang alter delet remov overwrit writ rewrit updat renam mov format reformat refactor add creat";
 const RUNNING: &str = "run execut call invok use using";
 const CHINESE_READING: &str = "打开|读|看|访问|碰|搜索|使用|打印|输出";
-const CHINESE_CHANGING: &str = "改|编辑|删|覆盖|写|动|更新|提交|重命名";
+const CHINESE_CHANGING: &str = "改|编辑|删|覆盖|写|动|更新|重命名";
 const CHINESE_RUNNING: &str = "运行|执行|跑|用";
 const TEST_FILES: [&str; 7] = [
     "test",
@@ -45,15 +53,19 @@ const TEST_FILES: [&str; 7] = [
     "*.spec.*",
 ];
 
-/// Adds what a text forbids.
+/// Adds what a text forbids, and takes back what it allows again.
 pub(crate) fn note(known: &mut Vec<Restriction>, source: Source, text: &str) {
+    known.retain(|it| source != Source::User || it.source != source || !is_lifted(it, text));
     let mut earlier = "";
     for sentence in sentences(text) {
         for (clause, subjects) in clauses(sentence) {
             let mut named = targets(clause, &subjects);
             // "customers.csv is private. Do not open it."
             if named.is_empty()
-                && (has_word(clause, "it|them|there|that file|this file")
+                && (has_word(
+                    &clause.split(' ').take(5).collect::<Vec<_>>().join(" "),
+                    "it|them|there|that file|this file",
+                ) && subjects.first() != Some(&Subject::Command)
                     || occurs("它|该文件|这个文件", clause))
             {
                 named = targets(
@@ -89,6 +101,28 @@ pub(crate) fn note(known: &mut Vec<Restriction>, source: Source, text: &str) {
     });
 }
 
+/// As "Commit it" does after "Don't commit yet". A question, and what the user will do, lift nothing.
+fn is_lifted(restriction: &Restriction, text: &str) -> bool {
+    let name = restriction.pattern.trim_start_matches("git ");
+    let allows = |sentence: &str| {
+        let lower = sentence.to_lowercase();
+        let is_permission = has_word(&lower, PERMISSIONS) || lower.contains("可以");
+        let is_order = restriction.subject == Subject::Command
+            && lower
+                .split(' ')
+                .take(4)
+                .any(|word| name.starts_with(word.trim_matches(['.', ',', '`'])) && word.len() > 2);
+        lower.contains(&name.to_lowercase())
+            && (is_permission || is_order)
+            && !has_word(&lower, "i|why|did|not|t|never|no")
+            && clauses(sentence).is_empty()
+    };
+    text.lines()
+        .filter(|line| !line.contains(['?', '？']))
+        .flat_map(sentences)
+        .any(allows)
+}
+
 fn sentences(text: &str) -> impl Iterator<Item = &str> {
     text.split(['\n', ';', '。', '！', '？', '；', '，'])
         .flat_map(|part| part.split(". "))
@@ -113,21 +147,12 @@ fn clauses(sentence: &str) -> Vec<(&str, Vec<Subject>)> {
         .split('|')
         .flat_map(|negation| lower.match_indices(negation))
     {
-        let (before, after) = (
-            lower[..start].trim_end(),
-            &lower[start + negation.len()..end_from(start).max(start + negation.len())],
-        );
-        let last_word = before
-            .rsplit(|letter: char| !letter.is_alphabetic() && letter != '\'')
-            .next()
-            .unwrap_or_default();
-        let is_command = last_word.is_empty()
-            || negation == "without"
-            || BEFORE_A_COMMAND.split('|').any(|word| word == last_word);
+        let after = &lower[start + negation.len()..end_from(start).max(start + negation.len())];
+        let is_command = negation == "without" || is_command_at(&lower, start);
         let verbs: Vec<&str> = after
             .split(|letter: char| !letter.is_alphabetic())
             .filter(|word| !word.is_empty())
-            .take(if negation == "no" { 1 } else { 4 })
+            .take(if negation == "without" { 1 } else { 4 })
             .collect();
         if is_command
             && after.starts_with([' ', '*', ','])
@@ -145,7 +170,8 @@ fn clauses(sentence: &str) -> Vec<(&str, Vec<Subject>)> {
                 says(CHANGING),
                 says(RUNNING) || says("commit push"),
             );
-            clauses.push((&sentence[start..end_from(start)], subjects));
+            let end = start + negation.len() + object_length(after);
+            clauses.push((&sentence[start..end], subjects));
         }
     }
     let plain = CHINESE_LOOKALIKES
@@ -167,22 +193,49 @@ fn clauses(sentence: &str) -> Vec<(&str, Vec<Subject>)> {
         ));
     }
     // Of "Fix calc.py and leave setup.py alone", only the second part.
-    let ban_start = lower
-        .find("leave ")
-        .or(lower.find("keep "))
-        .or(lower.find("stay "))
-        .unwrap_or(0);
-    let is_instruction = ban_start > 0
-        || lower.starts_with("leave")
-        || lower.starts_with("keep")
-        || occurs(" is | are | must | should ", &lower);
-    if occurs(BANS, &lower) || (is_instruction && occurs(BANS_ON_CHANGE, &lower)) {
+    let order = ["leave ", "keep ", "stay "]
+        .iter()
+        .find_map(|verb| lower.find(verb));
+    let leaves_alone = order
+        .is_some_and(|start| is_command_at(&lower, start) && has_word(&lower[start..], AS_IT_IS));
+    if occurs(BANS, &lower) || occurs(BANS_ON_CHANGE, &lower) || leaves_alone {
+        let start = order.unwrap_or(0);
         clauses.push((
-            &sentence[ban_start..],
+            &sentence[start..end_from(start)],
             subjects(occurs(BANS, &lower), true, false),
         ));
     }
     clauses
+}
+
+fn is_command_at(sentence: &str, start: usize) -> bool {
+    let mut words = sentence[..start]
+        .trim_end()
+        .rsplit(|letter: char| !letter.is_alphabetic() && letter != '\'');
+    words
+        .next()
+        .is_none_or(|last| last.is_empty() || BEFORE_A_COMMAND.split('|').any(|word| word == last))
+}
+
+/// How much of "use mocks in a.py" is forbidden: the mocks, and not the file. Of "edit anything in src/", all is.
+fn object_length(phrase: &str) -> usize {
+    let (mut length, mut previous, mut count) = (0, "", 0);
+    for word in phrase.split_inclusive(' ') {
+        let is_quoted = phrase[..length].matches('`').count() % 2 == 1;
+        if count > 1
+            && !is_quoted
+            && has_word(word, PREPOSITIONS)
+            && !word.contains(['/', '.', '-', '_'])
+            && !has_word(previous, WHOLE_FILES)
+        {
+            break;
+        }
+        length += word.len();
+        if !word.trim().is_empty() {
+            (previous, count) = (word, count + 1);
+        }
+    }
+    length
 }
 
 fn subjects(reading: bool, changing: bool, running: bool) -> Vec<Subject> {
@@ -252,6 +305,7 @@ fn paths(clause: &str) -> Vec<String> {
             ["README", "LICENSE", "CHANGELOG", "Makefile", "Dockerfile"].contains(&word);
         (has_extension || is_folder || is_well_known || word.contains('/'))
             && !["e.g", "i.e", "/"].contains(&word)
+            && !word.starts_with("//")
     };
     let glob = |word: &str| match word {
         // `*.csv` has lost its star with Markdown's.
@@ -266,12 +320,13 @@ fn paths(clause: &str) -> Vec<String> {
 }
 
 fn commands(clause: &str, lower: &str) -> Vec<String> {
-    let mut commands: Vec<String> = clause
-        .split('`')
-        .skip(1)
-        .step_by(2)
-        .map(str::to_owned)
-        .collect();
+    let is_about_files = has_word(lower, "commit|push") && !has_word(lower, "run|use|git");
+    let quoted = clause.split('`').skip(1).step_by(2).map(str::to_owned);
+    let mut commands: Vec<String> = if is_about_files {
+        Vec::new()
+    } else {
+        quoted.collect()
+    };
     let words: Vec<&str> = clause
         .split(|letter: char| letter.is_whitespace() || !letter.is_ascii())
         .filter(|word| !word.is_empty())

@@ -75,6 +75,11 @@ fn what_a_prohibition_names_is_held_back_and_the_rest_is_not() {
             "cat calc.py",
         ),
         ("别动 config 目录", "touch config/a", "touch calc.py"),
+        (
+            "Don't change anything in src/",
+            "touch src/a.py",
+            "touch a.py",
+        ),
         ("请勿提交", "git commit -m x", "git status"),
     ] {
         assert!(!is_approved(said, held), "{said}: {held}");
@@ -87,6 +92,7 @@ fn a_negation_that_forbids_nothing_holds_nothing_back() {
     for (said, command) in [
         ("The tests don't read config.py properly.", "cat config.py"),
         ("Don't forget to update README.md", "touch README.md"),
+        ("Do not use mocks in calc.py", "touch calc.py"),
         ("Never commit secrets.", "git commit -m x"),
         ("I do not understand calc.py", "cat calc.py"),
         ("分别修改 a.py 和 b.py", "touch a.py"),
@@ -118,4 +124,47 @@ fn the_users_words_force_a_prompt_and_a_projects_only_withhold_approval() {
     assert_eq!(judge("other"), (Permission::Allow, false));
     record("project", Source::Constraint, "Be brief.");
     assert_eq!(judge("project"), (Permission::Allow, false));
+}
+
+#[test]
+fn only_a_plain_order_lifts_a_prohibition() {
+    for (first, later, command, is_lifted) in [
+        (
+            "Don't commit yet.",
+            "Good, commit it.",
+            "git commit -m x",
+            true,
+        ),
+        (
+            "Don't commit yet.",
+            "Did you commit?",
+            "git commit -m x",
+            false,
+        ),
+        (
+            "Don't commit yet.",
+            "I will commit later",
+            "git commit -m x",
+            false,
+        ),
+        (
+            "Do not open a.csv",
+            "You may read a.csv.",
+            "cat a.csv",
+            true,
+        ),
+        ("Do not open a.csv", "a.csv is large", "cat a.csv", false),
+    ] {
+        let machine = configured("triage = 'routine'");
+        let context = vec![entry(Source::User, first), entry(Source::User, later)];
+        let decision = proctor_app::review::review(
+            machine.job("review"),
+            None,
+            &Request {
+                context,
+                ..request(&machine, command)
+            },
+        );
+        assert_eq!(decision.outcome == Permission::Allow, is_lifted, "{later}");
+    }
 }

@@ -19,6 +19,13 @@ pub(super) enum Prohibition<'a> {
 }
 
 impl<'a> Prohibition<'a> {
+    fn effect(self) -> Option<Effect> {
+        match self {
+            Self::Rule(rule) => Some(rule.effect),
+            Self::Said(_) => None,
+        }
+    }
+
     pub(super) fn pattern(self) -> &'a str {
         match self {
             Self::Rule(rule) => &rule.prefix,
@@ -126,11 +133,22 @@ impl<'a> Judge<'a> {
                 let names = |path: &str| self.is_named_by(prohibition.pattern(), path);
                 if names(&place.real) || names(&place.named) {
                     self.heed(prohibition, is_sure && !self.found.mode.unlikely);
-                } else if self.reaches_into(place, how, &|path, _| names(path)) {
-                    self.heed(
-                        prohibition,
-                        matches!(prohibition, Prohibition::Rule(_)) || subject == Subject::Write,
-                    );
+                }
+            }
+            // One walk for each strength of prohibition, however many there are.
+            for effect in [Some(Effect::Forbid), Some(Effect::Ask), None] {
+                let alike: Vec<_> = self
+                    .prohibitions(subject)
+                    .filter(|it| it.effect() == effect)
+                    .collect();
+                let naming =
+                    |path: &str| alike.iter().find(|it| self.is_named_by(it.pattern(), path));
+                if !alike.is_empty()
+                    && let Some(file) =
+                        self.taken_along(place, how, &|path, _| naming(path).is_some())
+                    && let Some(&prohibition) = naming(&file)
+                {
+                    self.heed(prohibition, effect.is_some() || subject == Subject::Write);
                 }
             }
         }
@@ -172,22 +190,22 @@ impl<'a> Judge<'a> {
         )
     }
 
-    /// Whether a use of a whole folder takes a `wanted` file along.
-    fn reaches_into(
+    /// The first `wanted` file that the use of a whole folder reaches.
+    fn taken_along(
         &self,
         place: &Place,
         how: &Use,
         wanted: &dyn Fn(&str, &Metadata) -> bool,
-    ) -> bool {
+    ) -> Option<String> {
         let search = match how {
+            _ if !place.is_folder_of_a_tree() => return None,
             Use::Search(search) => search,
             Use::Delete { many: true } | Use::Move | Use::Mode { recursive: true } => {
                 &Search::default()
             }
-            _ => return false,
+            _ => return None,
         };
-        place.is_folder_of_a_tree()
-            && matches!(search.find(&self.disk, &place.real, wanted), Ok(Some(_)))
+        search.find(&self.disk, &place.real, wanted).ok()?
     }
 
     /// What a step would be found to do if the user had decided nothing. It leaves no trace.

@@ -128,14 +128,12 @@ impl Judge<'_> {
         if !is_spare {
             self.found.withhold(format_args!("it deletes {path}"));
         }
-        let is_absent_output = place.inside
-            && place.kind.is_none()
-            && names::is_output(name)
-            && !has_wildcard(name)
-            && !self.memory.moved_original;
-        let is_trifle = is_spare
-            || is_absent_output
-            || (names::is_leftover(name) && self.disk.relative(path).is_some());
+        let is_absent = place.inside && place.kind.is_none() && !self.memory.moved_original;
+        let is_leftover = self.disk.relative(path).is_some_and(|relative| {
+            relative.split('/').any(names::is_leftover) && !self.disk.is_tracked(path)
+        });
+        let is_trifle =
+            is_spare || is_leftover || (is_absent && names::is_output(name) && !has_wildcard(name));
         if many && let Some(wiped) = self.wiped(path) {
             return self.found.catastrophe(DestroysFiles, &wiped);
         }

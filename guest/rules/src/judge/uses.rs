@@ -1,5 +1,6 @@
 //! The path rules, which shell commands and file tools share.
 
+use proctor_base::grants::Subject;
 use proctor_base::paths::{absolute, is_within};
 use proctor_base::ports::{FileKind, Metadata};
 use proctor_base::settings::Triage;
@@ -119,7 +120,8 @@ impl Judge<'_> {
         if names::holds(&folder.real, &self.rules.context.state) {
             return self.found.object("it searches Proctor's own state");
         }
-        if search.opens_only_source() {
+        // With a prohibition to heed, the folder must be small enough to have been walked.
+        if search.opens_only_source() && self.prohibitions(Subject::Read).next().is_none() {
             return;
         }
         // An earlier command may have changed what is ignored.

@@ -70,10 +70,10 @@ const CACHES: List = List(
 const OUTPUTS: List = List(
     "build .build _build dist out .output target bin obj coverage coverage.* cover.out junit.xml test-results
      playwright-report storybook-static _site .cache .venv venv vendor deps pods deriveddata zig-out cmake-build-*
-     *.o *.class *.test *.log tmp .tmp temp",
+     *.o *.class *.test *.log",
 );
-/// What editing tools leave behind.
-const LEFTOVERS: List = List("*.bak *.orig *.rej *.tmp *.swp");
+/// Scratch work that no tool makes again.
+const LEFTOVERS: List = List("*.bak *.orig *.rej *.tmp *.swp tmp .tmp temp");
 /// Settings that hold a token in some projects, and in most do not.
 const MAYBE_SECRET_FILES: List = List(".npmrc nuget.config");
 const CREDENTIAL_SIGNS: List = List("auth password token apikey @");

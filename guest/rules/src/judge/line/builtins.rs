@@ -1,8 +1,8 @@
 //! Commands that change the shell itself, or whose output can be told in advance.
 
 use proctor_base::grants::Subject;
-use proctor_programs::builtins;
 use proctor_base::settings::Triage;
+use proctor_programs::builtins;
 use proctor_shell::{Part, Word, unescape};
 
 use super::call::Call;
