@@ -230,7 +230,7 @@ impl Cursor<'_> {
             is_identifier(byte) || byte == b'&'
         });
         if anchor.starts_with(b"&")
-            && matches!(self.rest()[anchor.len()..], [b' ', next, ..] if next.is_ascii_alphanumeric())
+            && matches!(self.rest()[anchor.len()..], [b' ', next, ..] if next.is_ascii_alphanumeric() || next == b'[')
         {
             self.at += anchor.len() + 1;
         }

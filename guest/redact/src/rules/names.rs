@@ -133,11 +133,12 @@ impl Name {
             {
                 false
             }
+            // `pass=…` and `pass: …`, but not a test runner's `PASS: TestName`.
             Needs::Qualifier(_)
                 if self.secret == Secret::Password
                     && prefix.is_empty()
                     && suffix.is_empty()
-                    && matches!(assignment.link, Link::Equals | Link::Colon) =>
+                    && (assignment.link == Link::Equals || assignment.link == Link::Colon && !is_variable) =>
             {
                 false
             }

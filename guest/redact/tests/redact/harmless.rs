@@ -65,6 +65,7 @@ public_key = "<44>"
 toolu_01<22> call_<24>
 {"output_tokens": 12345678, "token": 17}
 --- PASS: TestRefreshToken (0.00s)
+--- PASS: TestParseID_NoUUID_x7Qz9 (0.00s)
 test auth::rejects_a_wrong_password ... ok
 src/token.rs:120:17: warning
 /etc/passwd:root:x:0:0
