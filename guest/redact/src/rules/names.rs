@@ -138,7 +138,8 @@ impl Name {
                 if self.secret == Secret::Password
                     && prefix.is_empty()
                     && suffix.is_empty()
-                    && (assignment.link == Link::Equals || assignment.link == Link::Colon && !is_variable) =>
+                    && (assignment.link == Link::Equals
+                        || assignment.link == Link::Colon && !is_variable) =>
             {
                 false
             }

@@ -3,13 +3,15 @@
 use super::{Lines, Reader};
 use crate::Counts;
 use crate::parser::SummaryParser;
-use crate::text::{counted, numbered_heading, starts_with_any};
+use crate::text::{
+    counted, items_outside_brackets, numbered_heading, starts_with_any, whole_number,
+};
 
 pub(super) const READER: Reader = Reader {
     id: "exunit",
     read,
-    looks_like_summary: |text| text.contains("0 failures"),
-    red_lines: &["3 tests, 1 failure"],
+    looks_like_summary: |text| text.contains("0 failures") || text.contains("0 passed"),
+    red_lines: &["3 tests, 1 failure", "Result: 2/3 passed"],
     counts_per_binary: true,
     closes_with_summary: true,
     quotes: None,
@@ -19,7 +21,7 @@ fn read(lines: Lines, parser: &mut SummaryParser) {
     for (number, line) in lines {
         if line.starts_with("Running ExUnit with seed") {
             parser.begin_anew(number);
-        } else if let Some(counts) = summary(line) {
+        } else if let Some(counts) = summary(line).or_else(|| result(line)) {
             parser.summarize(number, counts);
         } else if line == "There are no tests to run" {
             parser.summarize(number, Counts::NONE);
@@ -27,7 +29,7 @@ fn read(lines: Lines, parser: &mut SummaryParser) {
             parser.says_stopped = true;
         } else if starts_with_any(line, &["Coverage test failed", "ERROR! Test suite aborted"]) {
             parser.says_failed = true;
-        } else if line.starts_with("Randomized with seed") {
+        } else if starts_with_any(line, &["Randomized with seed", "Generating cover results"]) {
             parser.trail(number);
         } else if let Some(name) =
             numbered_heading(line).and_then(|test| test.strip_prefix("test "))
@@ -56,4 +58,24 @@ fn summary(line: &str) -> Option<Counts> {
         }
     }
     (states_failures && line.contains(',')).then(|| counts.out_of(total))
+}
+
+/// Since Elixir 1.20: `Result: 2/3 passed (1 doctest, 1/2 tests), 1 skipped`, or `Result: 0 tests`.
+fn result(line: &str) -> Option<Counts> {
+    let mut counts = Counts::NONE;
+    for item in items_outside_brackets(line.strip_prefix("Result: ")?) {
+        let (figure, label) = item.trim().split_once(' ')?;
+        let (count, out_of) = figure.split_once('/').unwrap_or((figure, figure));
+        counts += match (whole_number(count)?, label) {
+            (passed, "passed") => Counts {
+                passed,
+                ..Counts::failed(whole_number(out_of)?.saturating_sub(passed))
+            },
+            (invalid, "invalid") => Counts::failed(invalid),
+            (skipped, "skipped" | "excluded") => Counts::skipped(skipped),
+            (0, "tests") => Counts::NONE,
+            _ => return None,
+        };
+    }
+    Some(counts)
 }

@@ -456,6 +456,16 @@ const WRITTEN: &[(&str, &str, Gist)] = &[
         "bun",
         ([1, 0, 0], None),
     ),
+    (
+        "Result: 4 passed (1 doctest, 3 tests), 2 skipped",
+        "exunit",
+        ([4, 0, 2], None),
+    ),
+    (
+        "Result: 2/3 passed\nFailed: 1 test",
+        "exunit",
+        ([2, 1, 0], None),
+    ),
 ];
 
 #[test]
