@@ -62,6 +62,19 @@ fn a_summary_counts_behind_a_filter_that_could_not_hide_a_failure() {
         |_| COUNTED,
         &[
             ("pytest 2>&1 | tail -3", 0, &[GREEN], &[Passed]),
+            (
+                "npm test 2>&1 | grep -E 'Suites:|Tests:'",
+                0,
+                &[JEST_GREEN],
+                &[Passed],
+            ),
+            ("npm test 2>&1 | grep passed", 0, &[JEST_GREEN], &[Ignored]),
+            (
+                "npm test 2>&1 | grep -E 'passed|failed'",
+                0,
+                &["  1 failed\n", JEST_GREEN],
+                &[Ignored],
+            ),
             ("pytest 2>&1 | tail -3", 0, &[RED], &[Failed]),
             ("go test ./... 2>&1 | head -40", 0, &[&many], &[Passed]),
             ("go test ./... 2>&1 | head -20", 0, &[&many], &[Ignored]),
@@ -311,6 +324,7 @@ fn a_piped_build_or_linter_is_judged_by_its_last_lines() {
         Expectation::usual,
         &[
             ("go build ./... 2>&1 | head", 0, &[], &[Passed]),
+            ("eslint . 2>&1 | tail -1", 0, &[], &[Unclear]),
             ("go build ./... 2>&1 | head", 0, &[GO_ERROR], &[Failed]),
             ("go build ./... 2>/dev/null | head", 0, &[], &[Ignored]),
             ("go build ./... 2>&1 | grep cart", 1, &[], &[Ignored]),
@@ -339,12 +353,18 @@ fn a_piped_build_or_linter_is_judged_by_its_last_lines() {
                 &["✓ built in 1.2s\n"],
                 &[Passed],
             ),
-            ("cargo test 2>&1 | tail -3", 0, &[doc_tests], &[Passed]),
+            ("cargo test 2>&1 | tail -3", 0, &[doc_tests], &[Ignored]),
+            (
+                "mvn test 2>&1 | tail -1",
+                0,
+                &["[INFO] BUILD SUCCESS"],
+                &[Ignored],
+            ),
+            ("mvn -q test 2>&1 | tail", 0, &[], &[Passed]),
+            ("mvn package 2>&1 | tail -1", 0, &["[INFO] ---"], &[Unclear]),
             ("cargo test 2>&1 | tail -30", 0, &[doc_tests], &[Unclear]),
         ],
     );
-    // No test was seen to run, so it is no pass of the whole suite.
-    assert!(conclude("cargo test 2>&1 | tail -3", 0, doc_tests).1[0].subset);
 }
 
 #[test]

@@ -97,6 +97,10 @@ impl CheckInfo {
             .any(|keys| any_fits(keys.success_lines, line))
     }
 
+    pub fn has_success_line(&self) -> bool {
+        self.keys.iter().any(|keys| !keys.success_lines.is_empty())
+    }
+
     /// Reads the command that is behind all launchers. `None` if it is no well-known check.
     pub(crate) fn read(name: &str, invocation: &Invocation) -> Option<(Self, PlainWords)> {
         let Invocation {

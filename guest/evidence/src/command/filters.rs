@@ -15,15 +15,7 @@ const WHOLE_LINE_OPTIONS: List = List(
     "-[0-9ABCEFPaeisvw] --color --line-buffered --ignore-case --invert-match --extended-regexp",
 );
 
-const NOISE: [&str; 7] = [
-    "^$",
-    r"^\s*$",
-    "^ok",
-    r"^ok\s",
-    r"^\?",
-    "no test",
-    "no test files",
-];
+const BLANK_LINE: [&str; 2] = ["^$", r"^\s*$"];
 
 #[derive(Debug, Clone)]
 pub(super) enum Filter {
@@ -38,8 +30,7 @@ pub(super) enum Filter {
 pub(super) struct Grep {
     pattern: Regex,
     inverted: bool,
-    /// It drops nothing but blank lines and those of packages that went well.
-    pub drops_only_noise: bool,
+    pub drops_only_blanks: bool,
 }
 
 impl Grep {
@@ -117,11 +108,10 @@ fn grep(name: &str, command: &Description) -> Option<Grep> {
         .build()
         .ok()?;
     let inverted = has("-v --invert-match");
-    let mut alternatives = patterns.iter().flat_map(|pattern| pattern.split('|'));
     Some(Grep {
         pattern,
         inverted,
-        drops_only_noise: inverted && alternatives.all(|it| NOISE.contains(&it.trim_end())),
+        drops_only_blanks: inverted && patterns.iter().all(|it| BLANK_LINE.contains(&it.as_str())),
     })
 }
 

@@ -54,7 +54,7 @@ impl OutputVisibility {
 
     /// Whether the lines with which a failure ends would be there.
     pub(super) fn shows_last_lines(&self) -> bool {
-        self.end && self.greps.iter().all(|grep| grep.drops_only_noise)
+        self.end && self.greps.iter().all(|grep| grep.drops_only_blanks)
     }
 
     fn of(destination: &Destination, mut lines_seen: Option<usize>) -> Self {
@@ -66,8 +66,7 @@ impl OutputVisibility {
             greps: Vec::new(),
         };
         for filter in destination.filters.iter().rev() {
-            let cut_nothing =
-                |limit| lines_seen.is_some_and(|seen| seen == 0 || seen + TRIMMED_LINES < limit);
+            let cut_nothing = |limit| lines_seen.is_some_and(|seen| seen + TRIMMED_LINES < limit);
             match filter {
                 Filter::All => continue,
                 Filter::Head(limit) | Filter::Tail(limit) if cut_nothing(*limit) => continue,

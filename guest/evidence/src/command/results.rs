@@ -1,6 +1,7 @@
 //! One check's exit code and output, as a run.
 
-use proctor_programs::{CheckKind, Selector, is_success_line};
+use proctor_programs::patterns::List;
+use proctor_programs::{CheckKind, is_success_line};
 use proctor_reports::{Flaw, Report, Seen, count_diagnostics, is_failure_line, read_output};
 
 use super::announced;
@@ -16,7 +17,7 @@ const TIMED_OUT: i32 = 124;
 const KILLED: [i32; 5] = [129, 130, 137, 141, 143];
 
 impl Ending<'_> {
-    pub(super) fn run(&self, origin: &[&str], check: &mut Check, output: &CheckOutput) -> Run {
+    pub(super) fn run(&self, origin: &[&str], check: &Check, output: &CheckOutput) -> Run {
         let mut exit = self.exits.of(check.step);
         let may_test = check.wanted || check.kind() == Some(CheckKind::Test);
         let report = output.report.as_ref().filter(|_| may_test);
@@ -49,14 +50,14 @@ impl Ending<'_> {
                 .then(|| count_diagnostics(&output.text)),
             ..Run::blank(origin)
         };
-        // `cargo test | tail -3` often shows only the last binary, which has no tests. It passed, but which did run?
-        let is_last_without_tests = |tests: Tests| {
-            tests.conclusive && tests.partial && tests.flaw.is_none() && tests.executed() == 0
-        };
-        if !output.visibility.start && run.tests.is_some_and(is_last_without_tests) {
-            check.info.selectors.push(Selector::Unknown("tail".into()));
-            (run.tests, run.subset) = (None, true);
-            run.shown = run.exit.is_none().then_some(Shown::Success);
+        // `cargo test | tail -3` often shows only the last binary, which has no tests. That says nothing of the others.
+        let counts_nothing =
+            |tests: Tests| tests.conclusive && tests.flaw.is_none() && tests.executed() == 0;
+        if !output.visibility.start
+            && run.tests.is_some_and(|it| it.partial && counts_nothing(it))
+            && run.exit.is_none()
+        {
+            (run.tests, run.shown) = (None, Some(Shown::Nothing));
         }
         if matches!(exit, ExitAttribution::Echoed(_)) {
             run.weaken(Strength::Medium);
@@ -105,7 +106,8 @@ impl Ending<'_> {
         // Go prints no closing line, so a run that `timeout` or the client cut short looks complete.
         let may_be_cut_short =
             !report.closes_with_summary && (step.flow.timed || self.result.truncated);
-        let may_hide_a_package = check.info.keeps_going && !visibility.start;
+        let may_hide_a_package =
+            (check.info.keeps_going && !visibility.start) || grep_may_hide_failure(check, output);
         let stands_in = exit == ExitAttribution::Hidden
             && visibility.end
             && is_last_word
@@ -137,7 +139,16 @@ impl Ending<'_> {
             let is_piped = next.is_some_and(|next| next.flow.piped);
             return (is_piped && exit != ExitAttribution::Suspect).then_some(Shown::Nothing);
         }
-        (exit == ExitAttribution::Hidden && self.ends_well(check, output)).then_some(Shown::Success)
+        // Without their counts, tests that ended well may have been none.
+        let lacks_counts = check.kind() == Some(CheckKind::Test)
+            && output.report.is_none()
+            && !output.visibility.start;
+        let shown = if lacks_counts {
+            Shown::Nothing
+        } else {
+            Shown::Success
+        };
+        (exit == ExitAttribution::Hidden && self.ends_well(check, output)).then_some(shown)
     }
 
     /// Whether the errors in a check's part of the output can be nobody else's.
@@ -166,11 +177,14 @@ impl Ending<'_> {
                 .filter(|it| !it.is_empty())
         };
         let is_test = check.kind() == Some(CheckKind::Test);
-        // Tests are silent only behind a filter that drops the green packages.
-        let may_be_silent = !is_test || output.visibility.greps.iter().any(|it| !it.keeps("ok  "));
-        let is_silent = may_be_silent && lines().all(|line| announced::command(line).is_some());
+        let is_silent = !is_test
+            && output.visibility.start
+            && lines().all(|line| announced::command(line).is_some());
         let is_cut_short = self.steps[check.step].flow.timed || self.result.truncated;
-        let would_have_said = (check.info.announces_failure || is_silent) && !is_cut_short;
+        // A program that has a line for success may print more after its line for failure.
+        let is_announced = check.info.announces_failure
+            && (output.visibility.start || !check.info.has_success_line());
+        let would_have_said = (is_announced || is_silent) && !is_cut_short;
         // `npm run build` ends with the last words of whatever it ran.
         let says_so = lines().any(|line| check.info.is_success_line(line))
             || (check.info.is_task && !is_test && lines().next_back().is_some_and(is_success_line));
@@ -202,6 +216,26 @@ impl Ending<'_> {
             _ => None,
         }
     }
+}
+
+/// A reader knows which lines of its own runner a `grep` must keep. A task may run several, with other lines.
+fn grep_may_hide_failure(check: &Check, output: &CheckOutput) -> bool {
+    let greps = &output.visibility.greps;
+    let is_dropped_if_red = |line: &str| {
+        let red = line.replace("pass", "fail").replace("Pass", "Fail");
+        greps
+            .iter()
+            .any(|grep| grep.keeps(line) && !grep.keeps(&red))
+    };
+    let counts_failures = |line: &str| {
+        let words = || line.split_whitespace();
+        let is_count = |word: &str| word.parse::<u64>().is_ok_and(|count| count > 0);
+        (words().zip(words().skip(1)))
+            .any(|(count, what)| is_count(count) && List("fail* error*").has(what))
+    };
+    let is_doubtful =
+        |line| counts_failures(line) || (check.info.is_task && is_dropped_if_red(line));
+    greps.iter().any(|grep| !grep.drops_only_blanks) && output.text.lines().any(is_doubtful)
 }
 
 fn is_green_but_for_failure_lines(output: &str) -> bool {

@@ -42,7 +42,7 @@ impl CallAnalysis {
             }
             let mut run = ending.run(
                 &[origin, &[&runs.len().to_string()]].concat(),
-                &mut check,
+                &check,
                 &output,
             );
             run.secret = self.secret;
