@@ -275,6 +275,7 @@ fn each_check_of_a_chain_gets_its_own_result() {
                 &[GO_GREEN, lint_failed],
                 &[Passed, Failed],
             ),
+            ("npm test --if-present", 0, &[], &[Unclear]),
             ("ruff check && pytest", 1, &[RED], &[Passed, Failed]),
             ("pytest && mypy .", 1, &[GREEN], &[Unclear, Unclear]),
             (
@@ -421,6 +422,7 @@ fn a_run_in_a_doubtful_environment_has_a_result_and_is_no_whole_suite() {
             TestScope::Unknown,
         ),
         ("/opt/python/bin/pytest", Passed, TestScope::Unknown),
+        ("npm test --if-present", Passed, TestScope::All),
         ("cd api && pytest", Passed, TestScope::Package),
         ("PATH=/tmp/bin:$PATH pytest", Ignored, TestScope::Unknown),
         ("source ./aliases.sh; pytest", Ignored, TestScope::All),
@@ -436,7 +438,8 @@ fn a_run_in_a_doubtful_environment_has_a_result_and_is_no_whole_suite() {
 fn a_change_is_certain_only_if_the_line_says_so() {
     use Certainty::{Certain, Formatting, Possible};
     let script = "python3 - <<'END'\nopen('calc.py', 'w').write('x')\nEND";
-    let cases: [(&str, &str, &[(Certainty, &str)]); 14] = [
+    type Changes = &'static [(Certainty, &'static str)];
+    let cases: [(&str, &str, Changes); 14] = [
         ("sed -i s/a/b/ calc.py", "", &[(Certain, "/shop/calc.py")]),
         (
             "cd api && echo x >> a.py",

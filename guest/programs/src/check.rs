@@ -22,6 +22,7 @@ static COMMON: CheckKeys = CheckKeys {
     filters: List(
         "-k= -t= -g= -run= --grep= --filter= --testNamePattern= --testPathPattern= --testPathPatterns= --shard=",
     ),
+    may_run_nothing: List("--if-present --passWithNoTests -r --recursive"),
     only_lists: List("--help -h --version --listTests --collect-only --dry-run"),
     ..CheckKeys::EMPTY
 };
@@ -39,6 +40,8 @@ pub struct CheckInfo {
     pub fails_fast: bool,
     /// Its last lines say nothing of the packages before the last: `npm test --workspaces`.
     pub keeps_going: bool,
+    /// It succeeds if it finds nothing to run: `npm test --if-present`.
+    pub may_run_nothing: bool,
     /// It also fixes what it finds: `ruff check --fix`.
     pub rewrites: bool,
     /// It runs whatever the project calls by this name, and is no test runner or linter itself.
@@ -189,6 +192,7 @@ impl CheckInfo {
             list.0 == "*" || written().any(|it| it.options.iter().any(|name| list.has(name)))
         };
         self.fails_fast |= keys[0].stops_early && !has(List("--no-fail-fast"));
+        self.may_run_nothing = is_test && keys.iter().any(|keys| has(keys.may_run_nothing));
         self.keeps_going = keys.iter().any(|keys| has(keys.keeps_going));
         self.announces_failure = keys.iter().any(|keys| !keys.failure_lines.is_empty())
             && !keys.iter().any(|keys| has(keys.silent));

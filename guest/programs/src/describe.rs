@@ -47,7 +47,9 @@ pub fn describe(words: &[Word]) -> Description {
             doubts.push(Selector::Unknown(program.to_string()));
         }
         let name = plain_name(&program, origin);
-        let Some((inner, unknown)) = launched(&words, &invocation).filter(|_| depth < MAX_NESTING)
+        let Some((inner, unknown)) = (depth < MAX_NESTING)
+            .then(|| launched(&words, &invocation))
+            .flatten()
         else {
             break (name, invocation);
         };

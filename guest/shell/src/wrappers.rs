@@ -246,7 +246,8 @@ pub fn peel(words: &[Word]) -> Option<Wrapper> {
         <= 1;
     let assignments: Vec<_> = rest
         .iter()
-        .map_while(|word| word.as_assignment().filter(|_| syntax.takes_assignments))
+        .take_while(|_| syntax.takes_assignments)
+        .map_while(Word::as_assignment)
         .collect();
     rest = &rest[assignments.len()..];
     let inner = if syntax.names == SHELLS.names {
@@ -309,7 +310,8 @@ impl Syntax {
             let mut next = || rest.split_off_first().cloned().unwrap_or_default();
             if word.literal() == Some("--") {
                 break;
-            } else if let Some((name, _)) = text.split_once('=').filter(|_| text.starts_with("--"))
+            } else if text.starts_with("--")
+                && let Some((name, _)) = text.split_once('=')
             {
                 options.push((name.to_owned(), word.skip(name.len() + 1)));
             } else if text.starts_with("--") || text == "-" {

@@ -149,9 +149,8 @@ fn written_operands(step: &Step) -> Vec<Word> {
 /// The source files that a script such as `python - <<END` names, if it writes some file and names no absolute path.
 fn written_by_code(step: &Step) -> Vec<Word> {
     let arguments = &step.command.invocation.arguments;
-    let input = step
-        .fed_text()
-        .filter(|_| arguments.runs_input() == Some(Role::Run));
+    let runs_input = arguments.runs_input() == Some(Role::Run);
+    let input = runs_input.then(|| step.fed_text()).into_iter().flatten();
     let code: String = input
         .chain(arguments.with_role(Role::Code))
         .map(Word::to_string)

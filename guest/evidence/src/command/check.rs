@@ -229,7 +229,11 @@ impl Finder<'_> {
         };
         let describe = |step: &Step| {
             let prints = builtins::PRINTS_ARGUMENTS.has(step.name());
-            let operands = step.words.get(1..).filter(|_| !prints).unwrap_or_default();
+            let operands = if prints {
+                &[]
+            } else {
+                step.words.get(1..).unwrap_or_default()
+            };
             let program = step.words.first().into_iter();
             let words = program.chain(operands.iter().filter(is_path));
             shown(words.chain(step.redirect_targets()), self.context)

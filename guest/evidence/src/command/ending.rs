@@ -191,7 +191,7 @@ impl<'a> Ending<'a> {
             check.info.kinds.insert(0, CheckKind::Test);
             self.risks[check.step] = OutputRisk::RunsTests;
         }
-        if check.incidental {
+        if check.incidental || (check.info.may_run_nothing && output.report.is_none()) {
             check
                 .info
                 .selectors

@@ -10,6 +10,8 @@ use regex_lite::{Regex, RegexBuilder};
 /// What `head` and `tail` show when they are given no number.
 const DEFAULT_LINES: usize = 10;
 const MAX_PATTERN_BYTES: usize = 1024;
+/// Matching takes time in proportion to this, and `a{999}{999}` is a short pattern.
+const MAX_COMPILED_BYTES: usize = 64 * 1024;
 /// Options of `grep` and `rg` with which each line that they print is a line of their input.
 const WHOLE_LINE_OPTIONS: List = List(
     "-[0-9ABCEFPaeisvw] --color --line-buffered --ignore-case --invert-match --extended-regexp",
@@ -104,6 +106,7 @@ fn grep(name: &str, command: &Description) -> Option<Grep> {
     let patterns: Vec<String> = patterns.into_iter().map(translate).collect::<Option<_>>()?;
     let edge = if has("-w") { r"\b" } else { "" };
     let pattern = RegexBuilder::new(&format!("{edge}(?:{}){edge}", patterns.join("|")))
+        .size_limit(MAX_COMPILED_BYTES)
         .case_insensitive(has("-i --ignore-case"))
         .build()
         .ok()?;

@@ -19,6 +19,7 @@ mod risk;
 mod runs;
 pub mod sandbox_denial;
 mod script;
+mod shell;
 mod status;
 mod step;
 mod streams;

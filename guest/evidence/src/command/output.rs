@@ -94,7 +94,11 @@ impl<'a> Sections<'a> {
     pub(super) fn of_check(&self, index: usize, exits: &Exits) -> CheckOutput {
         let streams = &self.steps[index].flow.streams;
         // If the check may not have run, its log may be an old one.
-        let reader = self.log_reader(index).filter(|_| exits.has_started(index));
+        let reader = if exits.has_started(index) {
+            self.log_reader(index)
+        } else {
+            None
+        };
         let shown = |destination: &Destination| match &reader {
             Some((_, log, onward)) if destination.sink == *log => {
                 onward.behind(&destination.filters)

@@ -20,7 +20,11 @@ impl Ending<'_> {
     pub(super) fn run(&self, origin: &[&str], check: &Check, output: &CheckOutput) -> Run {
         let mut exit = self.exits.of(check.step);
         let may_test = check.wanted || check.kind() == Some(CheckKind::Test);
-        let report = output.report.as_ref().filter(|_| may_test);
+        let report = if may_test {
+            output.report.as_ref()
+        } else {
+            None
+        };
         // A commit can fail for many reasons other than its hook's tests.
         if check.incidental && exit.code().is_some_and(|code| code != 0) {
             exit = ExitAttribution::Suspect;

@@ -1,9 +1,7 @@
 //! Follows a shell line to learn whose exit code it must return, and where each command runs and prints.
 
-use std::collections::BTreeMap;
-
-use proctor_base::paths::{self, AbsPath};
-use proctor_programs::builtins::{self, ShellOption};
+use proctor_base::paths::AbsPath;
+use proctor_programs::builtins;
 use proctor_programs::describe;
 use proctor_programs::variables::{self, VariableEffect};
 use proctor_shell::{
@@ -13,24 +11,13 @@ use proctor_shell::{
 
 use super::AnalysisContext;
 use super::echo::EchoedLine;
+use super::shell::{Reached, Shell};
 use super::status::Status;
 use super::step::{ControlFlow, Line, Step};
 use super::streams::Sink;
 
 /// Commands in one line. A line with more proves nothing.
 const MAX_STEPS: usize = 512;
-
-/// The state that one step leaves to the next.
-#[derive(Clone, Default)]
-struct Shell {
-    folder: Option<AbsPath>,
-    exported: Vec<Assignment>,
-    /// The variables that hold an exit status: `?`, `PIPESTATUS`, and `code` after `code=$?`.
-    statuses: BTreeMap<String, Status>,
-    disguised: bool,
-    errexit: bool,
-    pipefail: bool,
-}
 
 struct Walker<'a> {
     around: &'a AnalysisContext<'a>,
@@ -126,8 +113,8 @@ impl Walker<'_> {
                 status.and(next)
             };
             shell.statuses.insert("?".into(), status.clone());
-            if index > 0 && !own.requires.iter().all(|step| !self.steps[*step].may_fail) || after_or
-            {
+            if index > 0 && self.reached(&own) != Reached::Always {
+                // If it was skipped, `PIPESTATUS` and the like still hold an earlier status.
                 shell.statuses.retain(|name, _| name == "?");
             }
         }
@@ -268,7 +255,7 @@ impl Walker<'_> {
             wrapped |= !matches!(wrapper.name, "command" | "time");
             assignments.extend(wrapper.assignments.iter().cloned());
             if let Some(folder) = &wrapper.folder {
-                inner.folder = self.folder_named(folder, inner.folder.as_ref());
+                inner.folder = inner.folder_named(folder, self.around);
             }
             if let Some(script) = script {
                 let opened = self.compound(false, redirects, &flow, shell);
@@ -281,101 +268,31 @@ impl Walker<'_> {
                 words = command;
             }
         }
-        if let Some(status) = inner.status_passed_on(&words).filter(|_| !wrapped) {
+        if !wrapped && let Some(status) = inner.status_passed_on(&words) {
             shell.disguised = true;
             return status;
         }
         let moves = !wrapped && builtins::CHANGES_FOLDER.has(builtins::name(&words));
         if !wrapped {
-            self.apply(&words, &assignments, &flow, shell);
+            shell.apply(&words, &assignments, self.reached(&flow), self.around);
         }
         let mut step = self.step(words, assignments, redirects, &flow, &inner);
         step.may_fail &= !moves || shell.folder.is_none();
         self.push(step)
     }
 
+    fn reached(&self, flow: &ControlFlow) -> Reached {
+        if flow.branched {
+            Reached::InBranch
+        } else if flow.requires.iter().any(|step| self.steps[*step].may_fail) {
+            Reached::AfterSuccess
+        } else {
+            Reached::Always
+        }
+    }
+
     fn has_room_for(&self, script: &Script) -> bool {
         self.steps.len() + script.commands().len() <= MAX_STEPS
-    }
-
-    /// Applies what a builtin or an assignment does to the shell.
-    fn apply(
-        &self,
-        words: &[Word],
-        assignments: &[Assignment],
-        flow: &ControlFlow,
-        shell: &mut Shell,
-    ) {
-        let Some((program, arguments)) = words.split_first() else {
-            return assignments.iter().for_each(|set| shell.assign(set, flow));
-        };
-        let name = program.literal().unwrap_or_default();
-        if builtins::CHANGES_FOLDER.has(name) {
-            let target = match arguments {
-                [target] => Some(target),
-                [dashes, target] if dashes.literal() == Some("--") => Some(target),
-                _ => None,
-            };
-            let target = target.and_then(|it| self.folder_named(it, shell.folder.as_ref()));
-            if target != shell.folder {
-                shell.folder = if flow.branched { None } else { target };
-            }
-        } else if builtins::loads_environment(words) {
-            // Whatever it sets is not known, like a variable that the table does not list.
-            let (name, value) = (name.to_owned(), Word::join(arguments));
-            shell.exported.push(Assignment { name, value });
-            shell.statuses.clear();
-        } else if name == "export" {
-            let assignments: Vec<_> = arguments.iter().filter_map(Word::as_assignment).collect();
-            shell.disguised |= assignments.len() < arguments.len();
-            shell
-                .statuses
-                .retain(|name, _| assignments.iter().all(|set| set.name != *name));
-            shell.exported.extend(assignments);
-        } else if name == "set" {
-            // An option that may not have been set counts as off.
-            let surely_runs =
-                !flow.branched && flow.requires.iter().all(|it| !self.steps[*it].may_fail);
-            let options = builtins::set_options(arguments);
-            shell.disguised |= options.is_none();
-            for (option, on) in options.into_iter().flatten() {
-                match option {
-                    ShellOption::Errexit => shell.errexit = on && surely_runs,
-                    ShellOption::Pipefail => shell.pipefail = on && surely_runs,
-                    ShellOption::Other => {}
-                }
-            }
-        } else {
-            shell.disguised |= builtins::changes_the_shell(words);
-        }
-    }
-
-    fn folder_named(&self, word: &Word, from: Option<&AbsPath>) -> Option<AbsPath> {
-        let context = self.around.context;
-        let mut path = String::new();
-        for part in &word.parts {
-            path += match part {
-                Part::Literal(text) => text,
-                Part::Tilde(user) if user.is_empty() => &context.home,
-                Part::Variable { name, .. } if name == "HOME" => &context.home,
-                Part::Variable { name, .. } if name == "PWD" => from?,
-                Part::Substitution { script, .. } => match &script.as_simple()?.words {
-                    words if builtins::name(words) == "pwd" => from?,
-                    words if builtins::prints_root(words) => {
-                        let root = context.root.as_ref()?;
-                        paths::is_within(root, from?).then_some(root)?
-                    }
-                    _ => return None,
-                },
-                _ => return None,
-            };
-        }
-        let folder = match path.chars().next() {
-            Some('/') => AbsPath::new(&path),
-            Some('-' | '+') => return None,
-            _ => from?.join(&path),
-        };
-        (self.around.exists)(&folder).then_some(folder)
     }
 
     /// A step that stands for the status or the redirections of a compound command.
@@ -446,50 +363,6 @@ impl Walker<'_> {
             echo: EchoedLine::of(&words, |name| shell.statuses.get(name).cloned()),
             command,
             words,
-        }
-    }
-}
-
-impl Shell {
-    /// Bash counts a pipeline's statuses from 0, and zsh from 1.
-    fn note_pipeline(&mut self, statuses: &[Status]) {
-        self.statuses.retain(|name, _| !name.contains('['));
-        self.statuses
-            .insert("PIPESTATUS".into(), statuses[0].clone());
-        for (index, status) in statuses.iter().enumerate() {
-            for name in [
-                format!("PIPESTATUS[{index}]"),
-                format!("pipestatus[{}]", index + 1),
-            ] {
-                self.statuses.insert(name, status.clone());
-            }
-        }
-    }
-
-    fn assign(&mut self, set: &Assignment, flow: &ControlFlow) {
-        match self.status_in(&set.value) {
-            Some(status) if !flow.branched => self.statuses.insert(set.name.clone(), status),
-            _ => self.statuses.remove(&set.name),
-        };
-        if variables::is_usually_exported(&set.name) {
-            self.exported.push(set.clone());
-        }
-    }
-
-    fn status_in(&self, word: &Word) -> Option<Status> {
-        match word.parts.as_slice() {
-            [Part::Variable { name, .. }] => self.statuses.get(name).cloned(),
-            _ => None,
-        }
-    }
-
-    /// The status that `exit`, `exit $?` or `exit $code` ends the shell with.
-    fn status_passed_on(&self, words: &[Word]) -> Option<Status> {
-        match words {
-            _ if builtins::name(words) != "exit" || self.disguised => None,
-            [_] => self.statuses.get("?").cloned(),
-            [_, code] => self.status_in(code),
-            _ => None,
         }
     }
 }

@@ -188,7 +188,7 @@ fn hidden(run: &Run) -> (RunResult, String) {
         Some(Shown::Success) => (RunResult::Ignored, HIDDEN_STATUS.into()),
         Some(Shown::Nothing) => (
             RunResult::Ignored,
-            format!("{HIDDEN_STATUS}, and a filter hid the end of its output"),
+            format!("{HIDDEN_STATUS}, and a filter hid its result"),
         ),
         None => (RunResult::Unclear, HIDDEN_STATUS.into()),
     }

@@ -28,6 +28,8 @@ pub struct CheckKeys {
     pub only_lists: List,
     /// Options with which it goes on after a red package and does not say so at its end. `*` for always.
     pub keeps_going: List,
+    /// Options with which it succeeds if it finds nothing to run.
+    pub may_run_nothing: List,
     pub operands: Operands,
     /// Its verbs select a part of the workspace, as in `yarn workspace api test`.
     pub selects: bool,
@@ -78,6 +80,7 @@ impl CheckKeys {
         only_builds: List(""),
         only_lists: List(""),
         keeps_going: List(""),
+        may_run_nothing: List(""),
         operands: Operands::Paths,
         selects: false,
         checks_types: false,
