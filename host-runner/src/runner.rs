@@ -8,8 +8,8 @@ use wasmtime::Store;
 use wasmtime::component::Resource;
 
 use crate::capabilities::{
-    ConfiguredModel, Database, JobKind, JobStore, SandboxedCommands, Sink, Source, TypedWords,
-    Workspace,
+    BaseCommit, ConfiguredModel, Database, JobKind, JobStore, SandboxedCommands, Sink, Source,
+    TypedWords, Workspace,
 };
 use crate::engine::bindings::proctor::guard::types::{AgentFolder, Context};
 use crate::engine::{Guest, Host};
@@ -167,6 +167,27 @@ impl Runner {
 
     /// Runs `verify`.
     pub fn verify(&self, place: &Place, arguments: &[String]) -> Result<Reply> {
+        self.verify_with(place, arguments, None)
+    }
+
+    /// Runs `verify --base`, for the `reference` that was typed there.
+    pub fn verify_change(
+        &self,
+        place: &Place,
+        arguments: &[String],
+        reference: &str,
+    ) -> Result<Reply> {
+        let root = place.root.as_deref().unwrap_or(&place.cwd);
+        let base = BaseCommit::merge_base(&self.machine, root, reference)?;
+        self.verify_with(place, arguments, Some(base))
+    }
+
+    fn verify_with(
+        &self,
+        place: &Place,
+        arguments: &[String],
+        base: Option<BaseCommit>,
+    ) -> Result<Reply> {
         let commands = SandboxedCommands::if_trusted(
             &self.machine,
             place,
@@ -178,14 +199,13 @@ impl Runner {
             let commands = commands
                 .map(|commands| call.data_mut().lend(commands))
                 .transpose()?;
-            guest.proctor_guard_ledger().call_verify(
-                call,
-                &self.context(place),
-                arguments,
-                workspace,
-                store,
-                commands,
-            )
+            let (ledger, context) = (guest.proctor_guard_ledger(), self.context(place));
+            match base.map(|base| call.data_mut().lend(base)).transpose()? {
+                Some(base) => ledger.call_verify_change(
+                    call, &context, arguments, workspace, store, commands, base,
+                ),
+                None => ledger.call_verify(call, &context, arguments, workspace, store, commands),
+            }
         });
         reply.map(Into::into)
     }

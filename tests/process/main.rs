@@ -9,6 +9,7 @@ mod harness;
 mod hooks;
 mod limits;
 mod model_server;
+mod pull_requests;
 #[cfg(target_os = "linux")]
 mod released_stores;
 mod review;

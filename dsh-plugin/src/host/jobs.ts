@@ -27,6 +27,8 @@ export interface Resources {
 export const capabilities = {
   "proctor:guard/checks": { Commands },
   "proctor:guard/files": { ReviewWorkspace, Workspace },
+  // This host runs no git, so it never lends one.
+  "proctor:guard/history": { BaseCommit: class {} },
   "proctor:guard/human": { Typed },
   "proctor:guard/models": { Model },
   "proctor:guard/records": { Store },

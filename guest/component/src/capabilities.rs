@@ -6,7 +6,7 @@ use proctor_base::grants::{Effect, StandingRule, Subject};
 use proctor_base::limits::MAX_READ_BYTES;
 use proctor_base::{Code, Error, Result, ports};
 
-use crate::wit::{checks, files, human, models, records, streams, types};
+use crate::wit::{checks, files, history, human, models, records, streams, types};
 
 impl ports::Workspace for files::Workspace {
     fn read(&self, path: &str, offset: u64, length: u32) -> Result<Vec<u8>, ports::FileError> {
@@ -67,14 +67,8 @@ impl From<files::Metadata> for ports::Metadata {
             executable,
         }: files::Metadata,
     ) -> Self {
-        let kind = match kind {
-            files::FileKind::File => ports::FileKind::File,
-            files::FileKind::Directory => ports::FileKind::Directory,
-            files::FileKind::Link => ports::FileKind::Link,
-            files::FileKind::Other => ports::FileKind::Other,
-        };
         Self {
-            kind,
+            kind: kind.into(),
             size,
             modified,
             changed,
@@ -206,6 +200,26 @@ impl From<models::ModelError> for ports::ModelError {
     }
 }
 
+impl ports::BaseCommit for history::BaseCommit {
+    fn id(&self) -> String {
+        self.id()
+    }
+
+    fn files(&self) -> Vec<ports::TrackedFile> {
+        let convert = |file: history::TrackedFile| ports::TrackedFile {
+            path: file.path,
+            kind: file.kind.into(),
+            executable: file.executable,
+            digest: file.digest,
+        };
+        self.files().into_iter().map(convert).collect()
+    }
+
+    fn read(&self, path: &str, max_bytes: u32) -> Option<Vec<u8>> {
+        self.read(path, max_bytes)
+    }
+}
+
 impl ports::Commands for checks::Commands {
     fn run(&self, line: &str, writable: &[String]) -> Result<ports::Run, ports::CommandError> {
         let checks::Run {
@@ -297,5 +311,16 @@ impl io::Write for &streams::Sink {
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
+    }
+}
+
+impl From<files::FileKind> for ports::FileKind {
+    fn from(kind: files::FileKind) -> Self {
+        match kind {
+            files::FileKind::File => Self::File,
+            files::FileKind::Directory => Self::Directory,
+            files::FileKind::Link => Self::Link,
+            files::FileKind::Other => Self::Other,
+        }
     }
 }

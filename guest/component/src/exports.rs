@@ -8,6 +8,7 @@ use crate::call::{unpack, with_job};
 use crate::capabilities::as_port;
 use crate::wit::checks::Commands;
 use crate::wit::files::Workspace;
+use crate::wit::history::BaseCommit;
 use crate::wit::human::Typed;
 use crate::wit::models::Model;
 use crate::wit::records::Store;
@@ -95,6 +96,20 @@ impl ledger::Guest for Proctor {
                 None,
                 &arguments,
             )
+        })
+    }
+
+    fn verify_change(
+        context: Context,
+        arguments: Vec<String>,
+        workspace: &Workspace,
+        store: &Store,
+        commands: Option<&Commands>,
+        base: &BaseCommit,
+    ) -> Result<Reply, Failure> {
+        let commands = commands.map(|commands| commands as &dyn proctor_base::ports::Commands);
+        with_job(context, workspace, store, |job| {
+            proctor_app::commands::run_verify(job, commands, Some(base), &arguments)
         })
     }
 

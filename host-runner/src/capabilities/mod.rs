@@ -1,5 +1,6 @@
 //! What a call may do. Each capability checks its grant first and caps what it returns, whatever the guest asks.
 
+mod base_commit;
 mod commands;
 mod database;
 mod git_folders;
@@ -10,6 +11,7 @@ mod streams;
 mod typed;
 mod workspace;
 
+pub use base_commit::BaseCommit;
 pub use commands::SandboxedCommands;
 pub use database::Database;
 pub use model::ConfiguredModel;

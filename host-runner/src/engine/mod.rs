@@ -28,6 +28,7 @@ pub mod bindings {
             "proctor:guard/records.store": crate::capabilities::JobStore,
             "proctor:guard/models.model": crate::capabilities::ConfiguredModel,
             "proctor:guard/checks.commands": crate::capabilities::SandboxedCommands,
+            "proctor:guard/history.base-commit": crate::capabilities::BaseCommit,
             "proctor:guard/human.typed": crate::capabilities::TypedWords,
             "proctor:guard/streams.source": crate::capabilities::Source,
             "proctor:guard/streams.sink": crate::capabilities::Sink,

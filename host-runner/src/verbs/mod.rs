@@ -57,6 +57,9 @@ fn dispatch(verb: Verb, json: bool, arguments: &[String]) -> Result<ExitCode> {
         Verb::Host(HostVerb::Trust) => setup::trust(&machine)?,
         Verb::Host(HostVerb::Uninstall { agent }) => setup::uninstall(&machine, agent.as_deref())?,
         Verb::Ledger(LedgerVerb::Verify(Verify {
+            base: Some(base), ..
+        })) => runner()?.verify_change(&machine.here(), arguments, &base)?,
+        Verb::Ledger(LedgerVerb::Verify(Verify {
             attestation: None, ..
         })) => runner()?.verify(&machine.here(), arguments)?,
         Verb::Consent(_) | Verb::Ledger(_) | Verb::Share(_) => {

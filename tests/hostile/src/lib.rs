@@ -12,6 +12,7 @@ wit_bindgen::generate!({ path: "../../wit", world: "proctor" });
 use exports::proctor::guard::{dsh, ledger, reviewer, tools};
 use proctor::guard::checks::Commands;
 use proctor::guard::files::Workspace;
+use proctor::guard::history::BaseCommit;
 use proctor::guard::human::Typed;
 use proctor::guard::models::Model;
 use proctor::guard::records::Store;
@@ -98,6 +99,17 @@ impl ledger::Guest for Hostile {
             },
             &arguments,
         )
+    }
+
+    fn verify_change(
+        context: Context,
+        arguments: Vec<String>,
+        workspace: &Workspace,
+        store: &Store,
+        commands: Option<&Commands>,
+        _: &BaseCommit,
+    ) -> Answer<Reply> {
+        Self::verify(context, arguments, workspace, store, commands)
     }
 
     fn verb(

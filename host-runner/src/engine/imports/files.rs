@@ -111,14 +111,8 @@ impl From<ports::Metadata> for Metadata {
             executable,
         }: ports::Metadata,
     ) -> Self {
-        let kind = match kind {
-            ports::FileKind::File => FileKind::File,
-            ports::FileKind::Directory => FileKind::Directory,
-            ports::FileKind::Link => FileKind::Link,
-            ports::FileKind::Other => FileKind::Other,
-        };
         Self {
-            kind,
+            kind: kind.into(),
             size,
             modified,
             changed,
@@ -134,6 +128,17 @@ impl From<ports::FileError> for FileError {
             ports::FileError::NotFound => Self::NotFound,
             ports::FileError::Outside => Self::Outside,
             ports::FileError::Other(message) => Self::Other(message),
+        }
+    }
+}
+
+impl From<ports::FileKind> for FileKind {
+    fn from(kind: ports::FileKind) -> Self {
+        match kind {
+            ports::FileKind::File => Self::File,
+            ports::FileKind::Directory => Self::Directory,
+            ports::FileKind::Link => Self::Link,
+            ports::FileKind::Other => Self::Other,
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod checks;
 mod files;
+mod history;
 mod human;
 mod models;
 mod records;
