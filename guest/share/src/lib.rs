@@ -15,7 +15,7 @@ use serde::Serialize;
 const MAX_NAME_CHARS: usize = 200;
 
 /// An untrusted name as it may be printed.
-pub fn shown(job: Job, name: &str) -> String {
+fn shown(job: Job, name: &str) -> String {
     text::label(
         &proctor_redact::redact_personal(name, &job.context.home),
         MAX_NAME_CHARS,

@@ -79,7 +79,13 @@ impl Call {
         if self.hazards.is_empty() {
             self.reason.clone()
         } else {
-            self.hazards.join("; ")
+            // A hazard ends with its target, which is often the whole command.
+            let repeated = format!(": {}", self.label);
+            let hazards = self
+                .hazards
+                .iter()
+                .map(|it| it.strip_suffix(&repeated).unwrap_or(it));
+            Vec::from_iter(hazards).join("; ")
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Which crate may import which. `docs/architecture.md` gives the reasons.
+//! Which crate may import which. `docs/architecture.md` says what each is for.
 
 use std::fs;
 use std::path::Path;
@@ -11,7 +11,7 @@ const MAY_IMPORT: [(&str, &str); 19] = [
     ("session", "base"),
     ("programs", "base shell"),
     ("reports", "base programs"),
-    ("shapes", "base"),
+    ("shapes", "redact"),
     ("content", "base redact"),
     ("rules", "base session shell programs"),
     ("review", "base session rules redact"),
@@ -19,11 +19,14 @@ const MAY_IMPORT: [(&str, &str); 19] = [
         "evidence",
         "base session shell programs reports shapes rules redact",
     ),
-    ("ledger", "base session evidence content reports shapes"),
+    (
+        "ledger",
+        "base session evidence content reports shapes redact",
+    ),
     ("agents", "base session"),
     ("share", "base ledger evidence review content redact"),
     ("app", "*"),
-    ("component", "base app"),
+    ("component", "base app redact"),
     ("testkit", "base"),
     ("fuzz", "*"),
 ];

@@ -6,11 +6,11 @@ mod export;
 mod report;
 
 use proctor_base::ports::Typed;
-use proctor_base::{Job, Reply, Result};
+use proctor_base::{Job, Reply, Result, text};
 use proctor_cli::{Export, ShareVerb};
 use proctor_ledger::write_output;
 use proctor_share::report::Report;
-use proctor_share::{ExportFormat, page, shown};
+use proctor_share::{ExportFormat, page};
 
 pub(super) fn run_verb(job: Job, typed: &dyn Typed, verb: ShareVerb, json: bool) -> Result<Reply> {
     Ok(match verb {
@@ -70,7 +70,7 @@ fn run_export(job: Job, typed: &dyn Typed, arguments: Export, json: bool) -> Res
     let write = |content: &str| write_output(job, typed, &path, content).map(|note| stderr = note);
     let manifest = proctor_share::approve_export(job, id, format, &digest, write)?;
     let reply = Reply::of(&manifest, json, |manifest| {
-        export::written(manifest, &shown(job, &path))
+        export::written(manifest, &text::harmless(&path))
     });
     Ok(Reply { stderr, ..reply })
 }
@@ -97,5 +97,8 @@ pub(super) fn write_status_page(
 
 fn write_page(job: Job, typed: &dyn Typed, path: &str, html: &str) -> Result<String> {
     let note = write_output(job, typed, path, html)?;
-    Ok(format!("Wrote the page to {}\n{note}", shown(job, path)))
+    Ok(format!(
+        "Wrote the page to {}\n{note}",
+        text::harmless(path)
+    ))
 }
