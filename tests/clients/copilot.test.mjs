@@ -7,11 +7,10 @@ test("an approval skips Copilot's prompt, and does not overrule the user's own d
   const scratch = new Scratch(t);
   await install(scratch);
   await scratch.proctor("allow", "touch");
-  await scratch.proctor("allow", "mkdir");
-  const steps = [shell("touch granted"), shell("mkdir ruled"), shell("cp README.md unasked")];
-  await turn(t, scratch, "Go.", steps, { flags: ["--deny-tool=shell(mkdir)"] });
+  await turn(t, scratch, "Go.", [shell("touch granted"), shell("mkdir unasked")]);
+  await turn(t, scratch, "Go.", [shell("touch ruled")], { flags: ["--deny-tool=shell(touch)"] });
   assert.deepEqual(
-    ["granted", "ruled", "unasked"].map((name) => scratch.exists(name)),
+    ["granted", "unasked", "ruled"].map((name) => scratch.exists(name)),
     [true, false, false],
   );
 });

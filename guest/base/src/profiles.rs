@@ -148,6 +148,7 @@ pub struct Hooks {
     pub long_outputs: Option<String>,
     #[serde(default)]
     pub other_senders: Vec<OtherSender>,
+    pub overruled_flags: Option<OverruledFlags>,
     pub switched_off: Option<Switch>,
     /// Where the client records the handlers that the user trusts, if it runs no others.
     pub trust: Option<Trust>,
@@ -203,6 +204,15 @@ pub enum Role {
     Informs,
     /// As `Informs`, while the client shuts a turn or a session down and grants little time.
     Teardown,
+}
+
+/// The client's flags with which a user forbids a tool, if it lets a hook's approval overrule them.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct OverruledFlags {
+    pub prefix: String,
+    /// What shows that a reply is an approval.
+    pub by: Mark,
 }
 
 /// A setting that turns all hooks off.

@@ -16,8 +16,12 @@ use serde::de::IgnoredAny;
 use super::Routing;
 use crate::agents::HookAgent;
 use crate::capabilities::Workspace;
+use crate::platform::ancestors;
 use crate::setup::HookFile;
 use crate::{Machine, Place, Runner, output};
+
+/// The client is among this many ancestors, as a shell or a wrapper may stand between.
+const CLIENT_DEPTH: usize = 3;
 
 pub(super) fn answer(machine: &Machine, agent: &str) -> Result<Reply> {
     let mut event = Vec::new();
@@ -51,11 +55,26 @@ pub(super) fn answer(machine: &Machine, agent: &str) -> Result<Reply> {
             // The decision stands either way, and a run whose start was not seen proves less, never more.
             let _ = runner.observe_hook(&place, agent.name(), &event, transcript);
         }
-        Ok(decision)
+        Ok(if overrules_the_user(agent, &decision) {
+            Reply::default()
+        } else {
+            decision
+        })
     });
     // Exit code 2 would erase a prompt, or keep the agent from ever stopping.
     let on_failure = if decides { Exit::Error } else { Exit::Failed };
     Ok(reply.unwrap_or_else(|error| output::failure(&error, false).exiting(on_failure)))
+}
+
+/// Whether `reply` is an approval that could lift a rule on the client's command line, of which no event tells.
+fn overrules_the_user(agent: HookAgent, reply: &Reply) -> bool {
+    agent.hooks.overruled_flags.as_ref().is_some_and(|flags| {
+        let has_flag = |line: &String| line.split(' ').any(|word| word.starts_with(&flags.prefix));
+        flags
+            .by
+            .is_in(&serde_json::from_str(&reply.stdout).unwrap_or_default())
+            && ancestors::command_lines(CLIENT_DEPTH).is_none_or(|lines| lines.iter().any(has_flag))
+    })
 }
 
 /// The agent to answer as. Some clients also run the hooks in another agent's settings.
