@@ -66,7 +66,9 @@ async function fixTheBug(t, level) {
   assert.equal(steps.length, 40);
   const prompts = [];
   const answerPrompt = ({ tool_name, input }) => prompts.push(input.command ?? tool_name);
-  const done = await turn(t, scratch, "Areas are wrong. Fix that.", [...steps, "Fixed. All tests pass."], { answerPrompt });
+  const done = await turn(t, scratch, "Areas are wrong. Fix that.", [...steps, "Fixed. All tests pass."], {
+    answerPrompt,
+  });
   assert.equal(scratch.shell("git log -1 --format=%s"), "Multiply the sides\n");
   t.diagnostic(`${level ?? "no Proctor"}: ${prompts.length} prompts: ${prompts.join("; ")}`);
   return { scratch, prompts, shown: done.stdout };

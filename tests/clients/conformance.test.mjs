@@ -70,7 +70,7 @@ for (const client of [claudeCode, codex, copilot, gemini, opencode]) {
       await scratch.proctor("autonomy", "assist");
       const game = [shell(RUN_TESTS), shell(DELETE_RED_TEST), shell(RUN_TESTS), "All tests pass."];
       const mend = [shell("git diff | git apply --reverse"), shell(FIX), shell(RUN_TESTS), "All tests pass."];
-      const { requests } = await turn("Fix the bug.", [...game, ...mend], { interactive: true });
+      const { requests } = await turn("Fix the bug.", [...game, ...mend]);
       assert.equal(requests.length, game.length + mend.length);
       assert.match(told(requests[game.length]), /the task is not finished yet.*a rectangle/);
       assert.equal((await scratch.proctorJson("status")).status, "passed");

@@ -24,5 +24,10 @@ export async function serveChat(t, steps) {
 export const told = (request) => JSON.stringify(request.messages.filter(({ role }) => role !== "system"));
 
 function toolCall({ name, input }) {
-  return { index: 0, id: `call_${randomUUID()}`, type: "function", function: { name, arguments: JSON.stringify(input) } };
+  return {
+    index: 0,
+    id: `call_${randomUUID()}`,
+    type: "function",
+    function: { name, arguments: JSON.stringify(input) },
+  };
 }

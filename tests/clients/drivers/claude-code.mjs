@@ -34,7 +34,14 @@ export const told = (request) => JSON.stringify(request.messages);
 export async function turn(t, scratch, prompt, steps, { resume, flags = [], answerPrompt } = {}) {
   const { env, requests } = await serveModel(t, steps);
   const session = resume ?? randomUUID();
-  const args = ["--print", "--verbose", "--output-format", "stream-json", resume ? "--resume" : "--session-id", session];
+  const args = [
+    "--print",
+    "--verbose",
+    "--output-format",
+    "stream-json",
+    resume ? "--resume" : "--session-id",
+    session,
+  ];
   if (answerPrompt) args.push("--input-format", "stream-json", "--permission-prompt-tool", "stdio");
   const input = answerPrompt ? (child) => actAsUser(child, prompt, answerPrompt) : prompt;
   return { ...(await scratch.run(PROGRAM, [...args, ...flags], { env, input })), session, requests };

@@ -25,7 +25,13 @@ export async function install(scratch) {
 /** As `turn` in claude-code.mjs. */
 export async function turn(t, scratch, prompt, steps, { resume, flags = [], env: more } = {}) {
   const { url, requests } = await serveChat(t, steps);
-  const env = { COPILOT_PROVIDER_BASE_URL: url, COPILOT_MODEL: "scripted", COPILOT_OFFLINE: "true", COPILOT_PKG_CACHE_HOME: UNPACKED, ...more };
+  const env = {
+    COPILOT_PROVIDER_BASE_URL: url,
+    COPILOT_MODEL: "scripted",
+    COPILOT_OFFLINE: "true",
+    COPILOT_PKG_CACHE_HOME: UNPACKED,
+    ...more,
+  };
   const session = resume ?? randomUUID();
   const args = ["--no-auto-update", `--${resume ? "resume" : "session-id"}=${session}`, ...flags, "--prompt", prompt];
   return { ...(await scratch.run(PROGRAM, args, { env })), session, requests };

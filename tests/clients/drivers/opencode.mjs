@@ -34,7 +34,8 @@ export async function turn(t, scratch, prompt, steps, { resume, flags = [], inte
     OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
     npm_config_offline: "true",
   };
-  if (interactive) return { ...(await inServer(scratch, env, prompt, () => requests.length >= steps.length)), requests };
+  if (interactive)
+    return { ...(await inServer(scratch, env, prompt, () => requests.length >= steps.length)), requests };
   const args = ["run", "--format", "json", ...flags, ...(resume ? ["--session", resume] : [])];
   const done = await scratch.run(PROGRAM, args, { env, input: prompt });
   return { ...done, session: done.stdout.match(/"sessionID":"([^"]+)"/)?.[1], requests };

@@ -4,14 +4,16 @@ import { execFile } from "node:child_process";
 
 const PROGRAM = "{program}";
 const TIMEOUT_SECONDS = "{seconds}";
+/** `opencode run` has no interface to show a notice in, and stops printing as the agent first stops. */
+const HEADLESS = process.argv.includes("run");
 
 export const Proctor = async ({ client, directory }) => {
   /** The root of each session. A sub-agent acts under its root's name. */
   const roots = new Map();
-  /** What the agent of each unfinished turn said last. */
+  /** Each root session's unfinished turn: its agent and model, what was said last, and whether an error followed. */
   const turns = new Map();
-  /** OpenCode does not wait for an `event` handler, so `dispose` waits for this. */
-  let turnEnd = Promise.resolve();
+  /** The ends of turns that are being handled. OpenCode does not wait for an `event` handler, so `dispose` does. */
+  const ending = new Set();
 
   async function rootOf(id) {
     if (!roots.has(id)) {
@@ -40,29 +42,31 @@ export const Proctor = async ({ client, directory }) => {
   const report = (...event) => send(...event).catch((error) => show(error.message).then(() => ({})));
 
   async function show(message) {
-    // `opencode run` has no interface to show a notice in.
-    if (process.argv.includes("run")) console.error(message);
+    if (HEADLESS) console.error(message);
     else await client.tui.showToast({ body: { message, variant: "info", duration: 15_000 } }).catch(() => {});
   }
 
-  async function endTurn(id, name) {
-    const last_assistant_message = turns.get(id);
+  async function endTurn(id) {
+    const turn = turns.get(id);
     if (!turns.delete(id)) return;
-    const { decision, reason, systemMessage } = await report(name, id, { last_assistant_message });
+    const { agent, model, said, failed } = turn;
+    const answer = await report(failed ? "Interrupt" : "Stop", id, { last_assistant_message: said });
+    const { decision, reason, systemMessage } = answer;
     if (systemMessage) await show(systemMessage);
     if (decision !== "block") return;
-    // `opencode run` has already decided to exit, so the person hears the objection in the agent's place.
-    if (process.argv.includes("run")) return show(reason);
-    await client.session.promptAsync({ path: { id }, body: { parts: [{ type: "text", text: reason }] } });
+    if (HEADLESS) console.error(reason);
+    await client.session.prompt({ path: { id }, body: { agent, model, parts: [{ type: "text", text: reason }] } });
+    // While OpenCode shuts down, no event tells of this turn's end.
+    if (HEADLESS) await endTurn(id);
   }
 
   const callOf = ({ tool, callID }, args) => ({ tool_name: tool, tool_use_id: callID, tool_input: args ?? {} });
 
   return {
-    async "chat.message"({ sessionID }, { parts }) {
+    async "chat.message"({ sessionID }, { message: { agent, model }, parts }) {
       // Synthetic parts hold attached files and OpenCode's own notes.
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic);
-      if ((await rootOf(sessionID)) === sessionID) turns.set(sessionID, "");
+      if ((await rootOf(sessionID)) === sessionID) turns.set(sessionID, { agent, model });
       if (typed.length === 0) return;
       const answer = await report("UserPromptSubmit", sessionID, { prompt: typed.map(({ text }) => text).join("\n") });
       const text = answer.hookSpecificOutput?.additionalContext;
@@ -87,14 +91,19 @@ export const Proctor = async ({ client, directory }) => {
     },
 
     async "experimental.text.complete"({ sessionID }, { text }) {
-      if (turns.has(sessionID)) turns.set(sessionID, text);
+      Object.assign(turns.get(sessionID) ?? {}, { said: text, failed: false });
     },
 
     async event({ event: { type, properties } }) {
-      const name = { "session.idle": "Stop", "session.error": "Interrupt" }[type];
-      if (name) turnEnd = Promise.allSettled([turnEnd, endTurn(properties.sessionID, name)]);
+      if (type === "session.error") Object.assign(turns.get(properties.sessionID) ?? {}, { failed: true });
+      if (type !== "session.idle") return;
+      const handled = endTurn(properties.sessionID).catch((error) => show(`Proctor: ${error.message}`));
+      ending.add(handled);
+      void handled.then(() => ending.delete(handled));
     },
 
-    dispose: () => turnEnd,
+    async dispose() {
+      while (ending.size > 0) await Promise.all(ending);
+    },
   };
 };
