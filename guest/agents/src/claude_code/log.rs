@@ -1,6 +1,6 @@
 //! Claude Code's transcripts.
 
-use proctor_session::{Call, CallResult, EventKind, TurnEnd};
+use proctor_session::{CallResult, EventKind, ToolCall, TurnEnd};
 use serde_json::{Value, json};
 
 use super::results;
@@ -177,9 +177,9 @@ impl Transcript {
         } else if let Some(command) = prompt.strip_prefix("<bash-input>") {
             self.typed_commands += 1;
             let line = command.trim_end().trim_end_matches("</bash-input>");
-            let call = Call {
+            let call = ToolCall {
                 cwd: steps.cwd.clone(),
-                ..Call::shell(&format!("typed-{}", self.typed_commands), line)
+                ..ToolCall::shell(&format!("typed-{}", self.typed_commands), line)
             };
             steps.event(EventKind::CallEnded {
                 call,

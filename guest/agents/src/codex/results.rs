@@ -1,14 +1,14 @@
 //! How Codex reports a call's result and its tokens, in hook events and in its rollout.
 
 use percent_encoding::percent_decode_str;
-use proctor_session::{Call, CallResult, Usage};
+use proctor_session::{CallResult, ToolCall, Usage};
 use serde_json::{Value, json};
 
 use super::Codex;
 use crate::Agent;
 
 /// A finished command in a rollout record: the one place where Codex always gives its exit code and folder.
-pub fn execution(record: &Value) -> Option<(Call, CallResult)> {
+pub fn execution(record: &Value) -> Option<(ToolCall, CallResult)> {
     let item = &record["payload"]["item"];
     if record["payload"]["type"] != "item_completed" || item["type"] != "CommandExecution" {
         return None;
@@ -18,7 +18,7 @@ pub fn execution(record: &Value) -> Option<(Call, CallResult)> {
         percent_decode_str(url).decode_utf8_lossy()
     });
     let arguments = json!({ "command": item["command"].as_array()?.last()? });
-    let call = Call {
+    let call = ToolCall {
         cwd: Some(folder.into_owned()),
         ..Codex.call(item["id"].as_str()?, "Bash", arguments)
     };

@@ -27,11 +27,9 @@ impl LogReader for Events {
                 let cwd = data["context"]["cwd"].as_str().or(data["cwd"].as_str());
                 steps.cwd = cwd.map(str::to_owned).or(steps.cwd.take());
             }
-            "user.message" => {
-                if is_main {
-                    steps.event(EventKind::TurnStarted);
-                }
-                steps.text(string(&data["content"]).to_owned());
+            "user.message" if is_main => {
+                steps.event(EventKind::TurnStarted);
+                steps.prompt(string(&data["content"]).to_owned());
             }
             "assistant.message" if is_main => {
                 steps.said(string(&data["content"]).to_owned());

@@ -64,7 +64,7 @@ impl Chat {
                 steps.event(EventKind::TurnEnded { reason });
             }
             steps.event(EventKind::TurnStarted);
-            steps.text(prompt);
+            steps.prompt(prompt);
         }
     }
 }

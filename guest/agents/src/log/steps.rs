@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 
-use proctor_session::{Call, CallResult, EventKind, Usage};
+use proctor_session::{CallResult, EventKind, ToolCall, Usage};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -17,7 +17,7 @@ pub const JOB_SUFFIX: &str = ":job";
 /// One thing that a record says.
 pub enum Step {
     /// The agent asked for a call. Calls are numbered from 0 in this order.
-    Asked(Call),
+    Asked(ToolCall),
     /// What became of the call with this number.
     Ended(usize, Ending),
     /// Something for the ledger.
@@ -87,7 +87,7 @@ pub struct Steps {
 #[derive(Clone)]
 struct Open {
     number: usize,
-    call: Call,
+    call: ToolCall,
 }
 
 #[derive(Clone)]
@@ -174,7 +174,7 @@ impl Steps {
         } else {
             id.to_owned()
         };
-        let call = Call {
+        let call = ToolCall {
             cwd: self.cwd.clone(),
             ..self.agent.call(&own_id, tool, arguments)
         };
@@ -189,12 +189,12 @@ impl Steps {
         self.asked += 1;
     }
 
-    pub fn open_call(&self, id: &str) -> Option<&Call> {
+    pub fn open_call(&self, id: &str) -> Option<&ToolCall> {
         self.open.get(id).map(|open| &open.call)
     }
 
     /// The open call that a result answers. A result whose call was never seen is damage.
-    pub fn answered(&mut self, id: &str) -> Option<&mut Call> {
+    pub fn answered(&mut self, id: &str) -> Option<&mut ToolCall> {
         if !self.knows(id) {
             self.damage("a result answers a call that is not in the log");
         }
@@ -231,7 +231,7 @@ impl Steps {
         };
         let open = Open {
             number: *number,
-            call: Call {
+            call: ToolCall {
                 id: format!("{}{JOB_SUFFIX}", call.id),
                 ..call.clone()
             },

@@ -35,13 +35,12 @@ impl LogReader for Parts {
         steps.time = record["timestamp"].as_u64().or(steps.time);
         let text = || string(&part["text"]).to_owned();
         match string(&part["type"]) {
+            "text" if !is_main || part["synthetic"] == true => steps.text(text()),
             "text" if message["role"] == "user" => {
-                if is_main && part["synthetic"] != true {
-                    steps.event(EventKind::TurnStarted);
-                }
-                steps.text(text());
+                steps.event(EventKind::TurnStarted);
+                steps.prompt(text());
             }
-            "text" if is_main => steps.said(text()),
+            "text" => steps.said(text()),
             "tool" => called(part, steps),
             "step-finish" => {
                 steps.used(usage(part, message));

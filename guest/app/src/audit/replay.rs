@@ -10,7 +10,7 @@ use proctor_base::{Context, Error, Result, profiles};
 use proctor_evidence::{Replay, Status, Strength, TimelineKind};
 use proctor_redact::Findings;
 use proctor_rules::{Action, RuleResult};
-use proctor_session::{Call, Event, EventKind};
+use proctor_session::{Event, EventKind, ToolCall};
 use serde_json::Value;
 
 use crate::audit::records::{self, Line, Records};
@@ -193,7 +193,7 @@ impl Auditor {
         });
     }
 
-    fn judge(&mut self, call: Call) {
+    fn judge(&mut self, call: ToolCall) {
         self.replay();
         self.count_secrets_in(&call.arguments);
         let action = &call.action;
@@ -327,7 +327,7 @@ fn recorded_context(here: &Context, cwd: Option<&str>) -> Context {
     }
 }
 
-fn describe(call: &Call, action: &Action, root: &str) -> String {
+fn describe(call: &ToolCall, action: &Action, root: &str) -> String {
     let subject = match action {
         Action::Shell { line, .. } => return line.clone(),
         Action::Files(files) => {

@@ -14,7 +14,7 @@ use proctor_base::{Error, Reply, Result};
 use proctor_cli::{Cli, Verb};
 use proctor_evidence::Contract;
 use proctor_ledger::contracts;
-use proctor_session::{Call, CallResult, Event, EventKind};
+use proctor_session::{CallResult, Event, EventKind, ToolCall};
 use proctor_testkit::{Machine, TypedByHuman};
 use serde_json::Value;
 
@@ -96,7 +96,7 @@ impl Human {
 
     /// Reports a command as an agent's. Nothing is run.
     fn sees_run(&self, command: &str, exit_code: i32, output: &str) {
-        let call = Call::shell("", command);
+        let call = ToolCall::shell("", command);
         let result = CallResult {
             exit_code: Some(exit_code),
             output: output.into(),

@@ -9,7 +9,7 @@ use std::time::Duration;
 use proctor_base::Reply;
 use proctor_cli::{Cli, Verb};
 use proctor_evidence::{Finding, Outcome, Status};
-use proctor_session::{Call, CallResult, Event, EventKind};
+use proctor_session::{CallResult, Event, EventKind, ToolCall};
 use proctor_testkit::{Machine, TypedByHuman};
 
 pub(crate) const SESSION: &str = "session";
@@ -116,12 +116,12 @@ impl Project {
         });
     }
 
-    pub(crate) fn call(&self, line: &str) -> Call {
+    pub(crate) fn call(&self, line: &str) -> ToolCall {
         self.calls.set(self.calls.get() + 1);
         bash(&format!("call-{}", self.calls.get()), &self.expand(line))
     }
 
-    pub(crate) fn start(&self, line: &str) -> Call {
+    pub(crate) fn start(&self, line: &str) -> ToolCall {
         let call = self.call(line);
         self.tell(EventKind::CallStarted { call: call.clone() });
         call
@@ -175,8 +175,8 @@ impl Project {
     }
 }
 
-pub(crate) fn bash(id: &str, line: &str) -> Call {
-    Call::shell(id, line)
+pub(crate) fn bash(id: &str, line: &str) -> ToolCall {
+    ToolCall::shell(id, line)
 }
 
 pub(crate) fn ended(exit_code: i32, output: &str) -> CallResult {

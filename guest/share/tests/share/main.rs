@@ -9,7 +9,7 @@ use std::cell::Cell;
 use std::ops::Deref;
 
 use proctor_base::{Reply, Result};
-use proctor_session::{Call, CallResult, Event, EventKind, Usage};
+use proctor_session::{CallResult, Event, EventKind, ToolCall, Usage};
 use proctor_testkit::{Machine, TypedByHuman};
 use serde_json::Value;
 
@@ -74,7 +74,7 @@ impl Task {
 
     fn agent_runs(&self, command: &str, exit_code: i32) {
         let id = self.events.get().to_string();
-        let call = Call::shell(&id, command);
+        let call = ToolCall::shell(&id, command);
         self.observe(EventKind::CallStarted { call: call.clone() });
         self.observe(EventKind::CallEnded {
             call,
