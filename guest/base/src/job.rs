@@ -1,6 +1,6 @@
 use crate::paths::AbsPath;
 use crate::ports::{Clock, Workspace};
-use crate::profiles::AgentFolder;
+use crate::profiles::{self, AgentFolder, HookSetting, Profile};
 use crate::records::Records;
 use crate::{Error, Result, Settings, digest, repository};
 
@@ -49,6 +49,25 @@ pub struct Context {
 }
 
 impl Context {
+    /// Where an agent's settings are, if the host has told.
+    pub fn agent_folders(&self, profile: &Profile) -> impl Iterator<Item = &AbsPath> {
+        let own = self
+            .agent_folders
+            .iter()
+            .filter(|it| it.agent == profile.name);
+        own.map(|it| &it.path)
+    }
+
+    /// Every agent's hook settings: in the usual places, and in those that a variable names.
+    pub fn hook_settings(&self) -> impl Iterator<Item = HookSetting> {
+        let projects = Vec::from_iter(self.root.iter().chain([&self.cwd]));
+        profiles::all().iter().flat_map(move |profile| {
+            let usual = self.home.join(&profile.home.default);
+            let moved = self.agent_folders(profile).filter(|it| **it != usual);
+            profile.hook_settings(&Vec::from_iter(moved.chain([&usual])), &projects)
+        })
+    }
+
     /// The workspace, for a job that cannot do without one.
     pub fn require_root(&self) -> Result<&AbsPath> {
         self.root.as_ref().ok_or_else(|| {

@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::Context;
 use crate::paths::AbsPath;
 
 static PROFILES: LazyLock<Vec<Profile>> = LazyLock::new(|| {
@@ -40,9 +39,12 @@ pub struct Profile {
     /// The files in a workspace's root that it takes as the project's instructions.
     pub instruction_files: Vec<String>,
     protected: Protected,
-    /// Other files with its credentials, below the user's home folder.
+    /// Files outside its folders that a check may not read, from the user's home folder.
     #[serde(default)]
     pub private: Vec<String>,
+    /// The files with its tokens, from the user's home folder and in lower case. Rules treat them as secrets.
+    #[serde(default)]
+    pub credentials: Vec<String>,
     pub logs: Logs,
     pub hooks: Option<Hooks>,
     pub plugin: Option<Plugin>,
@@ -268,38 +270,31 @@ pub struct HookSetting {
     pub folder: AbsPath,
 }
 
-/// Every agent's hook settings: in the usual places, and in those that a variable names.
-pub fn hook_settings(context: &Context) -> Vec<HookSetting> {
-    let mut settings = Vec::new();
-    let mut add = |folder: AbsPath, name: &str| {
-        let path = folder.join(name);
-        settings.push(HookSetting { path, folder });
-    };
-    for Profile {
-        name,
-        home,
-        protected,
-        ..
-    } in all()
-    {
-        let moved = context.agent_folders.iter().filter(|it| it.agent == *name);
-        let usual = context.home.join(&home.default);
-        for folder in moved.map(|it| &it.path).chain([&usual]) {
-            protected
-                .home
-                .iter()
-                .for_each(|name| add(folder.clone(), name));
+impl Profile {
+    /// Its hook settings, given the places of its own folder and of the project.
+    pub(crate) fn hook_settings(
+        &self,
+        folders: &[&AbsPath],
+        projects: &[&AbsPath],
+    ) -> Vec<HookSetting> {
+        let Protected {
+            home,
+            project,
+            system,
+        } = &self.protected;
+        let setting = |folder: AbsPath, name: &str| HookSetting {
+            path: folder.join(name),
+            folder,
+        };
+        let mut settings =
+            Vec::from_iter(system.iter().map(|path| setting(AbsPath::new(path), "")));
+        for &folder in folders {
+            settings.extend(home.iter().map(|name| setting(folder.clone(), name)));
         }
-        for project in [&context.cwd].into_iter().chain(&context.root) {
-            for path in &protected.project {
-                let (folder, name) = path.rsplit_once('/').unwrap_or((path, ""));
-                add(project.join(folder), name);
-            }
+        for path in project {
+            let (folder, name) = path.rsplit_once('/').unwrap_or((path, ""));
+            settings.extend(projects.iter().map(|root| setting(root.join(folder), name)));
         }
-        protected
-            .system
-            .iter()
-            .for_each(|path| add(AbsPath::new(path), ""));
+        settings
     }
-    settings
 }

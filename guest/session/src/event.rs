@@ -82,8 +82,6 @@ pub enum TurnEnd {
     Blocked,
 }
 
-pub type Call = ToolCall;
-
 /// One use of a tool by an agent.
 ///
 /// `tool` and `arguments` are the agent's own, and serve to show the call and to bind an approval to it.

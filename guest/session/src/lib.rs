@@ -11,6 +11,6 @@ pub use decision::{
     Assessment, Authorization, DecidedBy, Decision, Diagnostics, FAILURE_CODE, ModelDiagnostics,
     Permission, ReviewPoint, Risk, Stage, Tokens,
 };
-pub use event::{Call, CallResult, Event, EventKind, TextEdit, ToolCall, TurnEnd, Usage};
+pub use event::{CallResult, Event, EventKind, TextEdit, ToolCall, TurnEnd, Usage};
 pub use instruction::{Instruction, Source};
 pub use scope::Scope;

@@ -1,6 +1,7 @@
 //! What a client is told of a decision, given what it can do.
 
 use proctor_agents::hook::{Dialog, Directive, HookAnswer, ProposedCall};
+use proctor_base::Job;
 use proctor_base::settings::Autonomy;
 use proctor_session::{Decision, Permission, ReviewPoint};
 
@@ -9,11 +10,7 @@ pub(crate) const NOBODY_HERE: &str = "Proctor: this needs the user's answer, and
 const TURN_ENDED: &str = "Proctor ended the turn after repeated denials. `proctor log` lists them.";
 
 /// An answer with no directive leaves the call to the client's own flow.
-pub(super) fn to_call(
-    proposed: &ProposedCall,
-    decision: Decision,
-    autonomy: Autonomy,
-) -> HookAnswer {
+pub(super) fn to_call(job: Job, proposed: &ProposedCall, decision: Decision) -> HookAnswer {
     // At the client's own prompt, the user is about to be asked anyway.
     let must_ask = decision.forces_prompt() && proposed.point == ReviewPoint::BeforeCall;
     match decision.outcome {
@@ -29,11 +26,11 @@ pub(super) fn to_call(
             Directive::Ask(question(&decision)).into()
         }
         Permission::Ask if must_ask => {
-            Directive::Deny(proctor_review::as_denial(&decision, "proctor")).into()
+            Directive::Deny(proctor_review::as_denial(&decision, &job.context.command)).into()
         }
         // The client asks although Proctor would not, as under one of the user's own `ask` rules.
         _ if proposed.point == ReviewPoint::PermissionPrompt
-            && autonomy == Autonomy::Unattended =>
+            && job.settings.autonomy == Autonomy::Unattended =>
         {
             Directive::Deny(NOBODY_HERE.to_owned()).into()
         }

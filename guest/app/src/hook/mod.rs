@@ -43,10 +43,7 @@ pub fn review(job: Job, model: Option<&dyn Model>, agent: &str, event: &[u8]) ->
         ..Request::of(proposed.call.clone())
     };
     let decision = crate::review::review(job, model, &request);
-    Ok(protocol.answer(
-        &event,
-        answer::to_call(proposed, decision, job.settings.autonomy),
-    ))
+    Ok(protocol.answer(&event, answer::to_call(job, proposed, decision)))
 }
 
 fn turn(job: Job, event: &HookEvent) -> String {

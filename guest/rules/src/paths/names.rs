@@ -1,7 +1,9 @@
 //! Files that are special by name. All patterns are in lower case, as some file systems ignore it.
 
+use std::sync::LazyLock;
+
 use proctor_base::Context;
-use proctor_base::profiles::HookSetting;
+use proctor_base::profiles::{self, HookSetting};
 
 use crate::patterns::{List, file_name, has_wildcard, matches, matches_path};
 
@@ -26,11 +28,15 @@ const SECRET_PLACES: List = List(
     ".ssh .gnupg .aws .azure .kube .oci .secrets .password-store .config/gcloud .config/gh/hosts.yml .config/hub
      .config/glab-cli .config/op .config/doctl .config/rclone .config/sops .config/pypoetry/auth.toml
      .config/containers/auth.json .config/google-chrome .config/chromium .mozilla .docker/config.json
-     .m2/settings.xml .gradle/gradle.properties .terraform.d .codex/auth.json .composer/auth.json
+     .m2/settings.xml .gradle/gradle.properties .terraform.d .composer/auth.json
      .cache/huggingface/token .local/share/keyrings library/keychains library/cookies google/chrome/default
      etc/shadow etc/gshadow etc/master.passwd etc/kubernetes etc/ssl/private etc/rancher run/secrets
      .config/netlify .config/configstore .local/share/com.vercel.cli etc/sudoers proc/*/environ proc/*/mem",
 );
+static AGENT_CREDENTIALS: LazyLock<String> = LazyLock::new(|| {
+    let files = profiles::all().iter().flat_map(|it| &it.credentials);
+    Vec::from_iter(files.map(String::as_str)).join(" ")
+});
 /// No secret has one of these extensions, which spares most files the longer lists.
 const SOURCE_EXTENSIONS: List = List(
     "rs go py pyi js jsx mjs cjs ts tsx c h cc cpp hpp java kt scala swift rb php cs lua ex exs hs ml zig dart vue
@@ -138,7 +144,10 @@ pub(crate) fn is_secret(path: &str) -> bool {
     let path = path.to_lowercase();
     let name = file_name(&path);
     !PUBLIC_FILES.has(name)
-        && (is_secret_name(name) || is_in_secrets_folder(&path) || lies_in(SECRET_PLACES, &path))
+        && (is_secret_name(name)
+            || is_in_secrets_folder(&path)
+            || lies_in(SECRET_PLACES, &path)
+            || lies_in(List(&AGENT_CREDENTIALS), &path))
 }
 
 /// The quick test that spares most files the others. `name` is in lower case.
@@ -232,11 +241,9 @@ fn fits(name: &str, fixed: &str) -> bool {
 
 /// Whether changing `path` changes a client's hooks. With `whole`, all that is below it changes too.
 pub(crate) fn changes_hooks(context: &Context, path: &str, whole: bool) -> bool {
-    let is_hit = |setting: &HookSetting| {
+    let is_hit = |setting: HookSetting| {
         reaches(path, &setting.path)
             || (whole && holds(path, &setting.path) && reaches(path, &setting.folder))
     };
-    proctor_base::profiles::hook_settings(context)
-        .iter()
-        .any(is_hit)
+    context.hook_settings().any(is_hit)
 }

@@ -1,6 +1,8 @@
 //! What variables hold, and what it means to set one.
 
+use proctor_base::paths::AbsPath;
 use proctor_base::settings::Triage;
+use proctor_base::{Context, profiles};
 use proctor_shell::{Part, Word};
 
 use super::world::{ShellState, Taint, Value};
@@ -100,13 +102,10 @@ impl Judge<'_> {
             "SHELL" | "BASH" | "0" => Value::guess("/bin/sh"),
             "IFS" => Value::guess(" "),
             "PROCTOR_HOME" => Value::guess(&context.state),
-            "CLAUDE_PROJECT_DIR" => Value::guess(context.root.as_ref().unwrap_or(&context.cwd)),
-            "CLAUDE_CONFIG_DIR" => in_home(".claude"),
-            "CODEX_HOME" => in_home(".codex"),
-            "DSH_HOME" => in_home(".dsh"),
             "XDG_CONFIG_HOME" => in_home(".config"),
             "XDG_DATA_HOME" => in_home(".local/share"),
             "XDG_STATE_HOME" => in_home(".local/state"),
+            _ if let Some(folder) = agents_folder(context, name) => Value::guess(&folder),
             // A tool's shell is started without arguments.
             _ if List("[1-9@*]").has(name) => Value::guess(""),
             _ => {
@@ -205,4 +204,20 @@ impl Judge<'_> {
         }
         value
     }
+}
+
+/// The likely value of a variable with which an agent names the project's folder or its own.
+fn agents_folder(context: &Context, variable: &str) -> Option<AbsPath> {
+    profiles::all().iter().find_map(|profile| {
+        let hooks = profile.hooks.as_ref();
+        if hooks.and_then(|it| it.project_variable.as_deref()) == Some(variable) {
+            return Some(context.root.as_ref().unwrap_or(&context.cwd).clone());
+        }
+        let home = &profile.home;
+        (home.variable == variable).then(|| {
+            let told = context.agent_folders(profile).last().cloned();
+            let folder = told.unwrap_or_else(|| context.home.join(&home.default));
+            AbsPath::new(folder.strip_suffix(&home.below).unwrap_or(&folder))
+        })
+    })
 }
