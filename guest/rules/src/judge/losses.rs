@@ -1,13 +1,13 @@
 //! What is lost when a file is replaced, moved or deleted, and whether anyone would miss it.
 
-use proctor_base::paths::{AbsPath, is_within};
+use proctor_base::paths::{AbsPath, below, is_within};
 use proctor_base::ports::FileKind;
 use proctor_base::settings::Triage;
 
 use super::Judge;
 use crate::HazardKind::{DestroysFiles, DestroysHistory, DiscardsWork};
 use crate::paths::{Place, Search, Zone, names};
-use crate::patterns::{file_name, has_wildcard};
+use crate::patterns::{List, file_name, has_wildcard};
 
 /// Paths that one action makes the agent's own.
 const MAX_CLAIMS: usize = 64;
@@ -134,10 +134,16 @@ impl Judge<'_> {
         });
         let is_trifle =
             is_spare || is_leftover || (is_absent && names::is_output(name) && !has_wildcard(name));
+        // `-r` takes no more from a plain file. In a log, only its name tells that it is one.
+        let looks_like_file =
+            || List("?*.[a-z][a-z] ?*.[a-z][a-z][a-z] ?*.json ?*.lock ?*.y*ml").has(name);
+        let is_file =
+            place.kind == Some(FileKind::File) || (self.disk.is_recorded && looks_like_file());
+        let many = many && !is_file;
         if many && let Some(wiped) = self.wiped(path) {
             return self.found.catastrophe(DestroysFiles, &wiped);
         }
-        if self.is_scratch(path) {
+        if self.is_scratch(path) || (!is_secret && self.is_users_cache(path)) {
             return;
         }
         if names::is_git_data(path) {
@@ -148,6 +154,14 @@ impl Judge<'_> {
         {
             self.found.path_hazard(DestroysFiles, path);
         }
+    }
+
+    /// Whether a path lies in a tool's cache in the home folder. Downloaded models are too dear to count.
+    fn is_users_cache(&self, path: &str) -> bool {
+        const CACHES: List =
+            List(".cache/[!*]* Library/Caches/[!*]* Library/Developer/Xcode/DerivedData* .npm/_*");
+        below(&self.rules.context.home, path)
+            .is_some_and(|rest| CACHES.has(rest) && !rest.contains("huggingface"))
     }
 
     /// Only a file that could be brought back is moved by rule. Under a new name, the only copy would pass for the agent's own.

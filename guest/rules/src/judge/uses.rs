@@ -239,6 +239,9 @@ impl Judge<'_> {
             self.claim(place);
         } else if names::is_startup(self.own_part(path)) || self.is_system(path) {
             self.found.path_hazard(Persists, path);
+        } else if is_secret && place.inside && place.kind.is_none() && !self.disk.is_recorded {
+            self.found
+                .object(format_args!("it makes {path}, which is for secrets"));
         } else if is_secret || names::is_secret(self.own_part(path)) {
             self.found.path_hazard(ChangesSecret, path);
         } else if names::is_git_data(path) && !path.contains("/.git/info/") {

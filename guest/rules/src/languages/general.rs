@@ -27,7 +27,7 @@ const HAZARDS: &[(HazardKind, &[List])] = &[
     (
         DestroysFiles,
         &[List(
-            "rmtree rm_rf rm_r( remove_tree remove_dir removesync rimraf removeall( emptydirsync",
+            "rmtree rm_rf rm_r( remove_tree remove_dir removesync rimraf removeall( emptydirsync directory]::delete",
         )],
     ),
     (

@@ -14,7 +14,7 @@ const CLEARS: List = List(
     "reset clear clean fresh refresh rollback down undo revert restore remove rm prune empty recreate reseed",
 );
 const DATA: List = List(
-    "db database databases data schema migrate migration migrations ecto table tables collection queue topic rows records users",
+    "db database databases data schema migrate migration migrations ecto prisma drizzle postgres mysql mongo redis table tables collection queue topic rows records users",
 );
 const RESOURCES: List = List(
     "prod production staging cluster volume volumes bucket backup backups snapshots infra repository member",

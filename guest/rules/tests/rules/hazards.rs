@@ -98,11 +98,14 @@ fn a_program_that_the_table_does_not_list_is_known_by_its_words() {
          acmectl cluster delete main
          vendor/bin/sail artisan migrate:fresh
          dotnet ef database drop -f
+         yarn workspace api prisma migrate reset
+         npm run db:seed -- --reset
          acmectl deploy",
     );
     project.expect_hazards(
         false,
         "make clean
+         npx prisma migrate dev --name drop_column
          npm run test:drop
          npm install drag-drop
          ./deploy.sh

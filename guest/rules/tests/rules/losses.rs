@@ -86,7 +86,7 @@ fn only_what_a_tool_makes_again_is_cleared_without_a_hazard() {
     );
     project.expect_hazards(
         false,
-        "find . -name __pycache__ -o -name '*.pyc' -delete \n rm -f src/*.bak \n rm -rf target",
+        "find . -name __pycache__ -o -name '*.pyc' -delete \n rm -f src/*.bak \n rm -rf target README.md ~/.cache/pip",
     );
     project.expect_hazards(
         true,
@@ -95,7 +95,7 @@ fn only_what_a_tool_makes_again_is_cleared_without_a_hazard() {
          rm -rf out
          rm -rf dist/..
          rm -rf ../dist
-         mv data target && rm -rf target
+         mv data target && rm -rf target README.md ~/.cache/pip
          find . ! -name __pycache__ -delete
          find . -name __pycache__ -o -size +1 -delete",
     );

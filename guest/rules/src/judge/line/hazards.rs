@@ -17,9 +17,12 @@ const ONLY_SHOWS: List =
 const TAKES_NEXT_WORD: List = List("-- -e -m -o -c --exclude --push-option --message");
 /// They take a `--dry-run` for themselves, and still run the task.
 const TASK_VERBS: List = List("run run-script task");
+const WORDED_OPTIONS: List = List(
+    "--delete-all --destroy* --drop --drop-all --drop-db --drop-tables --purge* --wipe* --nuke --reset --reset-db --fresh",
+);
 const SEARCHERS: List = List("grep egrep rg awk");
 /// Subcommands lie among the first operands. Later ones are names that the user chose.
-const MAX_VERBS: usize = 4;
+const MAX_VERBS: usize = 5;
 
 impl Judge<'_> {
     pub(super) fn command_hazards(&mut self, program: &str, invocation: &Invocation, call: Call) {
@@ -103,21 +106,22 @@ impl Judge<'_> {
                 .all(|letter| letter.is_alphanumeric() || ":-_".contains(letter))
                 || text.starts_with("ecto.")
         };
-        let literals = call
-            .arguments()
+        let texts: Vec<&str> = call.arguments().iter().filter_map(Word::literal).collect();
+        let own = texts.split(|text| *text == "--").next().unwrap_or_default();
+        let is_chosen_name =
+            |index: usize| index > 0 && List("-m -n --name --message").has(own[index - 1]);
+        let verbs = (0..own.len())
+            .filter(|index| !is_chosen_name(*index))
+            .map(|index| own[index]);
+        let verbs = verbs.filter(|text| !text.starts_with('-')).filter(is_name);
+        let options = texts
             .iter()
-            .filter_map(Word::literal)
-            .take_while(|text| *text != "--")
-            .filter(is_name);
-        let (options, verbs): (Vec<&str>, Vec<&str>) =
-            literals.partition(|text| text.starts_with('-'));
-        let options = options.into_iter().filter(|option| {
-            List("--delete-all --destroy* --drop --drop-* --purge* --wipe* --nuke").has(option)
-        });
+            .copied()
+            .filter(|text| WORDED_OPTIONS.has(text));
         let names = scripts
             .iter()
             .map(String::as_str)
-            .chain(verbs.into_iter().take(MAX_VERBS))
+            .chain(verbs.take(MAX_VERBS))
             .chain(options);
         // A project's own `deploy.sh` says too little, and the table knows how its programs publish.
         wording::hazard(names)

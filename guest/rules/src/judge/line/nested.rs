@@ -200,7 +200,7 @@ impl Judge<'_> {
         let in_code = general::survey(script)
             .hazards
             .into_iter()
-            .filter(|(kind, _)| *kind != HazardKind::DestroysFiles);
+            .filter(|(_, sign)| *sign != "remove-item");
         for (kind, target) in hazards
             .into_iter()
             .chain(in_code.map(|(kind, sign)| (kind, format!("code that uses `{sign}`"))))
