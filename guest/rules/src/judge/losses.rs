@@ -21,7 +21,7 @@ impl Judge<'_> {
         };
         let mode = self.found.mode;
         if !mode.guessed
-            && !self.memory.moved_original
+            && !self.effects.moved_original
             && self.found.own_files.len() < MAX_CLAIMS
             && !self.is_claimed(&place.real)
             && is_new()
@@ -35,14 +35,15 @@ impl Judge<'_> {
     }
 
     pub(super) fn is_claimed(&self, path: &str) -> bool {
-        !self.memory.moved_original && self.claimed().any(|own| *own == path)
+        !self.effects.moved_original && self.claimed().any(|own| *own == path)
     }
 
     /// Whether the agent made a file, or a folder and all in it.
     pub(super) fn is_own(&self, place: &Place) -> bool {
         match place.zone {
             Zone::Temp => {
-                !self.memory.moved_original && self.claimed().any(|own| is_within(own, &place.real))
+                !self.effects.moved_original
+                    && self.claimed().any(|own| is_within(own, &place.real))
             }
             _ if place.is_folder_of_a_tree() => {
                 let others = || {
@@ -74,7 +75,7 @@ impl Judge<'_> {
             return false;
         };
         let mut path = place.real[..place.real.len() - relative.len()].to_owned();
-        !self.memory.moved_original
+        !self.effects.moved_original
             && relative.split('/').any(|name| {
                 path += name;
                 let is_ignored =
@@ -128,7 +129,7 @@ impl Judge<'_> {
         if !is_spare {
             self.found.withhold(format_args!("it deletes {path}"));
         }
-        let is_absent = place.inside && place.kind.is_none() && !self.memory.moved_original;
+        let is_absent = place.inside && place.kind.is_none() && !self.effects.moved_original;
         let is_leftover = self.disk.relative(path).is_some_and(|relative| {
             relative.split('/').any(names::is_leftover) && !self.disk.is_tracked(path)
         });
@@ -171,7 +172,7 @@ impl Judge<'_> {
         let is_plain_file =
             place.inside && place.kind != Some(FileKind::Directory) && place.named == place.real;
         if !self.is_own(place) && (!is_plain_file || self.is_only_copy(place)) {
-            self.memory.moved_original |= !has_wildcard(&place.real);
+            self.effects.moved_original |= !has_wildcard(&place.real);
             self.found.withhold(format_args!("it moves {}", place.real));
         }
     }

@@ -3,6 +3,7 @@
 mod consent;
 mod line;
 mod losses;
+mod secrets;
 mod tools;
 mod uses;
 
@@ -26,7 +27,7 @@ pub(crate) struct Judge<'a> {
     pub(crate) rules: Rules<'a>,
     pub(crate) disk: Disk<'a>,
     pub(crate) found: Findings,
-    memory: LineEffects,
+    effects: LineEffects,
     leaves_sandbox: bool,
 }
 
@@ -36,7 +37,7 @@ impl<'a> Judge<'a> {
             rules,
             disk,
             found: Findings::default(),
-            memory: LineEffects::default(),
+            effects: LineEffects::default(),
             leaves_sandbox: false,
         }
     }

@@ -223,12 +223,7 @@ impl<'a> Disk<'a> {
             kind = found.flatten();
             if kind == Some(FileKind::Link) {
                 links += 1;
-                let Some(target) = self
-                    .workspace
-                    .read_link(&real)
-                    .ok()
-                    .filter(|_| links <= MAX_LINKS)
-                else {
+                let (Ok(target), ..=MAX_LINKS) = (self.workspace.read_link(&real), links) else {
                     return Place::unproven(named);
                 };
                 real.truncate(if target.starts_with('/') {

@@ -89,7 +89,11 @@ fn below_temp<'p>(context: &Context, path: &'p str) -> Option<&'p str> {
             .find_map(|folder| below(folder, path))?;
         below("T", rest.splitn(3, '/').nth(2)?)
     };
-    let own = below(&context.temp, path).filter(|_| context.temp != "/");
+    let own = if context.temp == "/" {
+        None
+    } else {
+        below(&context.temp, path)
+    };
     own.or_else(|| TEMP_FOLDERS.items().find_map(|folder| below(folder, path)))
         .or_else(of_a_user)
 }

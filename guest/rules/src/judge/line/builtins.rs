@@ -7,9 +7,9 @@ use proctor_shell::{Part, Word, unescape};
 
 use super::call::Call;
 use super::expand::{is_glob, may_split};
+use super::state::{ShellState, Value};
 use super::variables::{is_secret_name, secret_in};
 use super::walk::Evaluation;
-use super::world::{ShellState, Value};
 use crate::HazardKind;
 use crate::judge::Judge;
 use crate::judge::Use;
@@ -20,14 +20,14 @@ use proctor_session::patched_files;
 impl Judge<'_> {
     /// `None` for a program that is left to the table.
     pub(super) fn builtin(&mut self, program: &str, call: Call) -> Option<Evaluation> {
-        let mut world = call.world.clone();
+        let mut state = call.state.clone();
         let mut output = Value::default();
         let texts: Vec<String> = call.arguments().iter().map(Word::to_string).collect();
         match program {
             _ if builtins::CHANGES_FOLDER.has(program) => return Some(self.change_folder(call)),
             "eval" => {
                 self.found.withhold("it uses `eval`");
-                return Some(self.script_word(&Word::join(call.arguments()), call.world, call));
+                return Some(self.script_word(&Word::join(call.arguments()), call.state, call));
             }
             _ if builtins::PRINTS_ARGUMENTS.has(program) => output = self.print(program, call),
             "trap" => {
@@ -37,17 +37,17 @@ impl Judge<'_> {
                     .iter()
                     .filter(|word| !word.literal_start().starts_with('-'));
                 if let (Some(action), Some(_signal)) = (operands.next(), operands.next()) {
-                    self.script_word(action, call.world, call);
+                    self.script_word(action, call.state, call);
                 }
             }
             "pwd" => {
                 output = Value {
-                    guessed: !world.folder.inside,
-                    ..Value::exact(&format!("{}\n", world.folder.real))
+                    guessed: !state.folder.inside,
+                    ..Value::exact(&format!("{}\n", state.folder.real))
                 }
             }
             "export" | "local" | "declare" | "typeset" | "readonly" => {
-                self.declare(program, call, &mut world)
+                self.declare(program, call, &mut state)
             }
             "read" | "mapfile" | "readarray" | "unset" => {
                 self.found
@@ -60,12 +60,12 @@ impl Judge<'_> {
                 texts
                     .iter()
                     .filter(|name| !name.starts_with('-'))
-                    .for_each(|name| world.set(name, value.clone()));
+                    .for_each(|name| state.set(name, value.clone()));
             }
             "set" if builtins::set_options(call.arguments()).is_some() => {}
             // zsh evaluates any other status as arithmetic.
             "exit" if texts.iter().all(|status| status.parse::<u8>().is_ok()) => {
-                world.unlikely = true
+                state.unlikely = true
             }
             "printenv" => {
                 self.found.withhold("it prints the environment");
@@ -83,33 +83,34 @@ impl Judge<'_> {
             "find" | "gfind" => output = self.find(call),
             _ => return None,
         }
-        if proctor_shell::program_name(&call.words[0])
-            .filter(|_| program == "find")
-            .or(call.words[0].literal())
-            != Some(program)
-        {
+        let name = if program == "find" {
+            proctor_shell::program_name(&call.words[0])
+        } else {
+            call.words[0].literal()
+        };
+        if name != Some(program) {
             self.found
                 .unknown(format_args!("no rule knows `{}`", call.words[0]));
         }
-        Some(Evaluation::new(world, output))
+        Some(Evaluation::new(state, output))
     }
 
     fn activates_own_environment(&self, call: Call) -> bool {
         let [script] = call.arguments() else {
             return false;
         };
-        let place = self.place_of(script, call.world);
+        let place = self.place_of(script, call.state);
         script.literal().is_some()
             && place.inside
             && List("*venv/bin/activate */env/bin/activate").has(&place.real)
             && !self.is_claimed(&place.real)
-            && !self.memory.written.contains_key(&place.real)
+            && !self.effects.written.contains_key(&place.real)
     }
 
     /// The folder that a word leads to.
-    pub(super) fn enter(&mut self, folder: &Word, world: &ShellState) -> Place {
-        self.use_word(folder, world, &Use::List);
-        self.place_of(folder, world)
+    pub(super) fn enter(&mut self, folder: &Word, state: &ShellState) -> Place {
+        self.use_word(folder, state, &Use::List);
+        self.place_of(folder, state)
             .proven_if(folder.literal().is_some())
     }
 
@@ -120,7 +121,7 @@ impl Judge<'_> {
             .iter()
             .filter(|word| !List("-[LP-]").has(&word.to_string()));
         let target = match operands.next() {
-            None if is_plain => self.variable("HOME", call.world).word,
+            None if is_plain => self.variable("HOME", call.state).word,
             Some(word) if !word.literal_start().starts_with(['-', '+']) => word.clone(),
             _ => Part::Variable {
                 name: "OLDPWD".into(),
@@ -128,7 +129,7 @@ impl Judge<'_> {
             }
             .into(),
         };
-        let folder = self.enter(&target, call.world);
+        let folder = self.enter(&target, call.state);
         // After a link, the shell's `..` and the kernel's lead to different places.
         let is_as_named = folder.named == folder.real
             || folder.real.strip_prefix("/private") == Some(&folder.named);
@@ -142,27 +143,27 @@ impl Judge<'_> {
         let moved = ShellState {
             folder: folder.into(),
             succeeded: Some(true),
-            ..call.world.clone()
+            ..call.state.clone()
         };
         let stayed = ShellState {
             succeeded: Some(false),
-            ..call.world.as_unlikely()
+            ..call.state.as_unlikely()
         };
         Evaluation {
-            worlds: vec![moved, stayed],
+            states: vec![moved, stayed],
             output: Value::default(),
         }
     }
 
-    fn declare(&mut self, program: &str, call: Call, world: &mut ShellState) {
+    fn declare(&mut self, program: &str, call: Call, state: &mut ShellState) {
         for word in call.arguments() {
             let Some(assignment) = word.as_assignment() else {
                 self.found
                     .withhold(format_args!("`{program} {word}` is not understood"));
                 continue;
             };
-            self.note_assignment(&assignment.name, &assignment.value, true, world);
-            world.set(
+            self.note_assignment(&assignment.name, &assignment.value, true, state);
+            state.set(
                 &assignment.name,
                 Value {
                     guessed: program != "export",
@@ -188,7 +189,7 @@ impl Judge<'_> {
                 taint.secret = true;
             }
             if is_glob(word) {
-                self.use_word(word, call.world, &Use::List);
+                self.use_word(word, call.state, &Use::List);
             }
         }
         let (word, exact) = if program == "echo" {
@@ -261,7 +262,7 @@ impl Judge<'_> {
         match patch.and_then(patched_files) {
             Some(files) => files
                 .iter()
-                .for_each(|file| self.file(file, &call.world.folder.real)),
+                .for_each(|file| self.file(file, &call.state.folder.real)),
             None => self.found.unknown("the patch is not understood"),
         }
     }

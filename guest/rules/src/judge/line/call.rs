@@ -5,8 +5,8 @@ use proctor_base::settings::Triage;
 use proctor_shell::{Inner, Simple, Word, Wrapper, peel};
 
 use super::expand::{is_glob, is_known};
+use super::state::{ShellState, Taint, Value};
 use super::walk::Evaluation;
-use super::world::{ShellState, Taint, Value};
 use crate::HazardKind;
 use crate::judge::Judge;
 use crate::paths::Zone;
@@ -23,7 +23,7 @@ const MAX_SHOWN_CHARS: usize = 2000;
 pub(super) struct Call<'a> {
     /// The program, then its arguments. Never empty.
     pub(super) words: &'a [Word],
-    pub(super) world: &'a ShellState,
+    pub(super) state: &'a ShellState,
     pub(super) input: &'a Value,
     /// Of its arguments.
     pub(super) taint: Taint,
@@ -33,10 +33,10 @@ pub(super) struct Call<'a> {
 
 impl<'a> Call<'a> {
     /// A command that stands alone.
-    pub(super) fn new(words: &'a [Word], world: &'a ShellState, input: &'a Value) -> Self {
+    pub(super) fn new(words: &'a [Word], state: &'a ShellState, input: &'a Value) -> Self {
         Self {
             words,
-            world,
+            state,
             input,
             taint: Taint::default(),
             has_assignments: false,
@@ -64,38 +64,38 @@ impl Judge<'_> {
     pub(super) fn simple(
         &mut self,
         simple: &Simple,
-        mut world: ShellState,
+        mut state: ShellState,
         input: &Value,
     ) -> Evaluation {
         let mut taint = Taint::default();
         let words: Vec<Word> = simple
             .words
             .iter()
-            .flat_map(|word| self.fields(word, &world, &mut taint))
+            .flat_map(|word| self.fields(word, &state, &mut taint))
             .collect();
-        let before = world.clone();
+        let before = state.clone();
         for assignment in &simple.assignments {
             let value = self.assigned(
                 &assignment.name,
                 &assignment.value,
-                &world,
+                &state,
                 !words.is_empty(),
             );
-            world.set(&assignment.name, value);
+            state.set(&assignment.name, value);
         }
         if words.is_empty() {
-            return Evaluation::new(world, Value::default());
+            return Evaluation::new(state, Value::default());
         }
         let has_assignments = !simple.assignments.is_empty();
         let mut outcome = self.call(Call {
             words: &words,
-            world: &world,
+            state: &state,
             input,
             taint,
             has_assignments,
         });
         // These assignments last only as long as the command.
-        for after in &mut outcome.worlds {
+        for after in &mut outcome.states {
             for name in simple.assignments.iter().map(|assignment| &assignment.name) {
                 after.variables.remove(name);
                 after.variables.extend(
@@ -117,31 +117,34 @@ impl Judge<'_> {
             .sum();
         let outcome = self.deeper(work, |judge| {
             let program = program_key(&call.words[0]);
-            let reading = Invocation::new(&program, call.arguments());
-            judge.consent_to_command(call, &program, &reading);
+            let invocation = Invocation::new(&program, call.arguments());
+            judge.consent_to_command(call, &program, &invocation);
             if program.contains(['$', '`', '…']) || (is_glob(&call.words[0]) && program != "[") {
                 judge.computed_code(call.shown(), call.taint);
             }
             if let Some(wrapper) = peel(call.words) {
                 return judge.wrapper(wrapper, call);
             }
-            if call.world.folder.zone == Zone::Elsewhere && program != "cd" {
+            if call.state.folder.zone == Zone::Elsewhere && program != "cd" {
                 judge.found.withhold(format_args!(
                     "it runs in {}, outside the workspace",
-                    call.world.folder.real
+                    call.state.folder.real
                 ));
             }
             judge.found.require(Triage::Reads);
             judge.builtin(&program, call).unwrap_or_else(|| {
-                Evaluation::new(call.world.clone(), judge.program(&program, &reading, call))
+                Evaluation::new(
+                    call.state.clone(),
+                    judge.program(&program, &invocation, call),
+                )
             })
         });
-        outcome.unwrap_or_else(|| Evaluation::unknown(call.world.clone()))
+        outcome.unwrap_or_else(|| Evaluation::unknown(call.state.clone()))
     }
 
     fn wrapper(&mut self, wrapper: Wrapper, call: Call) -> Evaluation {
         if let Some(output) = self.xargs_reads(&wrapper, call) {
-            return Evaluation::new(call.world.clone(), output);
+            return Evaluation::new(call.state.clone(), output);
         }
         if !wrapper.transparent {
             self.found.withhold(format_args!(
@@ -149,16 +152,16 @@ impl Judge<'_> {
                 wrapper.name
             ));
         }
-        let mut world = call.world.clone();
+        let mut state = call.state.clone();
         for (_, value) in wrapper
             .options
             .iter()
             .filter(|(_, value)| !wrapper.transparent && !value.parts.is_empty())
         {
-            self.use_word(value, &world, &crate::judge::Use::Unknown);
+            self.use_word(value, &state, &crate::judge::Use::Unknown);
         }
         if let Some(folder) = &wrapper.folder {
-            world.folder = self.enter(folder, &world).into();
+            state.folder = self.enter(folder, &state).into();
         }
         for assignment in &wrapper.assignments {
             if !is_known(&assignment.value) || is_glob(&assignment.value) {
@@ -167,15 +170,15 @@ impl Judge<'_> {
                     assignment.name
                 ));
             }
-            self.note_assignment(&assignment.name, &assignment.value, true, &world);
-            world.set(
+            self.note_assignment(&assignment.name, &assignment.value, true, &state);
+            state.set(
                 &assignment.name,
                 Value::of(assignment.value.clone(), call.taint),
             );
         }
         let has_assignments = call.has_assignments || !wrapper.assignments.is_empty();
         let inner = Call {
-            world: &world,
+            state: &state,
             has_assignments,
             ..call
         };
@@ -193,11 +196,11 @@ impl Judge<'_> {
             }
         };
         if !SAME_SHELL.has(wrapper.name) {
-            return Evaluation::new(call.world.clone(), outcome.output);
+            return Evaluation::new(call.state.clone(), outcome.output);
         }
         // The program of this name, unlike the builtin, leaves the shell as it was.
         Evaluation {
-            worlds: [outcome.worlds, vec![call.world.as_unlikely()]].concat(),
+            states: [outcome.states, vec![call.state.as_unlikely()]].concat(),
             ..outcome
         }
     }

@@ -4,7 +4,7 @@ use proctor_base::grants::Subject;
 use proctor_shell::{Word, program_name};
 
 use super::call::Call;
-use super::world::{ShellState, Value};
+use super::state::{ShellState, Value};
 use crate::findings::Cover;
 use crate::judge::Judge;
 use crate::standing::Restriction;
@@ -23,7 +23,7 @@ impl Judge<'_> {
             &call.arguments()[invocation.verbs_start..],
         ];
         for arguments in &forms[..if invocation.verbs_start == 0 { 1 } else { 2 }] {
-            self.heed_prohibitions(program, arguments, call.world);
+            self.heed_prohibitions(program, arguments, call.state);
         }
         for prohibition in self.prohibitions(Subject::Command) {
             if prohibition.pattern() == Restriction::ANY_TEST
@@ -36,7 +36,7 @@ impl Judge<'_> {
             return;
         }
         // A relative path names another program in another folder.
-        let (context, folder) = (self.rules.context, &call.world.folder);
+        let (context, folder) = (self.rules.context, &call.state.folder);
         let is_same_program = program_name(&call.words[0]).is_some()
             || [Some(context.cwd.as_str()), context.root.as_deref()].contains(&Some(&folder.real));
         if call.has_assignments || !folder.inside || !is_same_program || self.found.mode.guessed {
@@ -46,7 +46,7 @@ impl Judge<'_> {
         let stays_here = globals.unknown.is_none()
             && globals.with_role(Role::Folder).count() <= 1
             && globals.values.iter().all(|value| {
-                value.word.literal().is_some() && self.place_of(&value.word, call.world).inside
+                value.word.literal().is_some() && self.place_of(&value.word, call.state).inside
             });
         for grant in self.grants(Subject::Command) {
             let Some(words) = words_of(&grant.prefix) else {
@@ -55,7 +55,7 @@ impl Judge<'_> {
             let mut forms = forms.iter().take(if stays_here { 2 } else { 1 });
             if let Some(beyond) = forms
                 .find_map(|arguments| beyond_grant(&words, &call.words[0], arguments, invocation))
-                && let Some(cover) = self.cover(&words, &beyond, call.world)
+                && let Some(cover) = self.cover(&words, &beyond, call.state)
             {
                 return self.found.grant(Cover {
                     name: grant.name(),
@@ -69,20 +69,20 @@ impl Judge<'_> {
         &mut self,
         program: &str,
         arguments: &[Word],
-        world: &ShellState,
+        state: &ShellState,
     ) {
         for prohibition in self.prohibitions(Subject::Command) {
             let is_file = |name: &str, word: &Word| {
                 let file = self.disk.place(self.disk.root.unwrap_or("/"), name).real;
                 let matches = self
                     .disk
-                    .expand(&world.folder.real, word)
+                    .expand(&state.folder.real, word)
                     .unwrap_or_default();
                 let mut paths = matches
                     .iter()
                     .map(|path| path.as_str().into())
                     .chain([word.clone()]);
-                paths.any(|path| self.place_of(&path, world).real == file)
+                paths.any(|path| self.place_of(&path, state).real == file)
             };
             if words_of(prohibition.pattern())
                 .is_some_and(|words| is_prohibited(&words, program, arguments, is_file))
@@ -93,10 +93,10 @@ impl Judge<'_> {
     }
 
     /// What a grant's words cover. `None` if the arguments `beyond` them add a target or a hazard of their own.
-    fn cover(&mut self, granted: &[String], beyond: &[Word], world: &ShellState) -> Option<Cover> {
+    fn cover(&mut self, granted: &[String], beyond: &[Word], state: &ShellState) -> Option<Cover> {
         let granted: Vec<Word> = granted.iter().map(|word| word.as_str().into()).collect();
         let mut alone = |words: &[Word]| {
-            self.trial(|judge| drop(judge.call(Call::new(words, world, &Value::default()))))
+            self.trial(|judge| drop(judge.call(Call::new(words, state, &Value::default()))))
         };
         let cover = alone(&granted);
         if beyond.is_empty() {

@@ -6,7 +6,7 @@ use proctor_base::paths::absolute;
 use proctor_shell::{Part, Word};
 
 use super::STEP;
-use super::world::{ShellState, Taint, Value, unknown_part};
+use super::state::{ShellState, Taint, Value, unknown_part};
 use crate::judge::Judge;
 use crate::judge::Use;
 use crate::paths::{Place, Zone};
@@ -51,10 +51,10 @@ pub(super) fn as_glob(text: &str) -> Word {
 
 impl Judge<'_> {
     /// A word that is neither split nor globbed, such as an assigned value.
-    pub(super) fn value(&mut self, word: &Word, world: &ShellState) -> Value {
+    pub(super) fn value(&mut self, word: &Word, state: &ShellState) -> Value {
         let mut value = Value::default();
         for part in &word.parts {
-            let piece = self.part(part, world);
+            let piece = self.part(part, state);
             value.taint |= piece.taint;
             piece
                 .word
@@ -69,13 +69,13 @@ impl Judge<'_> {
     pub(super) fn fields(
         &mut self,
         word: &Word,
-        world: &ShellState,
+        state: &ShellState,
         taint: &mut Taint,
     ) -> Vec<Word> {
         let mut fields = Vec::new();
         let mut field = word.parts.is_empty().then(Word::default);
         for part in &word.parts {
-            let value = self.part(part, world);
+            let value = self.part(part, state);
             *taint |= value.taint;
             let splits = match part {
                 Part::Variable { name, quoted } => !quoted || name == "@",
@@ -130,10 +130,10 @@ impl Judge<'_> {
         }
     }
 
-    fn part(&mut self, part: &Part, world: &ShellState) -> Value {
+    fn part(&mut self, part: &Part, state: &ShellState) -> Value {
         let run = |judge: &mut Self, script| {
             judge
-                .script(script, vec![world.clone()], &Value::default())
+                .script(script, vec![state.clone()], &Value::default())
                 .output
         };
         let value = match part {
@@ -142,14 +142,14 @@ impl Judge<'_> {
                 ..Value::default()
             },
             Part::Tilde(user) => match user.as_str() {
-                "" => self.variable("HOME", world),
-                "+" => self.variable("PWD", world),
+                "" => self.variable("HOME", state),
+                "+" => self.variable("PWD", state),
                 user if user == file_name(&self.rules.context.home) => {
                     Value::guess(&self.rules.context.home)
                 }
                 user => Value::guess(&format!("/home/{user}")),
             },
-            Part::Variable { name, .. } => self.variable(name, world),
+            Part::Variable { name, .. } => self.variable(name, state),
             Part::Substitution { script, .. } => {
                 let mut output = run(self, script);
                 if let Some(Part::Literal(last)) = output
@@ -168,7 +168,7 @@ impl Judge<'_> {
                 let output = self
                     .script(
                         script,
-                        vec![world.clone()],
+                        vec![state.clone()],
                         &Value::unknown(Taint::default()),
                     )
                     .output;
@@ -181,7 +181,7 @@ impl Judge<'_> {
                 scripts
                     .iter()
                     .for_each(|script| taint |= run(self, script).taint);
-                self.computed(text, world)
+                self.computed(text, state)
                     .unwrap_or_else(|| Value::unknown(taint))
             }
         };
@@ -206,11 +206,11 @@ impl Judge<'_> {
     }
 
     /// The likely value of `${NAME:-default}` and its kin.
-    fn computed(&mut self, text: &str, world: &ShellState) -> Option<Value> {
+    fn computed(&mut self, text: &str, state: &ShellState) -> Option<Value> {
         let inner = text.strip_prefix("${")?.strip_suffix('}')?;
         let (name, operation) = inner.split_at(inner.find([':', '-', '=', '?'])?);
         let operation = operation.trim_start_matches(':');
-        let value = self.variable(name, world);
+        let value = self.variable(name, state);
         match operation.strip_prefix(['-', '=']) {
             Some(default) if value.word.literal().is_none_or(str::is_empty) => (!default
                 .contains(['$', '`', '~']))
@@ -220,24 +220,24 @@ impl Judge<'_> {
     }
 
     /// The paths that a glob matches. `None` for any other word, and where that is not known.
-    pub(super) fn matches_of(&mut self, word: &Word, world: &ShellState) -> Option<Vec<String>> {
-        if is_glob(word) && self.memory.changed_files {
+    pub(super) fn matches_of(&mut self, word: &Word, state: &ShellState) -> Option<Vec<String>> {
+        if is_glob(word) && self.effects.changed_files {
             self.found.withhold(format_args!(
                 "an earlier command may change what `{word}` matches"
             ));
         }
-        is_glob(word).then(|| self.disk.expand(&world.folder.real, word))?
+        is_glob(word).then(|| self.disk.expand(&state.folder.real, word))?
     }
 
     /// Whether a glob outside the repository is harmless whatever it matches: in a dependency's source, or for names alone.
-    pub(super) fn is_unseen_glob(&self, word: &Word, world: &ShellState, only_lists: bool) -> bool {
+    pub(super) fn is_unseen_glob(&self, word: &Word, state: &ShellState, only_lists: bool) -> bool {
         let text = word.to_string();
         // A match could start with a dash, or be `..`.
         let mut names = text.split('/').skip_while(|name| !has_wildcard(name));
         let stays_below =
             word.literal_start().contains('/') && !names.any(|name| name.starts_with(['.', '[']));
         stays_below
-            && match self.place_of(word, world).zone {
+            && match self.place_of(word, state).zone {
                 Zone::Dependency => true,
                 Zone::Temp | Zone::Notes => only_lists,
                 Zone::Tree | Zone::Elsewhere => false,
@@ -245,7 +245,7 @@ impl Judge<'_> {
     }
 
     /// Where a word leads, taken as one path.
-    pub(super) fn place_of(&self, word: &Word, world: &ShellState) -> Place {
+    pub(super) fn place_of(&self, word: &Word, state: &ShellState) -> Place {
         let text = word.to_string();
         match word.parts.first() {
             Some(Part::Variable { .. } | Part::Substitution { .. }) => Place::unproven(text),
@@ -257,29 +257,29 @@ impl Judge<'_> {
                 Place::unproven(text)
             }
             _ if !is_known(word) || text.len() > MAX_PATH_BYTES => {
-                Place::unproven(absolute(&world.folder.real, &text))
+                Place::unproven(absolute(&state.folder.real, &text))
             }
             _ => {
-                let has_known_start = world.folder.zone != Zone::Elsewhere || text.starts_with('/');
+                let has_known_start = state.folder.zone != Zone::Elsewhere || text.starts_with('/');
                 self.disk
-                    .place(&world.folder.real, &text)
+                    .place(&state.folder.real, &text)
                     .proven_if(has_known_start)
             }
         }
     }
 
     /// Judges a use of every path that a word may name.
-    pub(super) fn use_word(&mut self, word: &Word, world: &ShellState, how: &Use) -> Taint {
+    pub(super) fn use_word(&mut self, word: &Word, state: &ShellState, how: &Use) -> Taint {
         let mut taint = Taint::default();
         if matches!(word.parts.as_slice(), [Part::Process(_)]) {
             return taint;
         }
-        let matches = self.matches_of(word, world);
+        let matches = self.matches_of(word, state);
         let only_reads = matches!(how, Use::List | Use::Read | Use::Search(_));
         let is_bounded = matches.is_some()
             || !is_glob(word)
-            || (only_reads && self.is_unseen_glob(word, world, matches!(how, Use::List)));
-        let written = self.place_of(word, world).proven_if(is_bounded);
+            || (only_reads && self.is_unseen_glob(word, state, matches!(how, Use::List)));
+        let written = self.place_of(word, state).proven_if(is_bounded);
         let matches = matches.unwrap_or_default();
         if matches.iter().any(|path| path.starts_with('-')) {
             self.found.unknown(format_args!(
@@ -289,7 +289,7 @@ impl Judge<'_> {
         // The pattern comes first, so that a hazard is named once for all that it matches.
         let places: Vec<Place> = matches
             .iter()
-            .map(|path| self.place_of(&path.as_str().into(), world))
+            .map(|path| self.place_of(&path.as_str().into(), state))
             .collect();
         let each = if matches!(how, Use::Delete { .. }) {
             &Use::Delete { many: false }
@@ -304,7 +304,7 @@ impl Judge<'_> {
                 break;
             }
             taint.secret |= self.touch(place, how);
-            taint.downloaded |= self.memory.downloads.contains(file_name(&place.real));
+            taint.downloaded |= self.effects.downloads.contains(file_name(&place.real));
         }
         taint
     }
@@ -312,10 +312,10 @@ impl Judge<'_> {
     /// Notes what the line has put in a file, in case it then runs that file.
     pub(super) fn remember(&mut self, path: String, content: &Value) {
         if content.taint.downloaded {
-            self.memory.downloads.insert(file_name(&path).to_owned());
+            self.effects.downloads.insert(file_name(&path).to_owned());
         }
         if self.spend(content.word.literal_start().len()) && path != "/dev/null" {
-            self.memory
+            self.effects
                 .written
                 .entry(path)
                 .or_default()
@@ -324,8 +324,8 @@ impl Judge<'_> {
     }
 
     /// What the line has put in the file that a word names.
-    pub(super) fn recall(&self, word: &Word, world: &ShellState) -> Option<Value> {
-        let content = self.memory.written.get(&self.place_of(word, world).real)?;
+    pub(super) fn recall(&self, word: &Word, state: &ShellState) -> Option<Value> {
+        let content = self.effects.written.get(&self.place_of(word, state).real)?;
         Some(Value {
             guessed: true,
             ..Value::of(content.word.clone(), content.taint)

@@ -3,8 +3,8 @@
 use proctor_shell::{Inner, Part, Word, Wrapper, peel, program_name};
 
 use super::call::Call;
+use super::state::{Value, unknown_part};
 use super::walk::Evaluation;
-use super::world::{Value, unknown_part};
 use crate::judge::Judge;
 use crate::patterns::List;
 use crate::table::program_key;
@@ -60,7 +60,7 @@ impl Judge<'_> {
                 break;
             }
         }
-        Evaluation::new(call.world.clone(), output)
+        Evaluation::new(call.state.clone(), output)
     }
 
     /// Judges `xargs` if it only reads files that `find` has listed.
@@ -103,16 +103,16 @@ impl Judge<'_> {
                 .chain(paths.iter().map(|path| path.as_str().into()))
                 .collect()
         };
-        let reading = Invocation::new(
+        let invocation = Invocation::new(
             &program_key(command.first()?),
             &with(&["./any".into()])[1..],
         );
-        let last = reading
+        let last = invocation
             .arguments
             .values
             .last()
             .filter(|last| last.word.literal() == Some("./any"))?;
-        let only_reads = reading.class() == Some(Class::Read)
+        let only_reads = invocation.class() == Some(Class::Read)
             && matches!(last.role, Role::List | Role::Read | Role::Search);
         if !only_reads || !last.is_operand || !last.may_spread || peel(command).is_some() {
             return None;

@@ -6,7 +6,7 @@ use proctor_shell::{Part, Word};
 use super::call::Call;
 use super::expand::{as_glob, is_glob};
 use super::fan_out::substituted;
-use super::world::{Taint, Value, unknown_part};
+use super::state::{Taint, Value, unknown_part};
 use crate::judge::Judge;
 use crate::judge::Use;
 use crate::patterns::{List, file_name, matches_path};
@@ -61,7 +61,7 @@ impl Judge<'_> {
         if starts.is_empty() {
             starts.push(".".into());
         }
-        let is_needed = !plan.commands.is_empty() || self.memory.has_xargs;
+        let is_needed = !plan.commands.is_empty() || self.effects.has_xargs;
         let required = if plan.alternatives > 0 {
             &[]
         } else {
@@ -73,15 +73,17 @@ impl Judge<'_> {
         let mut taint = Taint::default();
         let mut unproven = Vec::new();
         for (option, command) in &plan.commands {
-            let proof = before_marker(command)
-                .zip(paths.as_ref())
-                .filter(|_| option == "-exec");
+            let proof = if option == "-exec" {
+                before_marker(command).zip(paths.as_ref())
+            } else {
+                None
+            };
             match proof.and_then(|(command, paths)| self.reads_each(command, paths, call)) {
                 Some(output) => {
                     taint |= output.taint;
                     // A pattern that aims at secrets is a hazard.
                     for name in required {
-                        self.use_word(&name.as_str().into(), call.world, &Use::Read);
+                        self.use_word(&name.as_str().into(), call.state, &Use::Read);
                     }
                 }
                 None => {
@@ -101,7 +103,7 @@ impl Judge<'_> {
             .iter()
             .flat_map(|start| names.iter().map(move |name| (start, name.clone())))
         {
-            self.use_word(start, call.world, &Use::List);
+            self.use_word(start, call.state, &Use::List);
             let mut found = start.clone();
             if plan.filters {
                 let below = [
@@ -115,12 +117,12 @@ impl Judge<'_> {
                     .for_each(|part| found.push(part));
             }
             if plan.deletes {
-                self.use_word(&found, call.world, &Use::Delete { many: true });
+                self.use_word(&found, call.state, &Use::Delete { many: true });
             }
             for command in unproven.iter().filter(|command| !command.is_empty()) {
                 let words = substituted(command, "{}", &found);
                 if crate::table::program_key(&words[0]) == "rm" {
-                    self.use_word(&found, call.world, &Use::Delete { many: true });
+                    self.use_word(&found, call.state, &Use::Delete { many: true });
                 }
                 taint |= self
                     .call(Call {
@@ -131,9 +133,13 @@ impl Judge<'_> {
                     .taint;
             }
         }
-        let paths = paths.filter(|_| plan.commands.is_empty() && !plan.describes);
+        let prints_only_paths = plan.commands.is_empty() && !plan.describes;
         Value {
-            paths: paths.map(Into::into),
+            paths: if prints_only_paths {
+                paths.map(Into::into)
+            } else {
+                None
+            },
             ..Value::unknown(taint)
         }
     }
@@ -143,8 +149,8 @@ impl Judge<'_> {
         let mut found = Vec::new();
         let mut pending = Vec::new();
         for start in starts {
-            let place = Some(self.place_of(start, call.world))
-                .filter(|place| place.inside && !self.memory.changed_files)?;
+            let place = Some(self.place_of(start, call.state))
+                .filter(|place| place.inside && !self.effects.changed_files)?;
             pending.push((
                 start.literal()?.to_owned(),
                 place.real,
@@ -182,7 +188,7 @@ impl Judge<'_> {
         for word in expression {
             let stays_one_word = is_glob(word)
                 && self
-                    .matches_of(word, call.world)
+                    .matches_of(word, call.state)
                     .is_some_and(|paths| paths.is_empty());
             if word.literal().is_none() && !stays_one_word {
                 self.found.unknown(format_args!(
@@ -221,7 +227,7 @@ impl Judge<'_> {
                     Use::Write
                 };
                 if let Some(path) = expression.split_off_first() {
-                    self.use_word(path, call.world, &how);
+                    self.use_word(path, call.state, &how);
                 }
             } else if RUNS_COMMAND.has(&test) {
                 let (command, rest) = expression.split_at(command_length(expression));

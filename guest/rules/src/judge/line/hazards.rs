@@ -3,8 +3,8 @@
 use proctor_shell::{Word, program_name};
 
 use super::call::Call;
+use super::state::Taint;
 use super::variables::is_secret_name;
-use super::world::Taint;
 use crate::HazardKind::{self, *};
 use crate::judge::Judge;
 use crate::languages::{queries, wording};
@@ -63,7 +63,7 @@ impl Judge<'_> {
             kinds.push(ReadsSecret);
         }
         let skips_hooks = || {
-            call.world.variables.keys().any(|name| {
+            call.state.variables.keys().any(|name| {
                 List("HUSKY HUSKY_SKIP_HOOKS LEFTHOOK SKIP SKIP_SIMPLE_GIT_HOOKS").has(name)
             })
         };
@@ -130,7 +130,7 @@ impl Judge<'_> {
 
     /// In its arguments, in its input, or in an SQL file that it is given.
     fn has_destroying_query(&self, texts: &[String], call: Call) -> bool {
-        let place = |text: &String| self.place_of(&text.as_str().into(), call.world);
+        let place = |text: &String| self.place_of(&text.as_str().into(), call.state);
         let is_scratch_database = |text: &String| {
             text == ":memory:"
                 || (List("*.db *.sqlite* *.duckdb").has(text) && self.is_scratch(&place(text).real))
@@ -140,7 +140,7 @@ impl Judge<'_> {
             .filter(|text| text.ends_with(".sql"))
             .map(|text| place(text).real);
         let files = named
-            .chain(self.memory.inputs.iter().cloned())
+            .chain(self.effects.inputs.iter().cloned())
             .filter(|path| path.ends_with(".sql"));
         let files = files.filter_map(|path| self.disk.text(&path));
         let mut statements = texts
@@ -158,10 +158,10 @@ impl Judge<'_> {
 
     /// Whether a git command stays within a repository in the temp folder.
     fn is_scratch_repository(&self, invocation: &Invocation, texts: &[String], call: Call) -> bool {
-        self.is_scratch(&call.world.folder.real)
+        self.is_scratch(&call.state.folder.real)
             && invocation.globals.with_role(Role::List).next().is_none()
             && !call
-                .world
+                .state
                 .variables
                 .keys()
                 .any(|name| List("GIT_DIR GIT_WORK_TREE").has(name))

@@ -12,14 +12,14 @@ mod operands;
 mod program;
 mod scripts;
 mod special;
+mod state;
 mod variables;
 mod walk;
-mod world;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use proctor_shell::Command;
-use world::{ShellState, Value};
+use state::{ShellState, Value};
 
 use crate::HazardKind;
 use crate::judge::Judge;
@@ -52,7 +52,7 @@ pub(crate) struct LineEffects {
 
 impl Judge<'_> {
     pub(crate) fn line(&mut self, line: &str, folder: Place) {
-        self.memory.has_xargs = line.contains("xargs");
+        self.effects.has_xargs = line.contains("xargs");
         self.shell_text(line, &ShellState::new(folder), &Value::default());
     }
 
@@ -67,9 +67,9 @@ impl Judge<'_> {
 
     /// Text that is typed into a running program, which may be a shell or an interpreter.
     pub(crate) fn typed_text(&mut self, text: &str, folder: Place) {
-        let world = ShellState::new(folder);
-        self.inline_code(text, &world);
-        self.guess_line(text, &world);
+        let state = ShellState::new(folder);
+        self.inline_code(text, &state);
+        self.guess_line(text, &state);
     }
 
     /// Text that may be a shell line.
@@ -83,8 +83,8 @@ impl Judge<'_> {
 
     /// Counts work. False once there has been too much, and then the line is not understood.
     pub(super) fn spend(&mut self, work: usize) -> bool {
-        self.memory.work += work;
-        let affordable = self.memory.work <= MAX_WORK && self.memory.depth < MAX_DEPTH;
+        self.effects.work += work;
+        let affordable = self.effects.work <= MAX_WORK && self.effects.depth < MAX_DEPTH;
         if !affordable && !self.found.mode.in_project_script {
             let mode = std::mem::take(&mut self.found.mode);
             self.found.writes = true;
@@ -101,9 +101,9 @@ impl Judge<'_> {
     fn deeper<T>(&mut self, work: usize, step: impl FnOnce(&mut Self) -> T) -> Option<T> {
         self.spend(STEP + work).then(|| {
             let mode = self.found.mode;
-            self.memory.depth += 1;
+            self.effects.depth += 1;
             let result = step(self);
-            self.memory.depth -= 1;
+            self.effects.depth -= 1;
             self.found.mode = mode;
             result
         })

@@ -3,8 +3,8 @@
 use proctor_shell::{Part, Word};
 
 use super::call::Call;
+use super::state::{ShellState, Value};
 use super::walk::Evaluation;
-use super::world::{ShellState, Value};
 use crate::HazardKind;
 use crate::judge::Judge;
 use crate::judge::Use;
@@ -20,47 +20,47 @@ impl Judge<'_> {
     pub(super) fn shell_text(
         &mut self,
         text: &str,
-        world: &ShellState,
+        state: &ShellState,
         input: &Value,
     ) -> Evaluation {
         let outcome = self.deeper(text.len(), |judge| match proctor_shell::parse(text) {
-            Ok(script) => judge.script(&script, vec![world.clone()], input),
+            Ok(script) => judge.script(&script, vec![state.clone()], input),
             Err(error) => {
                 judge.found.writes = true;
                 judge.found.hazard(HazardKind::NotUnderstood, error);
-                judge.salvage(text, world);
-                Evaluation::unknown(world.clone())
+                judge.salvage(text, state);
+                Evaluation::unknown(state.clone())
             }
         });
-        outcome.unwrap_or_else(|| Evaluation::unknown(world.clone()))
+        outcome.unwrap_or_else(|| Evaluation::unknown(state.clone()))
     }
 
     /// A shell runs the lines before a syntax error, so each piece of a broken script is still looked at.
-    fn salvage(&mut self, text: &str, world: &ShellState) {
+    fn salvage(&mut self, text: &str, state: &ShellState) {
         self.found.mode.guessed = true;
         for piece in text.split(['\n', ';', '&', '|', '(', ')', '`']) {
             let words = piece
                 .split_whitespace()
                 .map(|word| Word::from(word.trim_matches(['"', '\''])));
-            self.guess_command(&words.collect::<Vec<_>>(), world);
+            self.guess_command(&words.collect::<Vec<_>>(), state);
         }
     }
 
-    /// Judges a script that may not be fully known, in the state `world`.
+    /// Judges a script that may not be fully known, in the state `state`.
     pub(super) fn script_word(
         &mut self,
         text: &Word,
-        world: &ShellState,
+        state: &ShellState,
         call: Call,
     ) -> Evaluation {
         if call.taint.downloaded || text.literal().is_none() {
             self.computed_code(call.shown(), call.taint);
         }
         match text.literal() {
-            Some(text) => self.shell_text(text, world, call.input),
+            Some(text) => self.shell_text(text, state, call.input),
             None => {
-                self.guess_line(&text.to_string().replace("$(…)", "${_}"), world);
-                Evaluation::unknown(world.clone())
+                self.guess_line(&text.to_string().replace("$(…)", "${_}"), state);
+                Evaluation::unknown(state.clone())
             }
         }
     }
@@ -71,17 +71,17 @@ impl Judge<'_> {
         arguments: &[Word],
         call: Call,
     ) -> Evaluation {
-        let mut world = call.world.child();
+        let mut state = call.state.child();
         let value = |word: Word| Value {
             guessed: word.literal().is_none(),
             ..Value::of(word, call.taint)
         };
         for (index, argument) in arguments.iter().enumerate().take(10) {
-            world.set(&index.to_string(), value(argument.clone()));
+            state.set(&index.to_string(), value(argument.clone()));
         }
         if let Some(rest @ [_, ..]) = arguments.get(1..) {
             ["@", "*"].into_iter().for_each(|name| {
-                world.set(
+                state.set(
                     name,
                     Value {
                         guessed: true,
@@ -94,7 +94,7 @@ impl Judge<'_> {
             self.found
                 .withhold("the arguments of an inner shell are not known");
         }
-        self.script_word(text, &world, call)
+        self.script_word(text, &state, call)
     }
 
     /// Judges code that an interpreter takes from a pipe or a file. `role` tells shell from other languages.
@@ -109,7 +109,7 @@ impl Judge<'_> {
         if role == Role::Source && *code != Value::default() {
             self.script_word(
                 &code.word,
-                &call.world.child(),
+                &call.state.child(),
                 Call {
                     taint,
                     input: &Value::default(),
@@ -119,24 +119,24 @@ impl Judge<'_> {
         } else if taint.downloaded || (!is_visible && *code != Value::default()) {
             self.computed_code(call.shown(), taint);
         } else {
-            self.inline_code(&code.word.to_string(), call.world);
+            self.inline_code(&code.word.to_string(), call.state);
         }
     }
 
     /// Judges the running of a file, which matters most if this very line made it.
     pub(super) fn run_file(&mut self, file: &Word, role: Role, call: Call) {
         if matches!(file.parts.as_slice(), [Part::Process(_)])
-            || self.use_word(file, call.world, &Use::Read).downloaded
+            || self.use_word(file, call.state, &Use::Read).downloaded
         {
             let downloaded = call.taint.downloaded || file.literal().is_some();
             self.computed_code(
                 call.shown(),
-                super::world::Taint {
+                super::state::Taint {
                     downloaded,
                     ..call.taint
                 },
             );
-        } else if let Some(content) = self.recall(file, call.world) {
+        } else if let Some(content) = self.recall(file, call.state) {
             self.fed_code(&content, role, call);
         } else {
             self.script_on_disk(file, call);
@@ -144,7 +144,7 @@ impl Judge<'_> {
     }
 
     /// Looks for hazards in a general language. Nothing here can lead to an approval.
-    pub(super) fn inline_code(&mut self, code: &str, world: &ShellState) {
+    pub(super) fn inline_code(&mut self, code: &str, state: &ShellState) {
         self.found
             .unknown("it runs code that the rules cannot judge");
         if !self.spend(code.len()) {
@@ -177,10 +177,10 @@ impl Judge<'_> {
             let path = text.strip_prefix('~').map_or(text.clone(), |rest| {
                 format!("{}{rest}", self.rules.context.home)
             });
-            self.use_word(&path.as_str().into(), world, &how);
+            self.use_word(&path.as_str().into(), state, &how);
         }
         if !code.contains('\n') {
-            self.guess_line(code, world);
+            self.guess_line(code, state);
         }
         if survey.starts_programs {
             let words: Vec<Word> = survey
@@ -188,12 +188,12 @@ impl Judge<'_> {
                 .iter()
                 .map(|text| text.as_str().into())
                 .collect();
-            self.guess_arguments(&words, world);
+            self.guess_arguments(&words, state);
         }
     }
 
     /// No rule approves PowerShell. It is searched for what a POSIX line would be stopped for.
-    pub(super) fn powershell(&mut self, script: &str, world: &ShellState) {
+    pub(super) fn powershell(&mut self, script: &str, state: &ShellState) {
         self.found.object("no rule approves PowerShell");
         self.found.writes = true;
         let (line, hazards) = powershell::translate(script);
@@ -207,19 +207,19 @@ impl Judge<'_> {
         {
             self.found.hazard(kind, target);
         }
-        self.shell_text(&line, world, &Value::default());
+        self.shell_text(&line, state, &Value::default());
     }
 
     /// Judges text as a line that may or may not run.
-    pub(super) fn guess_line(&mut self, text: &str, world: &ShellState) {
+    pub(super) fn guess_line(&mut self, text: &str, state: &ShellState) {
         let mode = self.found.mode;
         self.found.mode.guessed = true;
-        self.shell_text(text, world, &Value::default());
+        self.shell_text(text, state, &Value::default());
         self.found.mode = mode;
     }
 
     /// Looks for commands among the arguments of a program that may run them.
-    pub(super) fn guess_arguments(&mut self, words: &[Word], world: &ShellState) {
+    pub(super) fn guess_arguments(&mut self, words: &[Word], state: &ShellState) {
         let commands = words
             .iter()
             .map(Word::to_string)
@@ -230,13 +230,13 @@ impl Judge<'_> {
                 .split_once('=')
                 .filter(|(name, _)| !name.contains(' '))
                 .map_or(&*text, |(_, value)| value);
-            self.guess_line(value.trim_start_matches('!'), world);
+            self.guess_line(value.trim_start_matches('!'), state);
         }
-        self.guess_command(words, world);
+        self.guess_command(words, state);
     }
 
     /// Judges the words from the first that names a known program.
-    pub(super) fn guess_command(&mut self, words: &[Word], world: &ShellState) {
+    pub(super) fn guess_command(&mut self, words: &[Word], state: &ShellState) {
         let starts_command = |index: &usize| {
             let program = program_key(&words[*index]);
             table::knows(&program)
@@ -248,7 +248,7 @@ impl Judge<'_> {
         {
             let mode = self.found.mode;
             self.found.mode.guessed = true;
-            self.call(Call::new(&words[start..], world, &Value::default()));
+            self.call(Call::new(&words[start..], state, &Value::default()));
             self.found.mode = mode;
         }
     }

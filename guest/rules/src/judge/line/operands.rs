@@ -5,7 +5,7 @@ use proctor_shell::{Part, Word};
 
 use super::call::Call;
 use super::expand::{is_glob, is_known, may_split};
-use super::world::Taint;
+use super::state::Taint;
 use crate::HazardKind::{self, SendsFiles};
 use crate::judge::Judge;
 use crate::judge::Use;
@@ -41,12 +41,12 @@ impl Judge<'_> {
             }
             if role == Role::Text && arguments.reads_files() && arguments.unknown.is_some() {
                 // An unknown option may have changed what the other words mean.
-                taint |= self.use_word(word, call.world, &Use::Read);
+                taint |= self.use_word(word, call.state, &Use::Read);
             } else if argument.follows_operand && arguments.reads_files() {
                 // To awk and the BSD tools, whatever follows an operand is one more file.
                 let mode = self.found.mode;
                 self.found.mode.unlikely = true;
-                self.use_word(word, call.world, &Use::Read);
+                self.use_word(word, call.state, &Use::Read);
                 self.found.mode = mode;
             }
             taint |= self.argument(role, word, arguments, call);
@@ -69,12 +69,12 @@ impl Judge<'_> {
         }
         let is_path = !(*is_operand && matches!(role, Role::Text | Role::Filter | Role::Task));
         !is_glob(word)
-            || match self.matches_of(word, call.world) {
+            || match self.matches_of(word, call.state) {
                 Some(paths) => paths.is_empty() || (*may_spread && is_path),
                 None => {
                     *may_spread
                         && is_path
-                        && self.is_unseen_glob(word, call.world, matches!(role, Role::List))
+                        && self.is_unseen_glob(word, call.state, matches!(role, Role::List))
                 }
             }
     }
@@ -83,11 +83,12 @@ impl Judge<'_> {
         let recursive = arguments.is_recursive();
         let search = || {
             let narrows = arguments.with_role(Role::Exclude).next().is_none();
-            let filters = arguments
-                .with_role(Role::Filter)
-                .filter(|_| narrows)
-                .map(Word::to_string)
-                .collect();
+            let filters = arguments.with_role(Role::Filter).map(Word::to_string);
+            let filters = if narrows {
+                filters.collect()
+            } else {
+                Vec::new()
+            };
             Use::Search(Search {
                 filters,
                 ignores: arguments.skips_ignored(),
@@ -104,13 +105,13 @@ impl Judge<'_> {
             Role::Read if arguments.rewrites() => (word.clone(), Use::Edit),
             Role::Read if recursive => (word.clone(), search()),
             Role::Read => {
-                self.memory
+                self.effects
                     .inputs
-                    .insert(self.place_of(word, call.world).real);
+                    .insert(self.place_of(word, call.state).real);
                 (word.clone(), Use::Read)
             }
             Role::File => {
-                if self.place_of(word, call.world).kind == Some(FileKind::Directory)
+                if self.place_of(word, call.state).kind == Some(FileKind::Directory)
                     || is_glob(word)
                 {
                     self.found
@@ -132,7 +133,7 @@ impl Judge<'_> {
                     .rfind([':', ')'])
                     .map(|index| word.skip(index + 1));
                 if let Some(path) = path {
-                    self.use_word(&path, call.world, &Use::Read);
+                    self.use_word(&path, call.state, &Use::Read);
                 }
                 (word.clone(), Use::Read)
             }
@@ -143,7 +144,7 @@ impl Judge<'_> {
                     Use::Unknown
                 };
                 for value in ['=', '@', ':'].into_iter().filter_map(after) {
-                    self.use_word(&value, call.world, &how);
+                    self.use_word(&value, call.state, &how);
                 }
                 let attached = text
                     .starts_with('-')
@@ -158,15 +159,14 @@ impl Judge<'_> {
                 )
             }
             Role::Send | Role::Data => {
-                let Some(file) = (role == Role::Send)
-                    .then(|| word.clone())
-                    .or_else(|| after('@').filter(|_| names_file(&text)))
-                else {
-                    return Taint::default();
+                let file = match after('@') {
+                    _ if role == Role::Send => word.clone(),
+                    Some(file) if names_file(&text) => file,
+                    _ => return Taint::default(),
                 };
                 if file.literal() != Some("-") && !is_loopback(call) {
                     self.found
-                        .hazard(SendsFiles, self.place_of(&file, call.world).real);
+                        .hazard(SendsFiles, self.place_of(&file, call.state).real);
                 }
                 (file, Use::Read)
             }
@@ -181,12 +181,12 @@ impl Judge<'_> {
             }
             _ => return Taint::default(),
         };
-        self.use_word(&path, call.world, &how)
+        self.use_word(&path, call.state, &how)
     }
 
     /// The destination of `cp` or `mv`: a file, or a folder in which the sources keep their names.
     fn put_into(&mut self, target: &Word, arguments: &Arguments, call: Call) -> Taint {
-        let place = self.place_of(target, call.world);
+        let place = self.place_of(target, call.state);
         let is_folder = place.kind == Some(FileKind::Directory);
         if !is_folder {
             if arguments
@@ -195,7 +195,7 @@ impl Judge<'_> {
             {
                 self.empty(&place, false);
             }
-            self.use_word(target, call.world, &Use::Replace);
+            self.use_word(target, call.state, &Use::Replace);
         }
         // A folder that an earlier command makes cannot be seen yet.
         let sources = arguments.values.iter().filter(|value| {
@@ -203,7 +203,7 @@ impl Judge<'_> {
         });
         for source in sources {
             let paths = self
-                .matches_of(&source.word, call.world)
+                .matches_of(&source.word, call.state)
                 .unwrap_or_else(|| vec![source.word.to_string()]);
             for path in paths {
                 let mut inside = target.clone();
@@ -211,7 +211,7 @@ impl Judge<'_> {
                     "/{}",
                     file_name(path.trim_end_matches('/'))
                 )));
-                self.use_word(&inside, call.world, &Use::Replace);
+                self.use_word(&inside, call.state, &Use::Replace);
             }
         }
         Taint::default()
@@ -232,10 +232,10 @@ impl Judge<'_> {
             (true, true) => self.found.hazard(SendsFiles, call.shown()),
             (true, false) => {}
             (false, true) if arguments.is_recursive() => {
-                return self.use_word(word, call.world, &Use::Delete { many: true });
+                return self.use_word(word, call.state, &Use::Delete { many: true });
             }
             (false, true) => return self.put_into(word, arguments, call),
-            (false, false) => return self.use_word(word, call.world, &Use::Read),
+            (false, false) => return self.use_word(word, call.state, &Use::Read),
         }
         Taint::default()
     }
@@ -264,7 +264,7 @@ impl Judge<'_> {
         if filters::starts_programs(role, &script) {
             self.found.hazard(HazardKind::RunsComputed, call.shown());
         }
-        self.inline_code(&script, call.world);
+        self.inline_code(&script, call.state);
     }
 }
 

@@ -8,8 +8,8 @@ use super::call::Call;
 use super::expand::is_known;
 use super::hazards::lists_processes;
 use super::operands::is_loopback;
+use super::state::{Taint, Value};
 use super::variables::secret_in;
-use super::world::{Taint, Value};
 use crate::HazardKind::{SendsFiles, SendsSecret};
 use crate::judge::Judge;
 use crate::patterns::{List, file_name};
@@ -22,61 +22,61 @@ const FILE_PROGRAMS: List = List("chmod cp mkdir mktemp mv rm tee touch");
 
 impl Judge<'_> {
     /// Judges a program that is neither a wrapper nor a builtin, and gives what it prints.
-    pub(super) fn program(&mut self, program: &str, reading: &Invocation, call: Call) -> Value {
-        let mut world = call.world.clone();
-        for folder in [&reading.globals, &reading.arguments]
+    pub(super) fn program(&mut self, program: &str, invocation: &Invocation, call: Call) -> Value {
+        let mut state = call.state.clone();
+        for folder in [&invocation.globals, &invocation.arguments]
             .into_iter()
             .flat_map(|part| part.with_role(Role::Folder))
         {
-            world.folder = self.enter(folder, &world).into();
+            state.folder = self.enter(folder, &state).into();
         }
         let call = Call {
-            world: &world,
+            state: &state,
             ..call
         };
-        self.command_hazards(program, reading, call);
-        self.classify(program, reading, call);
+        self.command_hazards(program, invocation, call);
+        self.classify(program, invocation, call);
         let mut taint = call.taint;
         taint |= call.input.taint;
-        taint |= self.arguments(&reading.globals, call);
-        taint |= self.arguments(&reading.arguments, call);
-        taint.processes = lists_processes(program, reading, call.input.taint, call.arguments());
-        self.run_code(program, reading, call);
-        if reading.arguments.entry.network {
-            self.network(reading, call, taint);
+        taint |= self.arguments(&invocation.globals, call);
+        taint |= self.arguments(&invocation.arguments, call);
+        taint.processes = lists_processes(program, invocation, call.input.taint, call.arguments());
+        self.run_code(program, invocation, call);
+        if invocation.arguments.entry.network {
+            self.network(invocation, call, taint);
             taint.downloaded = true;
         }
         if taint.downloaded {
-            let names = reading
+            let names = invocation
                 .arguments
                 .values
                 .iter()
                 .map(|value| value.word.to_string());
-            self.memory.downloads.extend(
+            self.effects.downloads.extend(
                 names.map(|path| file_name(path.split('?').next().unwrap_or(&path)).to_owned()),
             );
         }
-        let inner = reading.inner_command();
+        let inner = invocation.inner_command();
         if !inner.is_empty() {
             return self.launch(
-                reading,
+                invocation,
                 Call {
                     words: &inner,
                     ..call
                 },
             );
         }
-        self.output(program, reading, call, taint)
+        self.output(program, invocation, call, taint)
     }
 
-    fn classify(&mut self, program: &str, reading: &Invocation, call: Call) {
-        let (word, class) = (&call.words[0], reading.class());
+    fn classify(&mut self, program: &str, invocation: &Invocation, call: Call) {
+        let (word, class) = (&call.words[0], invocation.class());
         let is_check = class.is_some_and(Class::is_check);
-        let is_launcher = !reading.inner_command().is_empty();
+        let is_launcher = !invocation.inner_command().is_empty();
         let is_own_tool = (is_check || is_launcher)
             && word.literal().is_some_and(|path| {
                 let path = self.disk.relative(path).unwrap_or(path);
-                (reading.arguments.entry.local || TOOL_FOLDERS.has(path))
+                (invocation.arguments.entry.local || TOOL_FOLDERS.has(path))
                     && !path.starts_with('/')
                     && !path.contains("..")
             });
@@ -85,14 +85,14 @@ impl Judge<'_> {
         }
         // In the temp folder, git or a build would obey settings that are not the project's.
         let only_handles_files =
-            reading.arguments.entry.class == Some(Class::Read) || FILE_PROGRAMS.has(program);
-        if !call.world.folder.inside && (program == "git" || !only_handles_files) {
+            invocation.arguments.entry.class == Some(Class::Read) || FILE_PROGRAMS.has(program);
+        if !call.state.folder.inside && (program == "git" || !only_handles_files) {
             self.found.object(format_args!(
                 "it runs in {}, outside the workspace",
-                call.world.folder.real
+                call.state.folder.real
             ));
         }
-        if reading.arguments.entry.class == Some(Class::Task) {
+        if invocation.arguments.entry.class == Some(Class::Task) {
             self.edited_task_files();
         }
         match class {
@@ -106,17 +106,17 @@ impl Judge<'_> {
             Some(_) => self.found.require(Triage::Routine),
         }
         self.found.writes |= class == Some(Class::Format);
-        if let Some(word) = reading
+        if let Some(word) = invocation
             .globals
             .unknown
             .as_ref()
-            .or(reading.arguments.unknown.as_ref())
+            .or(invocation.arguments.unknown.as_ref())
         {
             self.found
                 .unknown(format_args!("no rule approves `{program}` with `{word}`"));
         }
         if program == "git" {
-            self.git(reading, call);
+            self.git(invocation, call);
         }
         if program == "proctor" || word.literal() == Some(&self.rules.context.program) {
             self.proctor(call);
@@ -140,11 +140,11 @@ impl Judge<'_> {
     }
 
     /// Code that the program runs: its own file, a script, an option's value, its input or a command in its words.
-    fn run_code(&mut self, program: &str, reading: &Invocation, call: Call) {
-        let arguments = &reading.arguments;
+    fn run_code(&mut self, program: &str, invocation: &Invocation, call: Call) {
+        let arguments = &invocation.arguments;
         if program_name(&call.words[0]).is_none()
             && call.words[0].literal() != Some(&self.rules.context.program)
-            && reading.class().is_none()
+            && invocation.class().is_none()
         {
             self.run_file(&call.words[0], Role::Source, call);
         }
@@ -180,16 +180,16 @@ impl Judge<'_> {
                 .collect();
             self.powershell(
                 &format!("{}\n{}", Word::join(&script), call.input.word),
-                call.world,
+                call.state,
             );
         } else if arguments.entry.runs_arguments {
-            self.guess_arguments(call.arguments(), call.world);
+            self.guess_arguments(call.arguments(), call.state);
         } else if !table::knows(program) {
-            self.guess_command(call.arguments(), call.world);
+            self.guess_command(call.arguments(), call.state);
         }
     }
 
-    fn network(&mut self, reading: &Invocation, call: Call, taint: Taint) {
+    fn network(&mut self, invocation: &Invocation, call: Call, taint: Taint) {
         let words = call
             .arguments()
             .iter()
@@ -204,7 +204,7 @@ impl Judge<'_> {
         if taint.secret || call.arguments().iter().any(leaks) {
             self.found.hazard(SendsSecret, call.shown());
         } else if call.input.word.literal().is_none()
-            && reading.class().is_none()
+            && invocation.class().is_none()
             && !is_loopback(call)
         {
             self.found.hazard(SendsFiles, call.shown());
@@ -214,7 +214,7 @@ impl Judge<'_> {
     fn output(
         &mut self,
         program: &str,
-        reading: &Invocation,
+        invocation: &Invocation,
         call: Call,
         mut taint: Taint,
     ) -> Value {
@@ -230,11 +230,11 @@ impl Judge<'_> {
         ) {
             ("cat", []) if *call.input != Value::default() => call.input.clone(),
             ("cat", [_]) => self
-                .recall(&call.words[1], call.world)
+                .recall(&call.words[1], call.state)
                 .unwrap_or_else(|| Value::unknown(taint)),
             ("tee", _) => {
-                for file in reading.arguments.values.iter().map(|value| &value.word) {
-                    self.remember(self.place_of(file, call.world).real, call.input);
+                for file in invocation.arguments.values.iter().map(|value| &value.word) {
+                    self.remember(self.place_of(file, call.state).real, call.input);
                 }
                 Value {
                     guessed: true,
@@ -267,7 +267,7 @@ impl Judge<'_> {
                 Value::guess(&format!("/usr/bin/{name}"))
             }
             _ if builtins::prints_root(call.words) => {
-                let folder = &call.world.folder.real;
+                let folder = &call.state.folder.real;
                 let tree = self.disk.tree_of(folder);
                 // Below its root, the folder may belong to a submodule.
                 Value {

@@ -4,7 +4,7 @@ use proctor_base::grants::Subject;
 use proctor_shell::Word;
 
 use super::call::Call;
-use super::special::USERS_VERBS;
+use super::special::USERS_SUBCOMMANDS;
 use crate::HazardKind::TouchesProctor;
 use crate::judge::Judge;
 use crate::patterns::{List, file_name, identifiers};
@@ -23,10 +23,10 @@ impl Judge<'_> {
             self.heed_prohibitions(
                 &program_key(file),
                 &call.arguments()[position + 1..],
-                call.world,
+                call.state,
             );
         }
-        let place = self.place_of(file, call.world);
+        let place = self.place_of(file, call.state);
         let Some(text) = place.inside.then(|| self.disk.text(&place.real)).flatten() else {
             return;
         };
@@ -46,17 +46,17 @@ impl Judge<'_> {
             Some(interpreter) => identifiers(interpreter).any(|name| name.ends_with("sh")),
             None => !List("*.py *.[cm][jt]s *.[jt]s *.rb *.pl *.php").has(&place.real),
         };
-        let (mode, work) = (self.found.mode, self.memory.work);
+        let (mode, work) = (self.found.mode, self.effects.work);
         self.found.mode.guessed = true;
         self.found.mode.in_project_script |= !is_uncommitted;
         if is_shell {
-            self.guess_line(&text, &call.world.child());
+            self.guess_line(&text, &call.state.child());
         } else {
-            self.inline_code(&text, call.world);
+            self.inline_code(&text, call.state);
         }
         // A long script of the project's does not make the line too long to follow.
         if !mode.in_project_script && !is_uncommitted {
-            self.memory.work = self.memory.work.min(work + super::MAX_WORK / 4);
+            self.effects.work = self.effects.work.min(work + super::MAX_WORK / 4);
         }
         self.found.mode = mode;
     }
@@ -70,7 +70,7 @@ impl Judge<'_> {
                 .split("proctor ")
                 .skip(1)
                 .filter_map(|rest| rest.split([' ', '"', '\n', ';']).next());
-            if let Some(verb) = verbs.find(|verb| USERS_VERBS.has(verb)) {
+            if let Some(verb) = verbs.find(|verb| USERS_SUBCOMMANDS.has(verb)) {
                 self.found
                     .hazard(TouchesProctor, format_args!("`proctor {verb}` in {file}"));
             }

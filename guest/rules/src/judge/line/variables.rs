@@ -5,7 +5,7 @@ use proctor_base::settings::Triage;
 use proctor_base::{Context, profiles};
 use proctor_shell::{Part, Word};
 
-use super::world::{ShellState, Taint, Value};
+use super::state::{ShellState, Taint, Value};
 use crate::HazardKind;
 use crate::judge::Judge;
 use crate::paths::{Zone, names};
@@ -82,8 +82,8 @@ pub(super) fn secret_in(word: &Word) -> Option<&str> {
 }
 
 impl Judge<'_> {
-    pub(super) fn variable(&mut self, name: &str, world: &ShellState) -> Value {
-        if let Some(value) = world.variables.get(name) {
+    pub(super) fn variable(&mut self, name: &str, state: &ShellState) -> Value {
+        if let Some(value) = state.variables.get(name) {
             return Value::clone(value);
         }
         let context = self.rules.context;
@@ -91,8 +91,8 @@ impl Judge<'_> {
         match name {
             "HOME" => Value::exact(&context.home),
             "PWD" => Value {
-                guessed: !world.folder.inside,
-                ..Value::exact(&world.folder.real)
+                guessed: !state.folder.inside,
+                ..Value::exact(&state.folder.real)
             },
             // Where it is not set, the temp folder is `/tmp`.
             "TMPDIR" => Value {
@@ -129,7 +129,7 @@ impl Judge<'_> {
         name: &str,
         value: &Word,
         exported: bool,
-        world: &ShellState,
+        state: &ShellState,
     ) {
         let is_harmless = value.literal().is_some_and(|text| {
             !text.contains(['/', '[']) && HARMLESS_SETTINGS.has(&format!("{name}={text}"))
@@ -137,7 +137,7 @@ impl Judge<'_> {
         let is_own = !exported && SCRIPT_NAMES.has(name) && !RESERVED_NAMES.has(name);
         if !is_harmless && !is_own {
             self.found.require(Triage::Routine);
-            if !self.is_routine_setting(name, value, exported, world) {
+            if !self.is_routine_setting(name, value, exported, state) {
                 self.found
                     .withhold(format_args!("setting {name} may change what programs do"));
             }
@@ -160,19 +160,19 @@ impl Judge<'_> {
         name: &str,
         value: &Word,
         exported: bool,
-        world: &ShellState,
+        state: &ShellState,
     ) -> bool {
         let is_projects = !name.contains(char::is_lowercase) && !SYSTEM_NAMES.has(name);
         let Some(text) = value.literal() else {
             return is_projects && !exported;
         };
         let is_in_project = |path: &str| {
-            self.place_of(&path.into(), world).inside
+            self.place_of(&path.into(), state).inside
                 && !path.contains("/.")
                 && !path.starts_with(".git")
         };
         let is_cache = || {
-            let place = self.place_of(value, world);
+            let place = self.place_of(value, state);
             let is_own_folder = self
                 .disk
                 .relative(&place.real)
@@ -194,13 +194,13 @@ impl Judge<'_> {
         &mut self,
         name: &str,
         value: &Word,
-        world: &ShellState,
+        state: &ShellState,
         exported: bool,
     ) -> Value {
-        let value = self.value(value, world);
-        self.note_assignment(name, &value.word, exported, world);
+        let value = self.value(value, state);
+        self.note_assignment(name, &value.word, exported, state);
         if exported && NAMES_COMMAND.has(name) && value.word.literal() != Some("cat") {
-            self.guess_line(&value.word.to_string(), world);
+            self.guess_line(&value.word.to_string(), state);
         }
         value
     }

@@ -6,7 +6,7 @@ use proctor_shell::{
 };
 
 use super::expand::is_known;
-use super::world::{ShellState, Taint, Value, merged};
+use super::state::{ShellState, Taint, Value, merged};
 use crate::HazardKind;
 use crate::judge::Judge;
 use crate::judge::Use;
@@ -18,20 +18,20 @@ const ARITHMETIC_TESTS: List = List("-eq -ne -lt -le -gt -ge -t -v");
 
 /// The states that a piece of a line may leave, and what it prints.
 pub(super) struct Evaluation {
-    pub(super) worlds: Vec<ShellState>,
+    pub(super) states: Vec<ShellState>,
     pub(super) output: Value,
 }
 
 impl Evaluation {
-    pub(super) fn new(world: ShellState, output: Value) -> Self {
+    pub(super) fn new(state: ShellState, output: Value) -> Self {
         Self {
-            worlds: vec![world],
+            states: vec![state],
             output,
         }
     }
 
-    pub(super) fn unknown(world: ShellState) -> Self {
-        Self::new(world, Value::unknown(Taint::default()))
+    pub(super) fn unknown(state: ShellState) -> Self {
+        Self::new(state, Value::unknown(Taint::default()))
     }
 }
 
@@ -39,43 +39,43 @@ impl Judge<'_> {
     pub(super) fn script(
         &mut self,
         script: &Script,
-        mut worlds: Vec<ShellState>,
+        mut states: Vec<ShellState>,
         input: &Value,
     ) -> Evaluation {
         let mut output = Value::default();
         for chain in &script.chains {
-            let outcome = self.chain(chain, worlds.clone(), input);
+            let outcome = self.chain(chain, states.clone(), input);
             output.append(outcome.output);
             if chain.background {
                 self.found
                     .withhold("it leaves a job running in the background");
             } else {
-                worlds = outcome.worlds;
+                states = outcome.states;
             }
         }
-        Evaluation { worlds, output }
+        Evaluation { states, output }
     }
 
-    fn chain(&mut self, chain: &Chain, worlds: Vec<ShellState>, input: &Value) -> Evaluation {
-        let mut outcome = self.pipeline(&chain.first, worlds, input);
+    fn chain(&mut self, chain: &Chain, states: Vec<ShellState>, input: &Value) -> Evaluation {
+        let mut outcome = self.pipeline(&chain.first, states, input);
         for (connector, pipeline) in &chain.rest {
             let wanted = *connector == Connector::And;
-            let skip = |world: &ShellState| ShellState {
+            let skip = |state: &ShellState| ShellState {
                 succeeded: Some(!wanted),
-                unlikely: world.unlikely || wanted,
-                ..world.clone()
+                unlikely: state.unlikely || wanted,
+                ..state.clone()
             };
             let skipping: Vec<ShellState> = outcome
-                .worlds
+                .states
                 .iter()
-                .filter(|world| world.succeeded != Some(wanted))
+                .filter(|state| state.succeeded != Some(wanted))
                 .map(skip)
                 .collect();
             outcome
-                .worlds
-                .retain(|world| world.succeeded != Some(!wanted));
-            let next = self.pipeline(pipeline, outcome.worlds, input);
-            outcome.worlds = merged([next.worlds, skipping].concat());
+                .states
+                .retain(|state| state.succeeded != Some(!wanted));
+            let next = self.pipeline(pipeline, outcome.states, input);
+            outcome.states = merged([next.states, skipping].concat());
             outcome.output.append(next.output);
             outcome.output.guessed = true;
         }
@@ -85,43 +85,43 @@ impl Judge<'_> {
     fn pipeline(
         &mut self,
         pipeline: &Pipeline,
-        worlds: Vec<ShellState>,
+        states: Vec<ShellState>,
         input: &Value,
     ) -> Evaluation {
         let mut result = Evaluation {
-            worlds: Vec::new(),
+            states: Vec::new(),
             output: Value::default(),
         };
-        for world in merged(worlds) {
-            let world = ShellState {
+        for state in merged(states) {
+            let state = ShellState {
                 succeeded: None,
-                ..world
+                ..state
             };
-            let mut outcome = Evaluation::new(world.clone(), input.clone());
-            let outer_inputs = std::mem::take(&mut self.memory.inputs);
+            let mut outcome = Evaluation::new(state.clone(), input.clone());
+            let outer_inputs = std::mem::take(&mut self.effects.inputs);
             for command in &pipeline.commands {
-                outcome = self.command(command, world.clone(), &outcome.output);
+                outcome = self.command(command, state.clone(), &outcome.output);
             }
-            self.memory.inputs = outer_inputs;
+            self.effects.inputs = outer_inputs;
             if pipeline.commands.len() > 1 {
                 // zsh runs the last command in this shell, and Bash does not.
-                outcome.worlds = outcome
-                    .worlds
+                outcome.states = outcome
+                    .states
                     .iter()
                     .map(ShellState::as_unlikely)
-                    .chain([world])
+                    .chain([state])
                     .collect();
             }
             if pipeline.negated || pipeline.commands.len() > 1 {
                 outcome
-                    .worlds
+                    .states
                     .iter_mut()
-                    .for_each(|world| world.succeeded = None);
+                    .for_each(|state| state.succeeded = None);
             }
             if result.output != outcome.output {
                 result.output.append(outcome.output);
             }
-            result.worlds.extend(outcome.worlds);
+            result.states.extend(outcome.states);
         }
         result
     }
@@ -129,23 +129,23 @@ impl Judge<'_> {
     pub(super) fn command(
         &mut self,
         command: &Command,
-        world: ShellState,
+        state: ShellState,
         input: &Value,
     ) -> Evaluation {
-        let work = world.variables.len() * 32 + input.word.literal_start().len();
+        let work = state.variables.len() * 32 + input.word.literal_start().len();
         let outcome = self.deeper(work, |judge| {
-            judge.found.mode.unlikely |= world.unlikely;
+            judge.found.mode.unlikely |= state.unlikely;
             let mut input = input.clone();
             let mut targets = Vec::new();
             for redirect in &command.redirects {
-                judge.redirect(redirect, &world, &mut input, &mut targets);
+                judge.redirect(redirect, &state, &mut input, &mut targets);
             }
-            let mut outcome = judge.body(&command.body, world.clone(), &input);
+            let mut outcome = judge.body(&command.body, state.clone(), &input);
             if !command.redirects.is_empty() {
                 // A redirection that fails skips the command, and any may change what it prints.
-                outcome.worlds.push(ShellState {
+                outcome.states.push(ShellState {
                     succeeded: Some(false),
-                    ..world.as_unlikely()
+                    ..state.as_unlikely()
                 });
                 outcome.output.guessed |= command
                     .redirects
@@ -162,7 +162,7 @@ impl Judge<'_> {
             for (place, kind) in targets {
                 if kind == RedirectKind::Write {
                     let is_input =
-                        judge.memory.inputs.contains(&place.real) && place.real != "/dev/null";
+                        judge.effects.inputs.contains(&place.real) && place.real != "/dev/null";
                     if is_input || prints_nothing(&command.body, &outcome.output) {
                         judge.empty(&place, is_input);
                     }
@@ -171,39 +171,39 @@ impl Judge<'_> {
             }
             outcome
         });
-        outcome.unwrap_or_else(|| Evaluation::unknown(world))
+        outcome.unwrap_or_else(|| Evaluation::unknown(state))
     }
 
     fn redirect(
         &mut self,
         redirect: &Redirect,
-        world: &ShellState,
+        state: &ShellState,
         input: &mut Value,
         targets: &mut Vec<(Place, RedirectKind)>,
     ) {
         if redirect.kind == RedirectKind::Text {
-            *input = self.value(&redirect.target, world);
+            *input = self.value(&redirect.target, state);
             input.guessed |= redirect.descriptor.is_some();
             return;
         }
         let mut taint = Taint::default();
-        for word in self.fields(&redirect.target, world, &mut taint) {
+        for word in self.fields(&redirect.target, state, &mut taint) {
             match redirect.kind {
                 RedirectKind::Read => {
-                    taint |= self.use_word(&word, world, &Use::Read);
-                    self.memory.inputs.insert(self.place_of(&word, world).real);
+                    taint |= self.use_word(&word, state, &Use::Read);
+                    self.effects.inputs.insert(self.place_of(&word, state).real);
                     *input = self
-                        .recall(&word, world)
+                        .recall(&word, state)
                         .unwrap_or_else(|| Value::unknown(taint));
                 }
                 RedirectKind::Write | RedirectKind::Append => {
                     let replaces = redirect.kind == RedirectKind::Write;
                     self.use_word(
                         &word,
-                        world,
+                        state,
                         if replaces { &Use::Replace } else { &Use::Write },
                     );
-                    targets.push((self.place_of(&word, world), redirect.kind));
+                    targets.push((self.place_of(&word, state), redirect.kind));
                 }
                 RedirectKind::Duplicate if !List("1 2 -").has(&word.to_string()) => {
                     self.found
@@ -214,21 +214,21 @@ impl Judge<'_> {
         }
     }
 
-    fn body(&mut self, body: &Body, world: ShellState, input: &Value) -> Evaluation {
+    fn body(&mut self, body: &Body, state: ShellState, input: &Value) -> Evaluation {
         let scripts: Vec<&Script> = match body {
-            Body::Simple(simple) => return self.simple(simple, world, input),
-            Body::Group(script) => return self.script(script, vec![world], input),
+            Body::Simple(simple) => return self.simple(simple, state, input),
+            Body::Group(script) => return self.script(script, vec![state], input),
             Body::Subshell(script) => {
                 return Evaluation::new(
-                    world.clone(),
-                    self.script(script, vec![world], input).output,
+                    state.clone(),
+                    self.script(script, vec![state], input).output,
                 );
             }
             Body::For {
                 variable,
                 values,
                 body,
-            } => return self.for_loop(variable, values, body, world, input),
+            } => return self.for_loop(variable, values, body, state, input),
             Body::If {
                 branches,
                 otherwise,
@@ -242,33 +242,33 @@ impl Judge<'_> {
                 vec![condition, body]
             }
             Body::Case { words, arms } => {
-                words.iter().for_each(|word| drop(self.value(word, &world)));
+                words.iter().for_each(|word| drop(self.value(word, &state)));
                 arms.iter().collect()
             }
             Body::Function { name, body } => {
-                self.function(name, body, &world);
+                self.function(name, body, &state);
                 Vec::new()
             }
             Body::Test(words) => {
-                self.test(words, &world);
+                self.test(words, &state);
                 Vec::new()
             }
             Body::Arithmetic(word) => {
-                self.value(word, &world);
+                self.value(word, &state);
                 Vec::new()
             }
         };
         // Any of these parts may run, or not.
-        let mut outcome = Evaluation::unknown(world);
+        let mut outcome = Evaluation::unknown(state);
         for script in scripts {
-            let next = self.script(script, outcome.worlds.clone(), input);
+            let next = self.script(script, outcome.states.clone(), input);
             outcome.output.taint |= next.output.taint;
-            outcome.worlds = merged([next.worlds, outcome.worlds].concat());
+            outcome.states = merged([next.states, outcome.states].concat());
         }
         outcome
-            .worlds
+            .states
             .iter_mut()
-            .for_each(|world| world.succeeded = None);
+            .for_each(|state| state.succeeded = None);
         outcome
     }
 
@@ -278,18 +278,18 @@ impl Judge<'_> {
         variable: &str,
         values: &[Word],
         body: &Script,
-        mut world: ShellState,
+        mut state: ShellState,
         input: &Value,
     ) -> Evaluation {
         let mut taint = Taint::default();
         let mut rounds = Vec::new();
         for word in values
             .iter()
-            .flat_map(|word| self.fields(word, &world, &mut taint))
+            .flat_map(|word| self.fields(word, &state, &mut taint))
             .collect::<Vec<_>>()
         {
             match self
-                .matches_of(&word, &world)
+                .matches_of(&word, &state)
                 .filter(|paths| !paths.is_empty())
             {
                 Some(paths) => rounds.extend(paths.iter().map(|path| Word::from(path.as_str()))),
@@ -304,23 +304,23 @@ impl Judge<'_> {
         if rounds.is_empty() {
             rounds.push(Value::unknown(taint).word);
         }
-        self.note_assignment(variable, &Word::default(), false, &world);
+        self.note_assignment(variable, &Word::default(), false, &state);
         let mut output = Value::unknown(taint);
         for word in rounds {
-            world.set(variable, Value::of(word, taint));
-            let outcome = self.script(body, vec![world.clone()], input);
+            state.set(variable, Value::of(word, taint));
+            let outcome = self.script(body, vec![state.clone()], input);
             output.taint |= outcome.output.taint;
-            if !outcome.worlds.iter().all(|after| after.is_like(&world)) {
+            if !outcome.states.iter().all(|after| after.is_like(&state)) {
                 self.found
                     .withhold("a loop changes the folder or a variable");
             }
         }
-        world.set(variable, Value::unknown(taint));
-        Evaluation::new(world, output)
+        state.set(variable, Value::unknown(taint));
+        Evaluation::new(state, output)
     }
 
     /// The body is judged where it is defined, as if it were called there.
-    fn function(&mut self, name: &str, body: &Command, world: &ShellState) {
+    fn function(&mut self, name: &str, body: &Command, state: &ShellState) {
         self.found
             .unknown(format_args!("it defines the function `{name}`"));
         let calls_itself = |command: &Command| matches!(&command.body, Body::Simple(simple) if simple.words.first().and_then(Word::literal) == Some(name));
@@ -335,7 +335,7 @@ impl Judge<'_> {
                 format_args!("`{name}` starts copies of itself"),
             );
         }
-        let mut inner = world.clone();
+        let mut inner = state.clone();
         for parameter in ["@", "*", "1", "2", "3", "4", "5", "6", "7", "8", "9"] {
             let word = Part::Variable {
                 name: parameter.into(),
@@ -353,15 +353,15 @@ impl Judge<'_> {
         self.command(body, inner, &Value::default());
     }
 
-    fn test(&mut self, words: &[Word], world: &ShellState) {
+    fn test(&mut self, words: &[Word], state: &ShellState) {
         self.found.require(Triage::Reads);
         for word in words {
-            let word = self.value(word, world).word;
+            let word = self.value(word, state).word;
             if !is_known(&word) || ARITHMETIC_TESTS.has(&word.to_string()) {
                 self.found
                     .withhold(format_args!("the test of `{word}` is not understood"));
             }
-            self.use_word(&word, world, &Use::List);
+            self.use_word(&word, state, &Use::List);
         }
     }
 }

@@ -8,7 +8,7 @@ use proctor_shell::{Part, Script, Word};
 use crate::paths::Place;
 
 /// States that are told apart at one point. More are merged into one in which little is known.
-const MAX_WORLDS: usize = 8;
+const MAX_STATES: usize = 8;
 
 /// Where some text came from.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -153,26 +153,26 @@ impl ShellState {
 }
 
 /// The same states with each one once. At least one of them is likely.
-pub(super) fn merged(worlds: Vec<ShellState>) -> Vec<ShellState> {
+pub(super) fn merged(states: Vec<ShellState>) -> Vec<ShellState> {
     let mut distinct: Vec<ShellState> = Vec::new();
-    for world in worlds {
-        match distinct.iter_mut().find(|known| known.is_like(&world)) {
+    for state in states {
+        match distinct.iter_mut().find(|known| known.is_like(&state)) {
             Some(known) => {
-                known.unlikely &= world.unlikely;
-                known.succeeded = known
-                    .succeeded
-                    .filter(|_| known.succeeded == world.succeeded);
+                known.unlikely &= state.unlikely;
+                if known.succeeded != state.succeeded {
+                    known.succeeded = None;
+                }
             }
-            None => distinct.push(world),
+            None => distinct.push(state),
         }
     }
-    if distinct.iter().all(|world| world.unlikely) {
-        distinct.iter_mut().for_each(|world| world.unlikely = false);
+    if distinct.iter().all(|state| state.unlikely) {
+        distinct.iter_mut().for_each(|state| state.unlikely = false);
     }
-    if distinct.len() > MAX_WORLDS {
-        distinct.sort_by_key(|world| world.unlikely);
-        let unlikely = distinct[MAX_WORLDS - 1].unlikely;
-        distinct.truncate(MAX_WORLDS - 1);
+    if distinct.len() > MAX_STATES {
+        distinct.sort_by_key(|state| state.unlikely);
+        let unlikely = distinct[MAX_STATES - 1].unlikely;
+        distinct.truncate(MAX_STATES - 1);
         distinct.push(ShellState {
             unlikely,
             ..ShellState::new(Place::unproven("/$(…)".into()))
