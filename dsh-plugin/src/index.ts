@@ -43,7 +43,7 @@ export async function apply(ctx: Context, config: unknown): Promise<void> {
 
 function mount(ctx: Context, host: Host): Observer {
   const adapter = adapterFor(ctx);
-  const logs = new SessionLogs(ctx, adapter);
+  const logs = new SessionLogs(ctx, adapter, host);
   const observer = new Observer(ctx, adapter, host, logs);
   const ledger = new Ledger(ctx, host, observer);
 
@@ -51,8 +51,8 @@ function mount(ctx: Context, host: Host): Observer {
   // The observer waits for the ledger before a call runs, so it goes first, and the gate has the last word.
   observer.mount();
   new Gate(ctx, adapter, host, logs).mount();
-  ctx.provide("outcomeLoop", outcomeLoop(ctx, ledger));
-  ctx.inject(["commands"], (scope) => registerOutcomeCommand(scope, ledger));
+  ctx.provide("outcomeLoop", outcomeLoop(ctx, logs, ledger));
+  ctx.inject(["commands"], (scope) => registerOutcomeCommand(scope, logs, ledger));
   return observer;
 }
 

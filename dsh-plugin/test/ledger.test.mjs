@@ -109,6 +109,16 @@ test("the ledger", async (t) => {
     assert.deepEqual([after.status, after.effort], ["passed", before.effort]);
   });
 
+  await scenario("work in another worktree is judged by that tree", async (session) => {
+    await contract(session, "new Work in a worktree", TESTS_PASS);
+    scratch.shell("git worktree add -q --detach trees/one && echo trees >> .git/info/exclude");
+    const steps = [bash(RUN_TESTS), call("working_directory", { cd: "trees/one" }), bash(BREAK), bash(RUN_TESTS)];
+    await session.run(model.task("Break it there", ...steps), ...steps.map(() => ALLOW));
+    assert.equal((await session.status()).status, "failed");
+    assert.equal((await scratch.proctorJson("status")).status, "passed");
+    scratch.shell("git worktree remove --force trees/one");
+  });
+
   await scenario("a turn that changed files ends with a line that only the person gets", async (session) => {
     const lines = async () => (await session.events("command/done")).map(({ data }) => data.text);
     await session.run(model.task("Only read", bash("cat README.md")));

@@ -23,7 +23,7 @@ interface Approval {
   execution: Execution;
   log: SessionLog;
   revision: number;
-  moves: number;
+  movedTo: string | undefined;
   escalation: string | undefined;
   /** The call is past the gate, so a request for approval can only come from its own tool. */
   running: boolean;
@@ -92,9 +92,9 @@ export class Gate {
     if (!agent || !log || !isReviewed(log)) return next();
 
     const revision = revisionOf(log);
-    // This comes before `moves` is read, because DSH moves a session whose folder is gone.
+    // This comes before `movedTo` is read, because DSH moves a session whose folder is gone.
     const cwd = await this.adapter.workingDirectory(agent, execution.signal);
-    const { moves } = log;
+    const { movedTo } = log;
     const response = await this.#review(execution, agent, log, cwd).catch(failed);
     const { reason, escalation, stopTurn, insteadOfAsking, decision } = response;
     this.#announce(execution, log, decision);
@@ -105,7 +105,7 @@ export class Gate {
       return { kind: "deny", reason };
     }
 
-    this.#approvals.set(execution.token, { execution, log, revision, moves, escalation, running: false });
+    this.#approvals.set(execution.token, { execution, log, revision, movedTo, escalation, running: false });
     const others = await next();
     if (others.kind !== "allow" && others.kind !== "ask") {
       return { ...others, kind: "deny", reason: others.reason ?? "another plugin refused this call" };
@@ -125,7 +125,7 @@ export class Gate {
     const schema = tool && { name: tool.name, description: tool.description, parameters: tool.parameters };
     const call = json({ callId, rootCallId, name, arguments: execution.arguments, schema, cwd });
     const current = agent.session.requestHeader()?.config;
-    const indexes = await Promise.all(log.lineage.map((session) => session.index(this.host)));
+    const indexes = await Promise.all(log.lineage.map((session) => session.index()));
     const where = await this.host.where(log.folder);
 
     const { review }: Settings = JSON.parse(where.settings);
@@ -152,7 +152,7 @@ export class Gate {
     if (this.#unloading.signal.aborted) return "Proctor is unloading";
     if (approval.revision !== revisionOf(approval.log))
       return "the instructions or permissions changed during its review";
-    if (approval.moves !== approval.log.moves) return "the working directory changed during its review";
+    if (approval.movedTo !== approval.log.movedTo) return "the working directory changed during its review";
     return undefined;
   }
 

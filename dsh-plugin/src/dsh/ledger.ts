@@ -8,6 +8,8 @@ import { json } from "./log.js";
 import type { Observer } from "./observer.js";
 import { Verifiers } from "./verifiers.js";
 
+const CONTRACT_ID_PREFIX = "olc-";
+
 export class Ledger {
   readonly verifiers = new Verifiers();
 
@@ -25,7 +27,7 @@ export class Ledger {
     if (!verifies) return this.host.call("verb", input, { signal });
 
     const { verification }: Settings = JSON.parse(input.settings);
-    const contractId = words.filter((word) => !word.startsWith("-"))[1];
+    const contractId = words.find((word) => word.startsWith(CONTRACT_ID_PREFIX));
     const problems = await this.verifiers.runDue(contractId, (sent) => this.api(folder, sent), verification, signal);
     const reply = await this.host.call("verify", input, { signal, services: checkServices(this.ctx.get("sandbox")) });
     return words.includes("--json") ? reply : { ...reply, stderr: reply.stderr + problems.join("\n") };

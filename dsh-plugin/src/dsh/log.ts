@@ -24,8 +24,8 @@ export class SessionLog {
   readonly history: number;
   /** Rises with each new instruction or change of permissions. */
   revision = 0;
-  /** Rises each time that the session moves to another folder. */
-  moves = 0;
+  /** The folder that `working_directory` last moved the session to. */
+  movedTo: string | undefined;
   /** It has ended a turn, and started no other. */
   idle = false;
   readonly #runningJobs = new Set<unknown>();
@@ -35,6 +35,7 @@ export class SessionLog {
 
   constructor(
     private readonly adapter: Adapter,
+    private readonly host: Host,
     readonly session: Session,
     /** The log of the agent that delegated to this one. */
     readonly parent: SessionLog | undefined,
@@ -50,9 +51,9 @@ export class SessionLog {
     return { ...this.session.header, seedLength: this.adapter.inheritedEvents(this.session) };
   }
 
-  /** Where the session started, which decides its workspace. Its calls may run elsewhere. */
+  /** The folder that decides its workspace. Its calls may run elsewhere. */
   get folder(): string {
-    return this.session.header.cwd ?? process.cwd();
+    return this.host.treeOf(this.session.header.cwd ?? process.cwd(), this.movedTo);
   }
 
   get hasRunningJob(): boolean {
@@ -77,7 +78,7 @@ export class SessionLog {
       if (!UNREAD.has(next.type)) this.events.push(next);
       if (PERMISSIONS.has(next.type)) this.#preset = undefined;
       if (PERMISSIONS.has(next.type) || this.#mayInstruct(next)) this.revision++;
-      if (next.type === "working-directory/change") this.moves++;
+      if (next.type === "working-directory/change") this.movedTo = String(next.data.cwd);
       if (next.type.startsWith("turn/")) this.idle = next.type === "turn/end";
       if (next.type === "job/registered") this.#runningJobs.add(next.data.jobId);
       if (next.type === "job/settled") this.#runningJobs.delete(next.data.jobId);
@@ -101,12 +102,12 @@ export class SessionLog {
   }
 
   /** Brings the guest's index up to the present. After a failure, the next call tries again from the same place. */
-  async index(host: Host): Promise<string> {
+  async index(): Promise<string> {
     const before = this.#indexed;
     const after = before.then(async ({ index, count }) => {
       const end = this.events.length;
-      index ??= await host.call("index", { entries: [json(this.header)] });
-      for (const { entries } of this.batches(count, end)) index = await host.call("index", { index, entries });
+      index ??= await this.host.call("index", { entries: [json(this.header)] });
+      for (const { entries } of this.batches(count, end)) index = await this.host.call("index", { index, entries });
       return { index, count: end };
     });
     this.#indexed = after.catch(() => before);
@@ -128,6 +129,7 @@ export class SessionLogs {
   constructor(
     private readonly ctx: Context,
     private readonly adapter: Adapter,
+    private readonly host: Host,
   ) {
     ctx.on("session/event", (session, event) => this.of(session).follow(event));
   }
@@ -137,7 +139,7 @@ export class SessionLogs {
     if (!log) {
       const { origin, parentSession } = session.header;
       const parent = origin === "subagent" && parentSession ? this.ctx.sessions.get(parentSession) : undefined;
-      log = new SessionLog(this.adapter, session, parent && this.of(parent));
+      log = new SessionLog(this.adapter, this.host, session, parent && this.of(parent));
       this.#logs.set(session, log);
     }
     return log;

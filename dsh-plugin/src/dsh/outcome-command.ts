@@ -6,12 +6,13 @@ import { subcommandOf } from "../host/capabilities/typed.js";
 import { splitChatLine } from "../host/words.js";
 import type { Context, Session } from "./api.js";
 import type { Ledger } from "./ledger.js";
+import type { SessionLogs } from "./log.js";
 
 export const COMMAND = "outcome";
 const EXIT_ERROR = 2;
 const VERDICT = /^(PASSED|FAILED|INCONCLUSIVE|NOT RUN) {2}/;
 
-export function registerOutcomeCommand(ctx: Context, ledger: Ledger): void {
+export function registerOutcomeCommand(ctx: Context, logs: SessionLogs, ledger: Ledger): void {
   ctx.commands.register({
     name: COMMAND,
     description: "Proctor: is the task done, and what was reviewed?",
@@ -20,7 +21,7 @@ export function registerOutcomeCommand(ctx: Context, ledger: Ledger): void {
     async handler({ agent, rawInput, signal }) {
       try {
         const words = splitChatLine(rawInput.trim() || "status");
-        const { exitCode, stdout, stderr } = await ledger.run(agent.session.header.cwd ?? process.cwd(), words, signal);
+        const { exitCode, stdout, stderr } = await ledger.run(logs.of(agent.session).folder, words, signal);
         const text = stripVTControlCharacters(stdout + stderr).trimEnd();
         return { kind: exitCode === EXIT_ERROR ? "error" : "success", text: verdictFirst(text, words) };
       } catch (error) {

@@ -2,6 +2,7 @@
 import { CallFailed, type Failure, messageOf } from "../host/boundary.js";
 import type { Context } from "./api.js";
 import type { Ledger } from "./ledger.js";
+import type { SessionLogs } from "./log.js";
 import type { Verifier } from "./verifiers.js";
 
 export type Result = { ok: true; value: unknown } | { ok: false; error: Failure };
@@ -15,7 +16,7 @@ interface About {
   contractId: string;
 }
 
-export function outcomeLoop(ctx: Context, ledger: Ledger) {
+export function outcomeLoop(ctx: Context, logs: SessionLogs, ledger: Ledger) {
   const named = new Set([process.cwd()]);
 
   const inPlace =
@@ -23,7 +24,8 @@ export function outcomeLoop(ctx: Context, ledger: Ledger) {
     (input: Placed = {}) =>
       settle(async () => {
         const { workspaceRoot, sessionId } = input;
-        const folder = workspaceRoot ?? (sessionId ? ctx.sessions.get(sessionId)?.header.cwd : process.cwd());
+        const session = sessionId ? ctx.sessions.get(sessionId) : undefined;
+        const folder = workspaceRoot ?? (sessionId ? session && logs.of(session).folder : process.cwd());
         if (!folder)
           throw new CallFailed({ code: "invalid-input", message: "no such session is open: give workspaceRoot" });
         named.add(folder);
@@ -33,7 +35,7 @@ export function outcomeLoop(ctx: Context, ledger: Ledger) {
   /** A contract's id does not say where it is, so each workspace that this DSH has open is asked. */
   const wherever = (use: (folder: string) => Promise<unknown>) =>
     settle(async () => {
-      for (const folder of new Set([...ctx.sessions.list().flatMap(({ header }) => header.cwd ?? []), ...named])) {
+      for (const folder of new Set([...ctx.sessions.list().map((session) => logs.of(session).folder), ...named])) {
         try {
           return await use(folder);
         } catch (error) {

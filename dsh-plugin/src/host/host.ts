@@ -3,8 +3,9 @@ import { EventEmitter, once } from "node:events";
 import fs from "node:fs/promises";
 import path from "node:path";
 import { CallFailed, codeOf, messageOf, type Settings } from "./boundary.js";
+import { repositoryOf } from "./capabilities/roots.js";
 import type { Jobs, Where } from "./jobs.js";
-import { type Machine, thisMachine } from "./machine.js";
+import { contextOf, type Machine, thisMachine } from "./machine.js";
 import type { Services } from "./protocol.js";
 import { LIMITS } from "./shared.js";
 import { Thread } from "./thread.js";
@@ -82,6 +83,13 @@ export class Host {
       this.#read = { toml, json };
     }
     return this.#read.json;
+  }
+
+  /** The folder for the jobs of a session that has moved: another worktree of its repository, or else `start`. */
+  treeOf(start: string, movedTo: string | undefined): string {
+    if (!movedTo) return start;
+    const [first, now] = [start, movedTo].map((folder) => contextOf(this.options.machine, folder, "").root);
+    return first && now && now !== first && repositoryOf(now) === repositoryOf(first) ? now : start;
   }
 
   async where(folder: string): Promise<Where> {
