@@ -10,6 +10,7 @@ mod hooks;
 mod logs;
 mod redaction;
 mod reports;
+mod shapes;
 mod shell;
 
 use proctor_testkit::Machine;
@@ -27,6 +28,7 @@ pub const TARGETS: &[(&str, Target)] = &[
     ("logs", logs::check),
     ("redaction", redaction::check),
     ("report-files", reports::check_file),
+    ("shapes", shapes::check),
     ("shell", shell::check),
     ("test-output", reports::check_output),
 ];

@@ -1,0 +1,4 @@
+Makefile
+test: a
+	-pytest \
+	  -q || true
