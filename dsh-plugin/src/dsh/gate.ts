@@ -1,6 +1,7 @@
 // Puts each tool call to the guest, and lets it run only while the guest's approval of that very call still holds.
 import { messageOf, type Settings } from "../host/boundary.js";
 import type { Host } from "../host/host.js";
+import { resolved } from "../host/machine.js";
 import type { Adapter, Agent, ApprovalRequest, Context, Execution, GateResult } from "./api.js";
 import { modelServices } from "./llm.js";
 import { json, type SessionLog, type SessionLogs } from "./log.js";
@@ -93,7 +94,7 @@ export class Gate {
 
     const revision = revisionOf(log);
     // This comes before `movedTo` is read, because DSH moves a session whose folder is gone.
-    const cwd = await this.adapter.workingDirectory(agent, execution.signal);
+    const cwd = resolved(await this.adapter.workingDirectory(agent, execution.signal));
     const { movedTo } = log;
     const response = await this.#review(execution, agent, log, cwd).catch(failed);
     const { reason, escalation, stopTurn, insteadOfAsking, decision } = response;

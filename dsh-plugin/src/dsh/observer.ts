@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { messageOf } from "../host/boundary.js";
 import type { Host } from "../host/host.js";
+import { resolved } from "../host/machine.js";
 import type { Adapter, Context, Session } from "./api.js";
 import { type Batch, json, type SessionLog, type SessionLogs } from "./log.js";
 import { notice } from "./messages.js";
@@ -89,7 +90,7 @@ export class Observer {
       if (!agent) return next();
       const { session } = agent;
       // If the folder is gone, the call goes on, and its tool reports that.
-      const cwd = await adapter.workingDirectory(agent).catch(() => "/");
+      const cwd = await adapter.workingDirectory(agent).then(resolved, () => "/");
       // Some providers reuse their ids for calls.
       const call = { id: randomUUID(), tool: execution.name, arguments: execution.arguments, cwd };
       const started = await this.#send(session, { type: "call-started", call });

@@ -2,6 +2,7 @@
 
 use proctor_agents::Agent;
 use proctor_agents::dsh::Dsh;
+use proctor_base::paths::AbsPath;
 use proctor_base::ports::Model;
 use proctor_base::settings::{Autonomy, Triage};
 use proctor_base::{Error, Job, Result, text};
@@ -95,11 +96,16 @@ pub fn review(
     if call.is_in_persistent_shell() {
         settings.review.triage = Triage::Off;
     }
+    // The workspace stays the session's, so a folder outside it is judged as outside.
+    let mut context = job.context.clone();
+    if let Some(cwd) = &call.cwd {
+        context.cwd = AbsPath::new(cwd);
+    }
     let nobody_to_ask = caller.header.is_subagent();
     let request = Request {
         session: root.header.id.clone(),
         turn: root.turn.to_string(),
-        cwd: call.cwd.unwrap_or_else(|| job.context.cwd.to_string()),
+        cwd: context.cwd.to_string(),
         schema: call.schema,
         context: conversation::context(
             lineage
@@ -111,6 +117,7 @@ pub fn review(
     };
     let mut decision = crate::review::review(
         Job {
+            context: &context,
             settings: &settings,
             ..job
         },
