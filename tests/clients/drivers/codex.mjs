@@ -5,7 +5,7 @@ import { once } from "node:events";
 import readline from "node:readline";
 import { sendEvents, sendJson, serve } from "../../support/server.mjs";
 
-export const PROGRAM = `${import.meta.dirname}/../node_modules/.bin/codex`;
+const PROGRAM = `${import.meta.dirname}/../node_modules/.bin/codex`;
 
 export const name = "codex";
 
@@ -60,7 +60,7 @@ export async function turn(t, scratch, prompt, steps, { resume, flags = [] } = {
 }
 
 /** The flags with which the client talks to a model that takes `steps`, and the requests as they come. */
-export async function serveModel(t, steps) {
+async function serveModel(t, steps) {
   const requests = [];
   const origin = await serve(t, (body, response) => {
     if (!body?.input) return sendJson(response, {}, 404);

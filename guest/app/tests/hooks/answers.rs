@@ -47,15 +47,14 @@ fn codex_gets_a_denial_that_names_the_way_through_in_place_of_a_prompt() {
 }
 
 #[test]
-fn a_call_with_two_events_is_reviewed_once() {
-    let session = Session::with_model(CODEX, "allow");
-    session.start("./generate");
-    let escalated = json!({ "tool_name": "Bash", "tool_input": { "command": "./generate", "description": "Please" } });
-    assert_eq!(
-        permission(&session, escalated),
-        json!({ "behavior": "allow" })
-    );
-    assert_eq!(session.model.unwrap().requests.borrow().len(), 1);
+fn a_call_with_two_events_is_reviewed_again_only_if_it_leaves_the_sandbox() {
+    let tool = json!({ "tool_name": "mcp__tracker__comment", "tool_input": { "text": "Done" } });
+    for (call, reviews) in [(tool, 1), (bash("./generate"), 2)] {
+        let session = Session::with_model(CODEX, "allow");
+        session.send("PreToolUse", call.clone());
+        assert_eq!(permission(&session, call), json!({ "behavior": "allow" }));
+        assert_eq!(session.model.unwrap().requests.borrow().len(), reviews);
+    }
 }
 
 #[test]
@@ -73,9 +72,11 @@ fn prompts_that_belong_to_the_user_are_not_answered() {
 
     let codex = Session::new(CODEX);
     let host = json!({ "tool_name": "Bash", "tool_input": { "command": "ls", "description": "network-access a.test" } });
-    assert_eq!(permission(&codex, host), Value::Null);
     assert_eq!(permission(&codex, bash(HAZARD)), Value::Null);
-    assert_eq!(permission(&codex, bash("ls"))["behavior"], "allow");
+    assert_eq!(permission(&codex, bash("ls")), Value::Null);
+    let with_model = Session::with_model(CODEX, "allow");
+    assert_eq!(permission(&with_model, host), Value::Null);
+    assert_eq!(permission(&with_model, bash("ls"))["behavior"], "allow");
 }
 
 #[test]

@@ -138,9 +138,8 @@ fn project_instructions_are_taken_whole_or_not_at_all() {
         (MAX_CONSTRAINT_BYTES + 1, false),
     ] {
         let session = session();
-        session
-            .machine
-            .write("AGENTS.md", format!("{:.<length$}", "first-words"));
+        let text = "first-words".to_owned() + &".".repeat(length - "first-words".len());
+        session.machine.write("AGENTS.md", text);
         session.prompt("Work.");
         assert_eq!(session.reviewer_sees("first-words"), taken);
     }
