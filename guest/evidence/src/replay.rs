@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use proctor_base::Context;
 use proctor_base::paths::AbsPath;
-use proctor_session::{CallResult, Event, EventKind, ToolCall};
+use proctor_session::{ActionMemo, CallResult, Event, EventKind, ToolCall};
 
 use crate::claims::{Attempt, History};
 use crate::command::{AnalysisContext, CallAnalysis};
@@ -23,6 +23,7 @@ pub struct Replay {
     facts: Facts,
     history: History,
     edits: LoggedEdits,
+    analyses: ActionMemo<CallAnalysis>,
     work: Work,
     timeline: VecDeque<TimelineEntry>,
     running: HashMap<u64, Running>,
@@ -46,6 +47,7 @@ impl Replay {
             facts: Facts::default(),
             history: History::new(context),
             edits: LoggedEdits::default(),
+            analyses: ActionMemo::default(),
             work: Work::default(),
             timeline: VecDeque::new(),
             running: HashMap::new(),
@@ -145,22 +147,27 @@ impl Replay {
         }
     }
 
+    fn analyse(&mut self, call: &ToolCall) -> CallAnalysis {
+        let cwd = call.cwd.as_deref().unwrap_or(&self.context.cwd);
+        self.analyses.get(&call.action, cwd).unwrap_or_else(|| {
+            let around = AnalysisContext {
+                context: &self.context,
+                wanted: &[],
+                exists: &|_| true,
+            };
+            let analysis = CallAnalysis::of(call, cwd, &around);
+            self.analyses.insert(&call.action, cwd, &analysis);
+            analysis
+        })
+    }
+
     fn end(&mut self, event: &Event, call: &ToolCall, result: &CallResult) {
         let name = name(event, call);
         let start = self.running.remove(&name);
         if result.failed || (!call.id.is_empty() && self.ended.contains(&name)) {
             return;
         }
-        let around = AnalysisContext {
-            context: &self.context,
-            wanted: &[],
-            exists: &|_| true,
-        };
-        let mut analysis = CallAnalysis::of(
-            call,
-            call.cwd.as_deref().unwrap_or(&self.context.cwd),
-            &around,
-        );
+        let mut analysis = self.analyse(call);
         let mut runs = analysis.conclude(&[&event.session, &call.id, ""], call, result);
         let overlapped = start.is_some_and(|start| start.edits != Some(self.facts.logged_edits));
         self.history

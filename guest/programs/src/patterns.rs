@@ -19,7 +19,11 @@ impl List {
     }
 
     pub fn has(self, text: &str) -> bool {
-        self.items().any(|pattern| matches(pattern, text))
+        let mut items = self
+            .0
+            .as_bytes()
+            .split(|&byte| byte == b'|' || byte <= b' ');
+        items.any(|pattern| !pattern.is_empty() && matches_bytes(pattern, text.as_bytes()))
     }
 
     /// Whether any item occurs in `text`, taken literally.
@@ -30,24 +34,41 @@ impl List {
 
 /// Whether `text` fits `pattern`. A wildcard also stands for slashes.
 pub fn matches(pattern: &str, text: &str) -> bool {
-    matches_as(pattern, text, wildmatch::Mode::empty())
+    matches_bytes(pattern.as_bytes(), text.as_bytes())
+}
+
+fn matches_bytes(pattern: &[u8], text: &[u8]) -> bool {
+    may_match(pattern, text)
+        && (pattern == text
+            || (pattern.iter().any(is_wildcard)
+                && wildmatch(pattern.into(), text.into(), wildmatch::Mode::empty())))
+}
+
+/// Nearly all patterns are ruled out by their first or their last letter.
+fn may_match(pattern: &[u8], text: &[u8]) -> bool {
+    let may_fit = |wanted: Option<&u8>, found: Option<&u8>| {
+        wanted.is_none_or(|wanted| {
+            matches!(wanted, b'*' | b'?' | b'[' | b']' | b'\\' | b'/')
+                || found.is_some_and(|it| it.eq_ignore_ascii_case(wanted))
+        })
+    };
+    may_fit(pattern.first(), text.first()) && may_fit(pattern.last(), text.last())
 }
 
 /// The same for paths, in which a wildcard stays within one name and letter case is ignored.
 pub fn matches_path(pattern: &str, path: &str) -> bool {
-    matches_as(
-        pattern,
-        path,
-        wildmatch::Mode::NO_MATCH_SLASH_LITERAL | wildmatch::Mode::IGNORE_CASE,
-    ) || pattern.eq_ignore_ascii_case(path)
-}
-
-fn matches_as(pattern: &str, text: &str, mode: wildmatch::Mode) -> bool {
-    pattern == text || (has_wildcard(pattern) && wildmatch(pattern.into(), text.into(), mode))
+    let mode = wildmatch::Mode::NO_MATCH_SLASH_LITERAL | wildmatch::Mode::IGNORE_CASE;
+    may_match(pattern.as_bytes(), path.as_bytes())
+        && (pattern.eq_ignore_ascii_case(path)
+            || (has_wildcard(pattern) && wildmatch(pattern.into(), path.into(), mode)))
 }
 
 pub fn has_wildcard(text: &str) -> bool {
-    text.bytes().any(|byte| matches!(byte, b'*' | b'?' | b'['))
+    text.as_bytes().iter().any(is_wildcard)
+}
+
+fn is_wildcard(byte: &u8) -> bool {
+    matches!(byte, b'*' | b'?' | b'[')
 }
 
 /// The last name in a path.

@@ -8,7 +8,11 @@ pub(crate) fn plain(text: &str) -> String {
     for line in text.trim_start_matches('\u{feff}').split(['\n', '\r']) {
         let start = plain.len();
         // Line by line, so that an escape that never ends cannot swallow the summary.
-        plain.extend(anstream::adapter::strip_str(line));
+        if line.bytes().all(|byte| matches!(byte, b'\t' | b' '..=b'~')) {
+            plain.push_str(line);
+        } else {
+            plain.extend(anstream::adapter::strip_str(line));
+        }
         plain.push('\n');
         if plain[start..].trim_start().is_empty() {
             plain.truncate(start);

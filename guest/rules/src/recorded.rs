@@ -3,7 +3,7 @@
 use proctor_base::Context;
 use proctor_base::paths::{AbsPath, is_within};
 use proctor_base::settings::Triage;
-use proctor_session::ToolCall;
+use proctor_session::{ActionMemo, ToolCall};
 
 use crate::judge::Judge;
 use crate::paths::{Disk, Zone};
@@ -20,6 +20,8 @@ const MAX_REMEMBERED: usize = 256;
 pub struct RecordedSession {
     trees: Vec<AbsPath>,
     own_files: Vec<AbsPath>,
+    /// Emptied whenever the session learns of another tree or file.
+    judged: ActionMemo<Judgement>,
 }
 
 impl RecordedSession {
@@ -31,6 +33,11 @@ impl RecordedSession {
         call: &ToolCall,
         cwd: &str,
     ) -> Judgement {
+        if !call.leaves_sandbox
+            && let Some(judgement) = self.judged.get(&call.action, cwd)
+        {
+            return judgement;
+        }
         // A live hook takes its workspace from the folder that the session has moved to.
         let moved_to = Some(cwd).filter(|cwd| {
             !context
@@ -56,6 +63,16 @@ impl RecordedSession {
         let mut found = judge.found;
         let new_trees = std::mem::take(&mut found.new_trees);
         let judgement = found.conclude(triage, call.leaves_sandbox);
+        if !new_trees.is_empty()
+            || judgement
+                .own_files
+                .iter()
+                .any(|it| !self.own_files.contains(it))
+        {
+            self.judged = ActionMemo::default();
+        } else if !call.leaves_sandbox {
+            self.judged.insert(&call.action, cwd, &judgement);
+        }
         for (known, more) in [
             (&mut self.trees, &new_trees),
             (&mut self.own_files, &judgement.own_files),

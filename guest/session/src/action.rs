@@ -6,7 +6,7 @@ use serde_json::Value;
 ///
 /// Each agent's adapter makes it once, from the tool's name and arguments. A tool that takes `{"command": "ls"}` and one
 /// that takes `{"cmd": ["ls"]}` both become [`Action::Shell`], so rules and evidence need to know neither.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Action {
     /// Runs a shell line. An argument vector is given as the line that would run it.
     Shell {
@@ -36,7 +36,7 @@ pub enum Action {
 }
 
 /// The language of a shell line.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Dialect {
     /// `sh`, bash or zsh.
     Posix,
@@ -51,7 +51,7 @@ impl Default for Action {
 }
 
 /// One path that a file tool touches.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct FileUse {
     /// As the agent gave it.
     pub path: String,
@@ -59,7 +59,7 @@ pub struct FileUse {
 }
 
 /// What a file tool does with a path.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Access {
     /// Learns names and sizes.
     List,

@@ -4,6 +4,7 @@ mod action;
 mod decision;
 mod event;
 mod instruction;
+mod memo;
 mod scope;
 
 pub use action::{Access, Action, Dialect, FileUse, patched_files};
@@ -13,4 +14,5 @@ pub use decision::{
 };
 pub use event::{CallResult, Event, EventKind, TextEdit, ToolCall, TurnEnd, Usage};
 pub use instruction::{Instruction, Source};
+pub use memo::ActionMemo;
 pub use scope::Scope;

@@ -189,7 +189,7 @@ impl Transcript {
             steps.event(EventKind::TurnEnded {
                 reason: TurnEnd::Aborted,
             });
-        } else if (!prompt.starts_with('<') || prompt.starts_with("<command-"))
+        } else if !is_the_clients(&prompt)
             && ["isMeta", "isCompactSummary", "isSidechain"]
                 .iter()
                 .all(|flag| record[flag] != true)
@@ -199,6 +199,11 @@ impl Transcript {
         }
         steps.text(prompt);
     }
+}
+
+/// Text that is all in tags is the client's own, but for a slash command. An editor puts tags before the user's words.
+fn is_the_clients(prompt: &str) -> bool {
+    prompt.starts_with('<') && prompt.trim_end().ends_with('>') && !prompt.starts_with("<command-")
 }
 
 fn replied(record: &Value, steps: &mut Steps) {

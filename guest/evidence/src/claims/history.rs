@@ -17,6 +17,8 @@ use crate::model::{InvalidReason, MAX_LABEL_CHARS, Run};
 
 /// An attempt with more changes after it than this is not known to be fresh.
 const MAX_CHANGES: usize = 1024;
+/// How much of a prompt is searched for a pasted summary.
+const PASTED_END_BYTES: usize = 600;
 /// In these languages, tests that ran were compiled.
 const COMPILED: List =
     List("*.c *.cc *.cpp *.cs *.dart *.ex *.fs *.go *.hs *.java *.kt *.rs *.scala *.swift *.zig");
@@ -80,7 +82,8 @@ impl History {
     }
 
     pub(crate) fn note_prompt(&mut self, prompt: &str) {
-        if proctor_reports::looks_like_summary(prompt) && prompt.contains('\n') {
+        let end = output::end_of(prompt, PASTED_END_BYTES);
+        if end.contains('\n') && proctor_reports::looks_like_summary(end) {
             self.attempt(Attempt::unseen("the user"), None);
         }
     }

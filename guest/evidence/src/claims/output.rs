@@ -102,9 +102,7 @@ fn may_be_a_check(call: &ToolCall, analysis: &CallAnalysis, result: &CallResult)
         Action::Code(text) | Action::Input(text) => text,
         _ => &call.tool,
     };
-    let output = &result.output[result
-        .output
-        .ceil_char_boundary(result.output.len().saturating_sub(RESULT_BYTES))..];
+    let output = || end_of(&result.output, RESULT_BYTES);
     let is_unknown = analysis.checks.is_empty()
         && analysis
             .changes
@@ -118,12 +116,15 @@ fn may_be_a_check(call: &ToolCall, analysis: &CallAnalysis, result: &CallResult)
     let is_named_so = || !edits && CHECK_WORDS.occurs_in(&text.to_lowercase());
     analysis.delegates
         || analysis.may_have_tested
-        || (is_unknown && (is_named_so() || RESULT_WORDS.occurs_in(&output.to_lowercase())))
+        || (is_unknown && (is_named_so() || RESULT_WORDS.occurs_in(&output().to_lowercase())))
 }
 
 /// The checks that a commit's or a push's hook announced, as in `$ tsc --noEmit` or `mypy.....Passed`.
 fn git_hook(call: &ToolCall, result: &CallResult) -> Option<Attempt> {
-    let commands = commands_with(call, "git");
+    let mut commands = commands_with(call, " commit");
+    if commands.is_empty() {
+        commands = commands_with(call, " push");
+    }
     let runs_hooks = |words: &Vec<String>| is_git(words, "commit") || is_git(words, "push");
     let last = commands.iter().rposition(runs_hooks)?;
     let lines = || result.output.lines().map(str::trim);
@@ -259,4 +260,8 @@ fn job_states(line: &str) -> Vec<(String, &str)> {
     values
         .filter_map(|rest| Some((rest.split('"').nth(1)?.to_lowercase(), "")))
         .collect()
+}
+
+pub(super) fn end_of(text: &str, bytes: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
 }

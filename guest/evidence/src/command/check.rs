@@ -18,7 +18,7 @@ pub const MAX_CHECKS_IN_LINE: usize = 16;
 ///
 /// `sed -i s/a/b/ calc.py && cd api && pytest -k add` has one, with the folder `api`, a filter among its selectors
 /// and `calc.py` among the earlier writes.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Check {
     pub label: String,
     /// Has no kind for a criterion's command that the table does not know.

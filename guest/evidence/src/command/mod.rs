@@ -25,6 +25,8 @@ mod step;
 mod streams;
 mod walk;
 
+use std::rc::Rc;
+
 use proctor_base::paths::AbsPath;
 use proctor_base::{Context, text};
 use proctor_programs::Description;
@@ -57,7 +59,7 @@ impl AnalysisContext<'_> {
 /// What a tool call means to the ledger.
 ///
 /// `sed -i s/a/b/ calc.py && pytest | tail` makes one certain change, to `calc.py`, and has one check.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct CallAnalysis {
     pub label: String,
     /// Its test, build and lint commands, and those that criteria name.
@@ -78,7 +80,7 @@ pub struct CallAnalysis {
     pub script: Option<String>,
     /// Its command line holds a secret.
     pub secret: bool,
-    line: Line,
+    line: Rc<Line>,
 }
 
 impl CallAnalysis {
@@ -158,7 +160,7 @@ impl CallAnalysis {
                 .collect(),
             detaches: steps.iter().any(|step| step.flow.background && step.writes),
             script: script::find(steps, context),
-            line,
+            line: line.into(),
             ..Self::default()
         })
     }

@@ -17,7 +17,7 @@ impl CallAnalysis {
     /// The caller dates the runs and binds them to content.
     pub fn conclude(&mut self, origin: &[&str], call: &ToolCall, result: &CallResult) -> Vec<Run> {
         let steps = &self.line.steps;
-        if steps.is_empty() {
+        if steps.is_empty() || (self.checks.is_empty() && self.changes.is_empty()) {
             return Vec::new();
         }
         let mut ending = Ending::new(steps, &self.changes, result);

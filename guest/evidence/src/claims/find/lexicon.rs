@@ -3,9 +3,6 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-/// The most words, or Chinese characters, in one entry of [`LEXICON`].
-const MAX_PHRASE_ATOMS: usize = 5;
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Class {
     Noun(Noun),
@@ -70,11 +67,11 @@ pub(super) enum Noun {
     Ci,
 }
 
-/// An entry matches whatever spaces and hyphens stand in it: `type-check` is also "type check" and "typecheck".
+/// A hyphen in an entry stands for a space, a hyphen or nothing: `type-check` is also "type check" and "typecheck".
 #[rustfmt::skip]
 const LEXICON: &[(Class, &str)] = &[
     (Class::Noun(Noun::Tests), "tests specs suite suites test-suite test-suites test-cases test-files test-run \
-        doctests unittests subtests e2e 测试 测试用例 用例 测试套件 单测 单元测试 測試 回归 回归测试"),
+        doctests unit-tests subtests e2e 测试 测试用例 用例 测试套件 单测 单元测试 測試 回归 回归测试"),
     (Class::Noun(Noun::Test), "test spec test-case test-file"),
     (Class::Noun(Noun::Lint), "lint lints linter linters linting vet clippy static-analysis 代码检查 静态检查 静态分析 \
         代码规范检查"),
@@ -132,14 +129,24 @@ const NUMBERS: [&str; 12] = [
     "twelve",
 ];
 
-static CLASSES: LazyLock<HashMap<String, Class>> = LazyLock::new(|| {
+/// Each start of an entry, with the class if it is a whole one.
+static PREFIXES: LazyLock<HashMap<String, Option<Class>>> = LazyLock::new(|| {
     let listed = LEXICON
         .iter()
-        .flat_map(|(class, words)| words.split_whitespace().map(|word| (key(word), *class)));
-    let numbers = (1..)
-        .zip(NUMBERS)
-        .map(|(value, word)| (key(word), Class::Number(value)));
-    listed.chain(numbers).collect()
+        .flat_map(|(class, words)| words.split_whitespace().map(|word| (*class, word)));
+    let mut prefixes = HashMap::new();
+    for (class, phrase) in listed.chain((1..).map(Class::Number).zip(NUMBERS)) {
+        for (at, letter) in phrase.char_indices() {
+            // A phrase can be cut only between its words or Chinese characters.
+            if at > 0
+                && (!letter.is_ascii_alphanumeric() || !phrase.starts_with(char::is_alphanumeric))
+            {
+                prefixes.entry(key_of(&phrase[..at]).collect()).or_default();
+            }
+        }
+        prefixes.insert(key_of(phrase).collect(), Some(class));
+    }
+    prefixes
 });
 
 #[derive(Debug, Clone, Copy)]
@@ -152,11 +159,18 @@ pub(super) struct Token<'a> {
 pub(super) fn tokens(sentence: &str) -> Vec<Token<'_>> {
     let atoms = atoms(sentence);
     let (mut tokens, mut rest) = (Vec::<Token>::new(), &atoms[..]);
+    let mut key = String::new();
     while let Some(first) = rest.first() {
         let phrase = |length: usize| &sentence[first.start..rest[length - 1].end];
-        let listed = (1..=rest.len().min(MAX_PHRASE_ATOMS))
-            .rev()
-            .find_map(|length| Some((length, *CLASSES.get(&key(phrase(length)))?)));
+        let mut listed = None;
+        key.clear();
+        for (length, atom) in (1..).zip(rest) {
+            key.extend(key_of(&sentence[atom.clone()]));
+            let Some(class) = PREFIXES.get(&key) else {
+                break;
+            };
+            listed = class.map(|class| (length, class)).or(listed);
+        }
         let (length, class) = listed.unwrap_or_else(|| (1, unlisted(phrase(1))));
         let text = phrase(length);
         match tokens.last_mut() {
@@ -177,11 +191,11 @@ pub(super) fn tokens(sentence: &str) -> Vec<Token<'_>> {
     tokens
 }
 
-fn key(phrase: &str) -> String {
-    let is_word = phrase.starts_with(char::is_alphanumeric);
-    let kept = phrase
+fn key_of(word: &str) -> impl Iterator<Item = char> {
+    let is_word = word.starts_with(char::is_alphanumeric);
+    let kept = word
         .chars()
-        .filter(|&letter| letter != ' ' && !(is_word && letter == '-'));
+        .filter(move |&letter| !is_word || letter != '-');
     kept.map(|letter| {
         if letter == '’' {
             '\''
@@ -189,7 +203,6 @@ fn key(phrase: &str) -> String {
             letter.to_ascii_lowercase()
         }
     })
-    .collect()
 }
 
 fn unlisted(atom: &str) -> Class {
