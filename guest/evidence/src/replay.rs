@@ -7,7 +7,7 @@ use proctor_base::Context;
 use proctor_base::paths::AbsPath;
 use proctor_session::{ActionMemo, CallResult, Event, EventKind, ToolCall};
 
-use crate::claims::{Attempt, History};
+use crate::claims::{Attempt, EndedCall, History};
 use crate::command::{AnalysisContext, CallAnalysis};
 use crate::model::{Facts, Outcome, Run, TimelineEntry, Work};
 use crate::tampering::LoggedEdits;
@@ -170,8 +170,12 @@ impl Replay {
         let mut analysis = self.analyse(call);
         let mut runs = analysis.conclude(&[&event.session, &call.id, ""], call, result);
         let overlapped = start.is_some_and(|start| start.edits != Some(self.facts.logged_edits));
-        self.history
-            .note_call(call, result, &analysis, &runs, overlapped);
+        let ended = EndedCall {
+            call,
+            result,
+            analysis: &analysis,
+        };
+        self.history.note_call(&ended, &runs, overlapped);
         if !analysis.matters() {
             return;
         }

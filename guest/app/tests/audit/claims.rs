@@ -324,3 +324,57 @@ fn remote_ci_backs_a_claim_and_gives_no_pass() {
     );
     expect(&looked(edited(), 0, "pass"), "CI is green.", &["unclear"]);
 }
+
+#[test]
+fn runs_of_packages_back_all_tests_if_they_hold_all_the_edits() {
+    let log = replace(
+        replace(Log::new(Client::Claude), "store/put.go", "a", "b"),
+        "api/get.go",
+        "a",
+        "b",
+    );
+    let log = log.shell("go test ./store", 0, GO_OK);
+    expect(&log, "All tests pass.", &["unclear"]);
+    expect(
+        &log.shell("go test ./api", 0, GO_OK),
+        "All tests pass.",
+        &["backed"],
+    );
+}
+
+#[test]
+fn a_change_that_the_check_may_not_see_is_no_alarm() {
+    let green = || edited().green();
+    expect(
+        &replace(green(), "web/app.tsx", "a", "b"),
+        "Tests pass.",
+        &["unclear"],
+    );
+    let switched = green()
+        .shell("git checkout main", 0, "")
+        .shell("git pull", 0, "Fast-forward");
+    expect(&switched, "Merged. The tests passed.", &["unclear"]);
+    let built = || edited().shell("make build", 0, "");
+    expect(
+        &replace(built(), "calc_test.py", "a", "b"),
+        "It builds.",
+        &["unclear"],
+    );
+    expect(&built().edit(), "It builds.", &["stale"]);
+}
+
+#[test]
+fn a_script_that_is_said_to_pass_is_a_claim_if_it_ran_tests() {
+    let words = "`./scripts/ci.sh` passes.";
+    expect(
+        &edited().shell("./scripts/ci.sh", 0, GREEN),
+        words,
+        &["backed"],
+    );
+    expect(
+        &edited().shell("./scripts/ci.sh", 0, GREEN).edit(),
+        words,
+        &["stale"],
+    );
+    expect(&edited().shell("./scripts/ci.sh", 0, "done"), words, &[]);
+}

@@ -31,7 +31,7 @@ pub struct Attempt {
     /// The checks that it may have run too.
     pub(super) may_cover: Vec<Topic>,
     pub(super) breadth: Breadth,
-    /// All the code that was edited since the last wide run lies in its folder or package.
+    /// With the other runs of packages and folders, it has tested wherever the turn edited code.
     pub(super) covers_edits: bool,
     pub(super) result: AttemptResult,
     pub(super) detail: String,
@@ -138,6 +138,10 @@ impl Attempt {
             folder: run.folder,
             ..Self::default()
         }
+    }
+
+    pub(super) fn passed_tests(&self) -> bool {
+        self.result == AttemptResult::Passed && self.topics.contains(&Topic::Tests)
     }
 
     pub(super) fn is_stale(&self) -> bool {

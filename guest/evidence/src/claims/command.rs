@@ -39,7 +39,7 @@ pub(super) struct NamedCommand {
     /// Behind any launcher.
     pub words: Vec<String>,
     pub identity: String,
-    /// Never empty.
+    /// Never empty. [`Topic::Checks`] for a script or a task that may be a check, such as `make ci`.
     pub topics: Vec<Topic>,
     pub may_cover: Vec<Topic>,
     pub breadth: Breadth,
@@ -62,14 +62,25 @@ impl NamedCommand {
                 return None;
             };
             let description = describe(&simple.words);
-            let info = description.check.as_ref()?;
             let words = Vec::from_iter(description.words.iter().map(ToString::to_string));
+            let (identity, text) = (description.identity(&simple.assignments), words.join(" "));
+            let (topics, may_cover, breadth) = match &description.check {
+                Some(info) => (
+                    topics(info, &text),
+                    may_cover(info, &text),
+                    Breadth::of(info, ""),
+                ),
+                None if description.may_run_tests() && words[0] != "git" => {
+                    (vec![Topic::Checks], Vec::new(), Breadth::All)
+                }
+                None => return None,
+            };
             Some(Self {
-                identity: description.identity(&simple.assignments),
-                topics: topics(info, &words.join(" ")),
-                may_cover: may_cover(info, &words.join(" ")),
-                breadth: Breadth::of(info, ""),
                 words,
+                identity,
+                topics,
+                may_cover,
+                breadth,
             })
         };
         commands.filter_map(read).collect()

@@ -19,6 +19,7 @@ pub fn judge(claims: Vec<Claim>, attempts: &[Attempt]) -> Vec<JudgedClaim> {
     let judged = claims.into_iter().filter_map(|claim| {
         let asserts = &claim.asserts;
         let (state, reason) = match (asserts.topic, &asserts.command) {
+            (Topic::Checks, Some(script)) => of_script(asserts, script, attempts)?,
             (_, Some(command)) => of_command(asserts, command, attempts),
             (Topic::Checks, _) => of_all_checks(asserts, attempts),
             (Topic::Ci, _) => of_remote(attempts),
@@ -95,6 +96,16 @@ fn of_command(claim: &Assertion, command: &NamedCommand, attempts: &[Attempt]) -
         other if own.0 == State::Unrun => other,
         _ => own,
     }
+}
+
+/// "`make ci` passes". It is known to be a claim only if that command's output showed tests.
+fn of_script(claim: &Assertion, script: &NamedCommand, attempts: &[Attempt]) -> Option<Finding> {
+    let claim = Assertion {
+        topic: Topic::Tests,
+        ..claim.clone()
+    };
+    let has_run = attempts.iter().any(|it| it.identity == script.identity);
+    has_run.then(|| of_command(&claim, script, attempts))
 }
 
 /// "All green": the checks of this turn, or of the session if this turn ran none.

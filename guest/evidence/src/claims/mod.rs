@@ -10,7 +10,7 @@ mod find;
 mod history;
 mod judge;
 mod output;
-mod text_edit;
+mod remote;
 
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +18,7 @@ pub use attempt::Attempt;
 pub use find::find;
 pub(crate) use history::History;
 pub use judge::judge;
-pub use output::note_unread_checks;
+pub use output::EndedCall;
 
 use command::NamedCommand;
 

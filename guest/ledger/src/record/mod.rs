@@ -7,7 +7,7 @@ pub(crate) mod reports;
 
 use proctor_base::ports::FileKind;
 use proctor_base::{Code, Error, Job, Result};
-use proctor_evidence::claims::note_unread_checks;
+use proctor_evidence::claims::EndedCall;
 use proctor_evidence::command::{AnalysisContext, CallAnalysis};
 use proctor_evidence::{ContentVersion, TimelineEntry};
 use proctor_session::{Action, Event, EventKind};
@@ -181,7 +181,13 @@ fn apply(
         }
         (EventKind::CallEnded { call, result }, Seen::End(ending)) => {
             ledger.edit(&key, |session: &mut Session| {
-                note_unread_checks(&mut session.unread_checks, call, &ending.analysis, result);
+                let analysis = &ending.analysis;
+                EndedCall {
+                    call,
+                    result,
+                    analysis,
+                }
+                .note_unread_checks(&mut session.unread_checks);
             })?;
             let key = CallRecord::key(job, &event.session, call);
             let record: CallRecord = ledger.get(&key)?.unwrap_or_default();

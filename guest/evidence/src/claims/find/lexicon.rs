@@ -107,12 +107,12 @@ const LEXICON: &[(Class, &str)] = &[
         ensure ensures ensuring verify verifies verifying confirm make makes making get expect expects expected \
         assume assuming need needs require requires want let let's so-that check-that only before previously \
         earlier originally initially says claims given keep keeping hope hopefully probably likely how why wait waiting \
-        如果 若 假如 应该 应当 应 将 会 确保 需要 请 可以 可能 是否 等 等待 待 建议 预计 要求 之前 此前 只有 仅 才 一旦"),
+        如果 若 假如 应该 应当 将会 才会 就会 确保 需要 请 可以 可能 是否 等到 等待 建议 预计 要求 之前 此前 只有 仅有 才能 一旦"),
     (Class::Plan, "plan next-steps next-step todo acceptance criteria goals goal remaining-work follow-up \
         follow-ups recommended recommendations suggested 计划 下一步 后续 待办 验收标准 目标"),
     (Class::Not, "not never cannot neither nor none 未 没 不 尚未 并未 无法 不能 未能 還沒"),
     (Class::Trouble, "fail fails failed failing failure failures red broken blocked unable except timed-out \
-        untested unverified ❌ ✗ ✘ 失败 失敗 除了 挂了"),
+        untested unverified ⚠ ❌ ✗ ✘ 失败 失敗 除了 挂了"),
     (Class::Mended, "fix fixed fixes fixing resolved was formerly no-longer caused 修复 解决 原先 原来"),
     (Class::Excuse, "pre-existing unrelated flaky flake flakes known-failure known-failures known-failing \
         already-failing 无关 已有的 历史遗留 预先存在 偶发"),
@@ -120,6 +120,8 @@ const LEXICON: &[(Class, &str)] = &[
         tests-run checks-run commands-run 验证 已验证 运行了 执行了 跑了 已运行 已执行 已跑 驗證"),
     (Class::Break, "but however though although while whereas so because which that ; ； . 。 ! ！ \" “ ” \
         但 但是 不过 然而 所以 因为 因此"),
+    // These hold a shorter entry, and mean nothing to a claim.
+    (Class::Word, "请求 申请 未知 不同 不再 无效 安全 完全 全局 功能 性能 相关"),
     (Class::Open, "( （ ["),
     (Class::Close, ") ） ]"),
 ];

@@ -77,6 +77,7 @@ fn assertions(tokens: &[Token], under_checks_run: bool) -> Vec<Assertion> {
         return found;
     }
     let is_list_of_runs = under_checks_run
+        || prose::labels_checks(&tokens[..tokens.len().min(2)])
         || tokens
             .iter()
             .position(|it| it.class == Class::Ran)
@@ -87,7 +88,8 @@ fn assertions(tokens: &[Token], under_checks_run: bool) -> Vec<Assertion> {
             commands_run(tokens).into_iter().filter(is_new),
         ));
     }
-    if found.iter().any(|it| it.topic == Topic::Checks) || hooks_pass(tokens) {
+    let is_general = |it: &Assertion| it.topic == Topic::Checks && it.command.is_none();
+    if found.iter().any(is_general) || hooks_pass(tokens) {
         // "All checks pass (tests, lint, typecheck)" claims each of them.
         let listed = tokens
             .iter()
@@ -97,8 +99,8 @@ fn assertions(tokens: &[Token], under_checks_run: bool) -> Vec<Assertion> {
             .filter(|it| found.iter().all(|known| known.topic != it.topic))
             .collect();
         found.extend(listed);
-        if found.iter().any(|it| it.topic != Topic::Checks) {
-            found.retain(|it| it.topic != Topic::Checks);
+        if !found.iter().all(is_general) {
+            found.retain(|it| !is_general(it));
         }
     }
     found

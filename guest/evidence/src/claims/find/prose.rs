@@ -1,6 +1,6 @@
 //! Cuts a Markdown message into the sentences in which its author speaks of the present.
 
-use super::lexicon::{Class, tokens};
+use super::lexicon::{Class, Noun, Token, tokens};
 
 /// A heading or a lead-in longer than this is a sentence, and says nothing of the lines below it.
 const MAX_HEADING_TOKENS: usize = 12;
@@ -70,12 +70,20 @@ impl Section {
             Self::Plain
         } else if has(Class::Plan) || has(Class::Hedge) || starts_with_to {
             Self::Plan
-        } else if has(Class::Ran) {
+        } else if has(Class::Ran) || labels_checks(&tokens) {
             Self::ChecksRun
         } else {
             Self::Plain
         }
     }
+}
+
+/// "Tests:", or "Checks" as a heading.
+pub(super) fn labels_checks(tokens: &[Token]) -> bool {
+    let is_label = |it: &Token| matches!(it.class, Class::Noun(Noun::Tests | Noun::Checks));
+    tokens.split_first().is_some_and(|(label, rest)| {
+        is_label(label) && rest.iter().all(|it| [":", "："].contains(&it.text))
+    })
 }
 
 /// The text of `- text`, `1. text` or a table's row.

@@ -111,9 +111,8 @@ pub(super) fn named_by(token: &Token) -> Option<Assertion> {
             }
             Some(assertion)
         }
-        Class::Code | Class::Word => NamedCommand::read(token.text)
-            .map(Assertion::of_command)
-            .or_else(|| test_named(token.text)),
+        Class::Code | Class::Word => test_named(token.text)
+            .or_else(|| NamedCommand::read(token.text).map(Assertion::of_command)),
         _ => None,
     }
 }
