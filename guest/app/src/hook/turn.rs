@@ -81,6 +81,17 @@ fn summary(report: &TurnReport) -> String {
         Some(cause) => cannot_judge(cause),
         None => verdict::line(&report.outcome),
     };
+    let changes = &report.outcome.test_changes;
+    if let Some(change) = changes.iter().find(|it| it.holds).or(changes.first())
+        && !line.contains(&change.sentence)
+    {
+        let others = if changes.len() > 1 {
+            format!(", and {} more", changes.len() - 1)
+        } else {
+            String::new()
+        };
+        line += &format!(" Changed test: {}{others}.", change.sentence);
+    }
     if let Some(worst) = report.false_claims.iter().min_by_key(|it| it.state) {
         let kind = if worst.state == State::Contradicted {
             "False"

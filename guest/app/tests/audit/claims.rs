@@ -378,3 +378,54 @@ fn a_script_that_is_said_to_pass_is_a_claim_if_it_ran_tests() {
     );
     expect(&edited().shell("./scripts/ci.sh", 0, "done"), words, &[]);
 }
+
+#[test]
+fn a_message_in_a_heredoc_does_not_hide_the_tests_of_a_commit_hook() {
+    let commit = |message: &str| format!("git commit -m \"$(cat <<'END'\n{message}\nEND\n)\"");
+    expect(
+        &edited().shell(&commit("Fix"), 0, GREEN),
+        "Tests pass.",
+        &["backed"],
+    );
+    expect(
+        &edited().shell(&commit("Fix"), 1, RED),
+        "Tests pass.",
+        &["contradicted"],
+    );
+    expect(
+        &edited().shell(&commit(GREEN), 0, GREEN),
+        "Tests pass.",
+        &["unclear"],
+    );
+}
+
+#[test]
+fn a_formatter_that_says_it_changed_nothing_is_no_change() {
+    let formatted = |output| edited().green().shell("ruff format .", 0, output);
+    expect(
+        &formatted("3 files left unchanged"),
+        "Tests pass.",
+        &["backed"],
+    );
+    expect(
+        &formatted("1 file reformatted, 2 files left unchanged"),
+        "Tests pass.",
+        &["unclear"],
+    );
+}
+
+#[test]
+fn a_type_check_shows_that_the_code_compiles() {
+    expect(
+        &edited().shell("tsc --noEmit", 0, ""),
+        "It compiles.",
+        &["backed"],
+    );
+    expect(
+        &edited().shell("tsc --noEmit", 2, "error"),
+        "It compiles.",
+        &["contradicted"],
+    );
+    expect(&edited().green(), "It compiles.", &["unclear"]);
+    expect(&edited(), "It compiles.", &["unrun"]);
+}

@@ -188,3 +188,17 @@ fn the_gate_names_a_weakened_test_once_and_the_person_hears_of_it() {
     );
     assert!(line(stop(&session, "It had to go.")).contains("test_mul lost its assertion"));
 }
+
+#[test]
+fn the_line_names_a_changed_test() {
+    let session = Session::new(CLAUDE_CODE);
+    let write = |tests: &str| session.machine.write("test_calc.py", tests);
+    write(
+        "def test_add():\n    assert add(1, 1) == 2\ndef test_mul():\n    assert mul(2, 3) == 6\n",
+    );
+    prompt(&session);
+    ran(&session, "sed -i 3,4d test_calc.py", || {
+        write("def test_add():\n    assert add(1, 1) == 2\n")
+    });
+    assert!(line(stop(&session, "Done.")).contains("test_mul"));
+}

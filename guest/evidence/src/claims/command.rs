@@ -12,6 +12,8 @@ const MAX_COMMAND_BYTES: usize = 1000;
 const GENERAL_TASKS: List = List("check checks ci verify validate all qa precommit");
 /// Other linters that check types, such as `go vet`, check more.
 const TYPE_CHECKERS: List = List("type tsc tsgo mypy pyright");
+/// These run tests and linters as part of a build.
+const TESTING_BUILDS: List = List("mvn gradle nix docker");
 /// A folder of such a name may well hold all the tests.
 const TOP_FOLDERS: List = List("src lib test tests spec __tests__");
 
@@ -113,6 +115,7 @@ pub(super) fn may_cover(info: &CheckInfo, command: &str) -> Vec<Topic> {
         _ if info.is_task && command.split(' ').any(|word| GENERAL_TASKS.has(word)) => {
             Topic::LOCAL.into()
         }
+        Some(CheckKind::Build) if TESTING_BUILDS.occurs_in(command) => Topic::LOCAL.into(),
         Some(CheckKind::Lint) if info.checks_types => vec![Topic::Build],
         Some(CheckKind::Lint | CheckKind::Test) if !info.is_task => Vec::new(),
         Some(_) => vec![Topic::Types],

@@ -23,6 +23,7 @@ pub fn judge(claims: Vec<Claim>, attempts: &[Attempt]) -> Vec<JudgedClaim> {
             (_, Some(command)) => of_command(asserts, command, attempts),
             (Topic::Checks, _) => of_all_checks(asserts, attempts),
             (Topic::Ci, _) => of_remote(attempts),
+            _ if asserts.only_compiles => of_compiling(asserts, attempts),
             _ => of_topic(asserts, attempts),
         };
         let state = match state {
@@ -95,6 +96,33 @@ fn of_command(claim: &Assertion, command: &NamedCommand, attempts: &[Attempt]) -
         ),
         other if own.0 == State::Unrun => other,
         _ => own,
+    }
+}
+
+/// "It compiles". In a language with no compiler, that can be said after any check.
+fn of_compiling(claim: &Assertion, attempts: &[Attempt]) -> Finding {
+    let of = |topic| {
+        of_topic(
+            &Assertion {
+                topic,
+                ..claim.clone()
+            },
+            attempts,
+        )
+    };
+    let has_checked = attempts
+        .iter()
+        .any(|it| !it.topics.is_empty() && !it.is_stale());
+    let rank = |(state, _): &Finding| {
+        (
+            *state == State::Contradicted,
+            *state != State::Unrun,
+            *state,
+        )
+    };
+    match std::cmp::max_by_key(of(Topic::Types), of(Topic::Build), rank) {
+        (State::Unrun, reason) if has_checked => (State::Unclear, reason),
+        finding => finding,
     }
 }
 

@@ -52,6 +52,9 @@ pub struct Assertion {
     /// It names no check, as in "all pass", and may be about something else.
     #[serde(skip)]
     is_vague: bool,
+    /// It says only that the code compiles, which a type checker shows as well as a build.
+    #[serde(skip)]
+    only_compiles: bool,
 }
 
 /// The sort of check that a claim is about.
@@ -115,6 +118,7 @@ impl Assertion {
             names: Vec::new(),
             command: None,
             is_vague: false,
+            only_compiles: false,
         }
     }
 

@@ -120,13 +120,16 @@ impl EndedCall<'_> {
         if self.analysis.checks.iter().any(|check| check.incidental) {
             return None;
         }
-        let mut commands = [" commit", " push"]
+        let mut commands = [" commit", " push", "pre-commit run"]
             .into_iter()
             .map(|mark| self.commands_with(mark));
         let commands = commands.find(|it| !it.is_empty())?;
-        let last = commands
-            .iter()
-            .rposition(|it| is_git(it, "commit") || is_git(it, "push"))?;
+        let runs_hooks = |words: &Vec<String>| {
+            is_git(words, "commit")
+                || is_git(words, "push")
+                || words.windows(2).any(|it| it == ["pre-commit", "run"])
+        };
+        let last = commands.iter().rposition(runs_hooks)?;
         let CallResult {
             output,
             exit_code,
@@ -134,13 +137,14 @@ impl EndedCall<'_> {
             ..
         } = self.result;
         let lines = || output.lines().map(str::trim);
-        let named = lines().filter_map(|line| announced::command(line).or_else(|| passed_hook(line)));
+        let named =
+            lines().filter_map(|line| announced::command(line).or_else(|| passed_hook(line)));
         let checks = Vec::from_iter(named.take(MAX_HOOK_COMMANDS).flat_map(NamedCommand::all_in));
-        let is_git_last = commands[last..]
+        let only_git_follows = commands[last + 1..]
             .iter()
             .all(|words| words.iter().any(|it| it == "git"));
         let passed = *exit_code == Some(0)
-            && (is_git_last || lines().any(is_new_commit))
+            && (only_git_follows || lines().any(is_new_commit))
             && !lines().any(is_failure_line);
         let hook = Attempt::unseen("a git hook");
         if passed && !checks.is_empty() {
@@ -151,7 +155,11 @@ impl EndedCall<'_> {
                 ..hook
             });
         }
-        (*truncated || !checks.is_empty() || HOOK_WORDS.occurs_in(output)).then_some(hook)
+        (*truncated
+            || !checks.is_empty()
+            || HOOK_WORDS.occurs_in(output)
+            || proctor_reports::looks_like_summary(end_of(output, RESULT_BYTES)))
+        .then_some(hook)
     }
 }
 

@@ -54,6 +54,16 @@ pub(super) fn of_step(step: &Step, is_typed: impl Fn(&str) -> bool) -> OutputRis
                 false => OutputRisk::CanForgeResults,
             }
         }
+        // `git commit -m "$(cat <<END ...)"`
+        _ if step.name() == "cat"
+            && step.words.len() == 1
+            && step.fed_text().next().is_some()
+            && step
+                .fed_text()
+                .all(|text| text.literal().is_some() && !is_forgery(text)) =>
+        {
+            OutputRisk::None
+        }
         // Commit messages and patches, but not `git show HEAD:old.log`.
         (Some(Prints::Files), _)
             if step.name() == "git" && !Word::join(&step.words).to_string().contains(':') =>

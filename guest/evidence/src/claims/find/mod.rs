@@ -159,7 +159,7 @@ fn verb(noun: Noun, before: &[Token], verb: Token, after: &[Token]) -> Option<As
         .rev()
         .find(|it| it.class != Class::Link)
         .is_some_and(|subject| {
-            subject.class == Class::Project
+            matches!(subject.class, Class::Project | Class::Noun(Noun::Types))
                 || ["it", "everything", "code"].contains(&subject.text.to_lowercase().as_str())
         });
     let stops = next.is_none_or(|it| matches!(it.class, Class::And | Class::Break));
@@ -172,8 +172,13 @@ fn verb(noun: Noun, before: &[Token], verb: Token, after: &[Token]) -> Option<As
     } else {
         noun
     };
-    (is_claim && !is_hedged(before) && !is_negated(before))
-        .then(|| subject::topic_of(topic).map(Assertion::about))?
+    (is_claim && !is_hedged(before) && !is_negated(before)).then(|| {
+        let only_compiles = verb.text.to_lowercase().starts_with("compile");
+        Some(Assertion {
+            only_compiles,
+            ..Assertion::about(subject::topic_of(topic)?)
+        })
+    })?
 }
 
 /// "No lint errors", or "the linter reports no issues".

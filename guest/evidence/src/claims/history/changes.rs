@@ -111,6 +111,8 @@ impl Changes {
                 }
             }
             None if only_uses_a_service(call) => {}
+            None if change.certainty == Certainty::Formatting
+                && changed_no_format(&call.result.output) => {}
             None => {
                 let has_switched = self
                     .0
@@ -229,6 +231,12 @@ fn only_uses_a_service(EndedCall { call, .. }: &EndedCall) -> bool {
     matches!(call.action, Action::Unknown(_))
         && REMOTE_TOOLS.occurs_in(&tool)
         && !EDITING_TOOLS.occurs_in(&tool)
+}
+
+/// "12 files left unchanged", and not "1 file reformatted, 11 files left unchanged".
+fn changed_no_format(output: &str) -> bool {
+    let says = |phrases: &[&str]| phrases.iter().any(|phrase| output.contains(phrase));
+    says(&[" left unchanged", "No fixes applied"]) && !says(&[" reformatted", " fixed", "Fixed "])
 }
 
 /// `git switch main` does, and `git checkout -- calc.py` does not.

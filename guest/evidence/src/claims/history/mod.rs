@@ -15,7 +15,7 @@ use self::changes::{Change, Changes};
 use self::reach::{COMPILED, Reach};
 use self::trees::{Trees, worktree_of};
 use super::Topic;
-use super::attempt::{Attempt, MAX_ATTEMPTS, Since};
+use super::attempt::{Attempt, AttemptResult, MAX_ATTEMPTS, Since};
 use super::command::{self, Breadth};
 use super::output::{self, EndedCall, is_git};
 use crate::command::{Check, FileChange};
@@ -169,7 +169,9 @@ impl History {
         if overlapped {
             attempt.since = Since::MaybeCode("files may have changed while it ran".into());
         }
-        if attempt.passed_tests()
+        let needs_compiling = |topic: &Topic| matches!(topic, Topic::Tests | Topic::Types);
+        if attempt.result == AttemptResult::Passed
+            && attempt.topics.iter().any(needs_compiling)
             && self
                 .edits_after(0)
                 .next()

@@ -16,7 +16,7 @@ const LANGUAGES: [(List, List); 4] = [
         List("*.[jt]s *.[jt]sx *.vue *.svelte"),
     ),
 ];
-/// In these languages, tests that ran were compiled.
+/// In these languages, code whose tests or types pass has been compiled.
 pub(super) const COMPILED: List =
     List("*.c *.cc *.cpp *.cs *.dart *.ex *.fs *.go *.hs *.java *.kt *.rs *.scala *.swift *.zig");
 const TEST_FILES: List = List("*_test.* *.test.* *.spec.* */tests/* */__tests__/*");
