@@ -92,7 +92,7 @@ test("without bubblewrap a check runs only under the waiver", async (t) => {
   const run = (allowUnsandboxed) => {
     const settings = { allowUnsandboxed, commandTimeoutMs: 120_000, maxCommandOutputBytes: 100 };
     return checkServices(otherSandbox).run(
-      { line: "true", root: scratch.project, writable: [], machine, settings },
+      { line: "true", root: scratch.project, folder: "", writable: [], machine, settings },
       t.signal,
     );
   };

@@ -6,6 +6,7 @@ mod agents;
 mod atomic_file;
 pub mod capabilities;
 pub mod engine;
+mod lost_results;
 mod machine;
 mod output;
 mod platform;

@@ -13,6 +13,7 @@ use crate::capabilities::{
 };
 use crate::engine::bindings::proctor::guard::types::{AgentFolder, Context};
 use crate::engine::{Guest, Host};
+use crate::lost_results::LostResults;
 use crate::machine::resolved;
 use crate::{Machine, Place};
 
@@ -125,6 +126,18 @@ impl Runner {
 
     /// Records one JSON event.
     pub fn observe(&self, place: &Place, event: &str) -> Result<()> {
+        let lost = self.report_lost_results(place)?;
+        lost.note(self.call_observe(place, event))
+    }
+
+    /// Comes before each job of the ledger, so that none judges by a record with a hole in it.
+    fn report_lost_results(&self, place: &Place) -> Result<LostResults> {
+        let lost = LostResults::of(&self.machine, place);
+        lost.report(|gap| self.call_observe(place, gap))?;
+        Ok(lost)
+    }
+
+    fn call_observe(&self, place: &Place, event: &str) -> Result<()> {
         self.guest.call(self.time_limits.event, |guest, call| {
             let (workspace, store) = self.lend_for_ledger(call, place, JobKind::Observe)?;
             guest.proctor_guard_ledger().call_observe(
@@ -145,6 +158,7 @@ impl Runner {
         event: &[u8],
         transcript: Option<&Path>,
     ) -> Result<Reply> {
+        let lost = self.report_lost_results(place)?;
         let reply = self.guest.call(self.time_limits.event, |guest, call| {
             let workspace = Workspace::open(&self.machine, place)
                 .with_file(transcript.map(Path::to_owned))
@@ -162,7 +176,7 @@ impl Runner {
                 store,
             )
         });
-        reply.map(Into::into)
+        lost.note(reply).map(Into::into)
     }
 
     /// Runs `verify`.
@@ -188,6 +202,7 @@ impl Runner {
         arguments: &[String],
         base: Option<BaseCommit>,
     ) -> Result<Reply> {
+        self.report_lost_results(place)?;
         let commands = SandboxedCommands::if_trusted(
             &self.machine,
             place,
@@ -212,6 +227,10 @@ impl Runner {
 
     /// Runs one of the human's verbs.
     pub fn verb(&self, place: &Place, arguments: &[String]) -> Result<Reply> {
+        // A store that takes no event may need just this.
+        if arguments != ["repair"] {
+            self.report_lost_results(place)?;
+        }
         let reply = self.guest.call(self.time_limits.verb, |guest, call| {
             let (workspace, store) = self.lend_for_ledger(call, place, JobKind::Verb)?;
             let typed = call.data_mut().lend(TypedWords::new(

@@ -442,6 +442,19 @@ fn words_reach_the_program_with_no_shell_between() {
 }
 
 #[test]
+fn a_check_starts_in_its_criterions_folder_which_is_no_link() {
+    for sandbox in ["bubblewrap", "landlock"] {
+        let bench = Bench::new(sandbox);
+        bench.account.write("api/check.py", "open('check.py')");
+        symlink("api", bench.account.project.join("link")).unwrap();
+        bench.add("python3 check.py", &["--in", "api"]);
+        bench.verify().exits(0);
+        bench.add("python3 check.py", &["--in", "link"]);
+        bench.verify().exits(3).says("no link");
+    }
+}
+
+#[test]
 fn a_bwrap_in_the_workspace_is_never_run() {
     let bench = Bench::new("landlock");
     let (inside, mark) = (

@@ -247,3 +247,34 @@ fn a_full_disk_acknowledges_and_approves_nothing_and_loses_nothing() {
         .says("ledger.db");
     assert_ne!(ran.json()["outcome"], "allow");
 }
+
+#[test]
+fn a_result_that_a_locked_store_lost_holds_back_the_pass() {
+    let account = Account::new();
+    account.proctor(&["new", "Keep it green"]).exits(0);
+    account
+        .proctor(&["criterion", "add-command", "./check"])
+        .exits(0);
+    let calls = std::cell::Cell::new(0);
+    let ends = |line: &str| {
+        let event = serde_json::json!({
+            "hook_event_name": "PostToolUse", "session_id": "s", "cwd": account.project,
+            "tool_use_id": calls.replace(calls.get() + 1).to_string(), "tool_name": "Bash",
+            "tool_input": { "command": line }, "tool_response": { "stdout": "", "stderr": "" },
+        });
+        account.pipe(&["hook", "claude-code"], event.to_string().as_bytes())
+    };
+    let while_locked = |line| {
+        let store = rusqlite::Connection::open(account.state.join("ledger.db")).unwrap();
+        store.execute_batch("BEGIN IMMEDIATE").unwrap();
+        ends(line).exits(1).says("ledger.db");
+    };
+    ends("./check").exits(0);
+    while_locked("touch README.md");
+    account.proctor(&["status"]).exits(0);
+
+    while_locked("./check");
+    account.proctor(&["status"]).exits(3).says("missing");
+    ends("./check").exits(0);
+    account.proctor(&["status"]).exits(0);
+}

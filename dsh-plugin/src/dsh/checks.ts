@@ -38,6 +38,7 @@ export function checkServices(sandbox: Sandbox | undefined): Services {
 async function runConfined(sandbox: Sandbox | undefined, check: Check, temp: string, signal: AbortSignal) {
   const words = splitCommandLine(check.line);
   check.writable.forEach(writableParts);
+  const cwd = await startingFolder(check);
   const waived = check.settings.allowUnsandboxed;
   const policy = { mode: waived ? "workspace-write" : "read-only", workspaceRoot: check.root };
   const confined = await sandbox?.confine(words, policy);
@@ -45,7 +46,7 @@ async function runConfined(sandbox: Sandbox | undefined, check: Check, temp: str
   if (!inBubblewrap && !waived) throw new Refusal({ tag: "no-sandbox", val: NO_SANDBOX });
 
   const launch = inBubblewrap ? tighten(confined.argv, check, temp) : { argv: confined?.argv ?? words, files: [] };
-  const run = await runToEnd(launch, check, temp, signal);
+  const run = await runToEnd(launch, cwd, check, temp, signal);
   const code = run.ending.tag === "exited" ? run.ending.val : 0;
   const lastLine = run.output.toString().trimEnd().split("\n").at(-1) ?? "";
   const complaints = confined?.runnerFailureRules.flatMap((rule) => rule.fatalSignatures) ?? [];
@@ -57,11 +58,17 @@ async function runConfined(sandbox: Sandbox | undefined, check: Check, temp: str
   return { ...run, sandbox: confined ? "dsh" : "none", writeRefusals };
 }
 
-async function runToEnd({ argv, files }: Launch, { root, settings }: Check, temp: string, signal: AbortSignal) {
+async function startingFolder({ root, folder }: Check): Promise<string> {
+  const named = folder ? `${root}/${folder}` : root;
+  if ((await fs.realpath(named).catch(() => undefined)) === named) return named;
+  throw new Error(`--in ${folder}: it must be a folder in the workspace, and no link`);
+}
+
+async function runToEnd({ argv, files }: Launch, cwd: string, { settings }: Check, temp: string, signal: AbortSignal) {
   const [program = "", ...args] = argv;
   const inherited = CHECKS.environment.map((name) => [name, process.env[name]]);
   const env = { ...Object.fromEntries(inherited), TMPDIR: temp };
-  const child = spawn(program, args, { cwd: root, env, stdio: ["ignore", "pipe", "pipe", ...files], detached: true });
+  const child = spawn(program, args, { cwd, env, stdio: ["ignore", "pipe", "pipe", ...files], detached: true });
   for (const descriptor of files) closeSync(descriptor);
   let output = Buffer.alloc(0);
   let truncated = false;

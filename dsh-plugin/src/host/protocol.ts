@@ -23,6 +23,8 @@ export interface Order {
 export interface Check {
   line: string;
   root: string;
+  /** Where it starts, relative to the root. */
+  folder: string;
   writable: string[];
   machine: Machine;
   settings: Settings["verification"];

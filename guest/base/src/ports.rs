@@ -137,7 +137,7 @@ pub enum ModelError {
 }
 
 pub trait Commands {
-    fn run(&self, line: &str, writable: &[String]) -> Result<Run, CommandError>;
+    fn run(&self, line: &str, folder: &str, writable: &[String]) -> Result<Run, CommandError>;
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

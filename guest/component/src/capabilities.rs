@@ -221,14 +221,19 @@ impl ports::BaseCommit for history::BaseCommit {
 }
 
 impl ports::Commands for checks::Commands {
-    fn run(&self, line: &str, writable: &[String]) -> Result<ports::Run, ports::CommandError> {
+    fn run(
+        &self,
+        line: &str,
+        folder: &str,
+        writable: &[String],
+    ) -> Result<ports::Run, ports::CommandError> {
         let checks::Run {
             ending,
             output,
             truncated,
             sandbox,
             write_refusals,
-        } = self.run(line, writable)?;
+        } = self.run(line, folder, writable)?;
         let ending = match ending {
             checks::Ending::Exited(code) => ports::Ending::Exited(code),
             checks::Ending::Signalled(signal) => ports::Ending::Signalled(signal),

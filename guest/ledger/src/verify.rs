@@ -1,5 +1,6 @@
 //! Active verification: runs the checks that evidence cannot settle, if every gate is open.
 
+use proctor_base::paths::WorkspacePath;
 use proctor_base::ports::{self, BaseCommit, CommandError, Commands};
 use proctor_base::{Code, Error, Job, Result, text};
 use proctor_evidence::command::{CallAnalysis, sandbox_denial};
@@ -60,18 +61,19 @@ pub fn verify_from(
         let Some(check) = criterion.command(job.settings) else {
             continue;
         };
-        if ran.contains(&check) || !wants_a_run(&outcome.criteria[index].finding) {
+        let place = (check, &criterion.folder);
+        if ran.contains(&place) || !wants_a_run(&outcome.criteria[index].finding) {
             continue;
         }
         let attempt = match open_gates(job, contract, criterion)
             .and_then(|()| commands.ok_or_else(no_commands))
         {
-            Ok(commands) => run(job, &active, commands, check)?,
+            Ok(commands) => run(job, &active, commands, check, &criterion.folder)?,
             Err(refusal) => Err(refusal),
         };
         match attempt {
             Ok(ending) => {
-                ran.push(check);
+                ran.push(place);
                 outcome = judge()?;
                 if ending == ports::Ending::Cancelled {
                     break;
@@ -180,15 +182,16 @@ fn run(
     active: &ActiveContracts,
     commands: &dyn Commands,
     (line, writable): (&str, &[String]),
+    folder: &WorkspacePath,
 ) -> Result<Result<ports::Ending, Refusal>> {
     let root = job.context.require_root()?;
     let analysis = with_context(job, active, |around| {
-        CallAnalysis::of_line(line, root, || false, around)
+        CallAnalysis::of_line(line, &root.join(folder), || false, around)
     });
     let event = Event::live("verify", EventKind::Other);
     let start = Start::see(job, active, &event, &analysis)?;
     let start = LedgerTransaction::change(job, |ledger| start.enter(ledger, active))?;
-    let ran = match commands.run(line, writable) {
+    let ran = match commands.run(line, folder, writable) {
         Ok(ran) => ran,
         Err(error) => return Ok(Err(refusal(job, error, line, writable))),
     };

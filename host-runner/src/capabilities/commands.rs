@@ -69,7 +69,7 @@ impl SandboxedCommands {
 }
 
 impl Commands for SandboxedCommands {
-    fn run(&self, line: &str, writable: &[String]) -> Result<Run, CommandError> {
+    fn run(&self, line: &str, folder: &str, writable: &[String]) -> Result<Run, CommandError> {
         if !self.is_granted(line, writable) {
             return Err(CommandError::NotGranted);
         }
@@ -80,6 +80,7 @@ impl Commands for SandboxedCommands {
         };
         let sandbox = self.sandbox()?;
         let policy = Policy::new(&self.machine, &self.root, writable)
+            .and_then(|policy| policy.in_folder(folder))
             .map_err(|error| CommandError::NotStarted(error.to_string()))?;
         let limits = Limits {
             timeout: Duration::from_millis(self.settings.command_timeout_ms.get().into()),

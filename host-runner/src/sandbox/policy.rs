@@ -18,8 +18,10 @@ use crate::platform::files::private_temp_folder;
     expect(dead_code, reason = "no sandbox reads it")
 )]
 pub(crate) struct Policy {
-    /// Where the check runs. It is readable even inside a hidden folder, where some agents keep their worktrees.
+    /// The workspace. It is readable even inside a hidden folder, where some agents keep their worktrees.
     pub(super) root: PathBuf,
+    /// Where the check starts.
+    pub(super) folder: PathBuf,
     pub(super) hidden: Vec<PathBuf>,
     /// The granted paths and the temp folder.
     pub(super) writable: Vec<Writable>,
@@ -46,6 +48,18 @@ impl Policy {
         Ok(Self { hidden, ..policy })
     }
 
+    /// Starts the check in a folder of the workspace.
+    pub(crate) fn in_folder(self, name: &str) -> io::Result<Self> {
+        let folder = self.root.join(name);
+        if !folder.starts_with(&self.root)
+            || !folder.canonicalize().is_ok_and(|real| real == folder)
+        {
+            let cause = format!("--in {name}: it must be a folder in the workspace, and no link");
+            return Err(io::Error::other(cause));
+        }
+        Ok(Self { folder, ..self })
+    }
+
     /// Hides nothing and grants only the temp folder.
     pub(super) fn read_only(machine: &Machine, root: &Path) -> io::Result<Self> {
         let temp = private_temp_folder(&machine.temp)?;
@@ -56,6 +70,7 @@ impl Policy {
             .filter_map(|name| Some((name, machine.environment.get(OsStr::new(name))?.clone())));
         Ok(Self {
             root: root.to_owned(),
+            folder: root.to_owned(),
             hidden: Vec::new(),
             writable: vec![Writable::own(temp.path())?],
             environment: inherited.chain([("TMPDIR", temp.path().into())]).collect(),
@@ -63,12 +78,12 @@ impl Policy {
         })
     }
 
-    /// A command in the root, with the check's environment.
+    /// A command in its folder, with the check's environment.
     pub(super) fn command(&self, program: impl AsRef<OsStr>, arguments: &[String]) -> Command {
         let mut command = Command::new(program);
         command
             .args(arguments)
-            .current_dir(&self.root)
+            .current_dir(&self.folder)
             .env_clear()
             .envs(self.environment.clone());
         command

@@ -172,7 +172,7 @@ impl<'a> Lent<'a> {
             Step::Run(line, writable) => matches!(
                 self.commands
                     .ok_or_else(absent)?
-                    .run(&line, &writable)?
+                    .run(&line, "", &writable)?
                     .ending,
                 Ending::Exited(0)
             )

@@ -22,9 +22,10 @@ export class Commands implements Checks.Commands {
     return settings.autoRun && root ? new Commands(context, root, settings, database, ask) : undefined;
   }
 
-  run(line: string, writable: string[]): Checks.Run {
+  run(line: string, folder: string, writable: string[]): Checks.Run {
     if (!this.#isListed(line, writable) && !this.#isGranted(line, writable)) throw new Refusal({ tag: "not-granted" });
-    return this.ask("run", { line, writable, root: this.root, machine: this.context, settings: this.settings });
+    const { root, context: machine, settings } = this;
+    return this.ask("run", { line, folder, writable, root, machine, settings });
   }
 
   #isListed(line: string, writable: string[]): boolean {

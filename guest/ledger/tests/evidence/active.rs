@@ -16,7 +16,7 @@ struct Host<F> {
 }
 
 impl<F: Fn(&str) -> Result<Run, CommandError>> Commands for Host<F> {
-    fn run(&self, line: &str, _: &[String]) -> Result<Run, CommandError> {
+    fn run(&self, line: &str, _: &str, _: &[String]) -> Result<Run, CommandError> {
         self.runs.set(self.runs.get() + 1);
         (self.answer)(line)
     }

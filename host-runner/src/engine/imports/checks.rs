@@ -12,13 +12,14 @@ impl checks::HostCommands for Host {
         &mut self,
         commands: Resource<Commands>,
         line: String,
+        folder: String,
         writable: Vec<String>,
     ) -> Result<Result<Run, CommandError>> {
         // A check has its own timeout.
         self.off_the_clock(|table| {
             Ok(table
                 .get(&commands)?
-                .run(&line, &writable)
+                .run(&line, &folder, &writable)
                 .map(Into::into)
                 .map_err(Into::into))
         })

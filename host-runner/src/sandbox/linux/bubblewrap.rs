@@ -66,7 +66,7 @@ impl Bubblewrap {
             .arg(status_writer.as_raw_fd().to_string());
         command
             .arg("--chdir")
-            .arg(&policy.root)
+            .arg(&policy.folder)
             .arg("--")
             .args(argv);
         let handles = policy
