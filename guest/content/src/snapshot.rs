@@ -32,6 +32,8 @@ pub struct Snapshot {
     rules: Option<IgnoreRules>,
     left_out: Vec<String>,
     named: Vec<String>,
+    /// The left-out paths that might have counted otherwise.
+    skipped: Vec<String>,
 }
 
 impl Snapshot {
@@ -97,6 +99,31 @@ impl Snapshot {
         Some(tree.0.into_iter().map(Listed::from).collect())
     }
 
+    /// Whether `view` is sure to give the same fingerprint, as it differs only in leaving out paths that do not count
+    /// anyway. That holds for two contracts with different reports in an ignored `build/`.
+    pub fn also_serves(&self, job: Job, view: View) -> bool {
+        let changes_nothing = |path: &String| {
+            self.left_out.contains(path)
+                || (!path.contains(['*', '?']) && self.counts(job, path) == Some(false))
+        };
+        (view.rules, view.named) == (self.rules.as_ref(), &self.named)
+            && self.skipped.iter().all(|path| view.leaves_out(path))
+            && view.left_out.iter().all(changes_nothing)
+    }
+
+    /// Whether this file, or any in this folder, counts. `None` if the cache has lost a tree.
+    fn counts(&self, job: Job, path: &str) -> Option<bool> {
+        let (mut folder, mut digest) = (String::new(), self.fingerprint.clone());
+        for name in path.split('/') {
+            let listing = self.listing(job, &folder, &digest)?;
+            let Some(entry) = listing.into_iter().find(|entry| entry.name == name) else {
+                return Some(false);
+            };
+            (folder, digest) = (format!("{folder}{name}/"), entry.digest);
+        }
+        Some(true)
+    }
+
     /// Takes the snapshot again under the same view, so that it needs nothing from the cache.
     pub fn with_all_listings(&self, job: Job) -> Result<Self, Unknown> {
         let view = View {
@@ -133,6 +160,7 @@ impl Snapshot {
             newest_change_ns: walk.newest_change_ns,
             newest_folder_change_ns: walk.newest_folder_change_ns,
             touched: walk.touched,
+            skipped: walk.skipped,
             unread: hashed.unread,
             trees: hashed.trees,
             rules: view.rules.cloned(),

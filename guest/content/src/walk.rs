@@ -60,6 +60,8 @@ pub(crate) struct Walk<'a> {
     /// Files with a later ctime are listed in `touched`.
     pub(crate) since_ns: i64,
     pub(crate) touched: Vec<String>,
+    /// The left-out files and folders that might have counted otherwise.
+    pub(crate) skipped: Vec<String>,
     pub(crate) newest_change_ns: i64,
     pub(crate) newest_folder_change_ns: i64,
 }
@@ -76,6 +78,7 @@ impl<'a> Walk<'a> {
             freezing: None,
             since_ns: i64::MAX,
             touched: Vec::new(),
+            skipped: Vec::new(),
             newest_change_ns: 0,
             newest_folder_change_ns: (survey.job.workspace.stat(root))
                 .map_or(i64::MAX, |metadata| metadata.changed),
@@ -186,6 +189,9 @@ impl<'a> Walk<'a> {
         let name = entry.name.as_str();
         let tracked = here.tracked.below(name);
         let is_tracked = !tracked.is_empty() || here.tracked.has(name);
+        if self.view.leaves_out(path) && !here.ignores(path, true) {
+            self.skipped.push(path.to_owned());
+        }
         let ignored = self.view.leaves_out(path)
             || self.has_built_in_rules() && ignore::is_version_control(name)
             || here.ignores(path, true) && !self.view.names(path);
@@ -214,6 +220,7 @@ impl<'a> Walk<'a> {
 
     fn file_counts(&mut self, path: &str, name: &str, tracked: bool, here: Inherited) -> bool {
         if self.view.leaves_out(path) || (!tracked && self.view.leaves_out_by_pattern(path)) {
+            self.skipped.push(path.to_owned());
             false
         } else if tracked && self.freezing.is_none() {
             true

@@ -165,16 +165,14 @@ impl<'a> CurrentContent<'a> {
     }
 
     pub(crate) fn snapshot(&self) -> Result<&Snapshot, &Unknown> {
-        let take = || self.snapshot_in(self.scope, self.since_ns);
-        self.snapshot.get_or_init(take).as_ref()
-    }
-
-    fn snapshot_in(&self, scope: &FingerprintScope, since_ns: i64) -> Result<Snapshot, Unknown> {
-        let view = View {
-            left_out: &self.left_out(scope),
-            ..scope.view()
+        let take = || {
+            let view = View {
+                left_out: &self.left_out(self.scope),
+                ..self.scope.view()
+            };
+            Snapshot::from_survey(&self.survey, view, self.since_ns)
         };
-        Snapshot::from_survey(&self.survey, view, since_ns)
+        self.snapshot.get_or_init(take).as_ref()
     }
 
     pub(crate) fn left_out(&self, scope: &FingerprintScope) -> Vec<String> {
@@ -210,11 +208,20 @@ impl<'a> CurrentContent<'a> {
         let mut version = self.version();
         for contract in self.active.contracts.iter().skip(1) {
             let scope = FingerprintScope::of(self.job, Some(contract))?;
-            if !version.fingerprints.contains_key(&scope.id)
-                && let Ok(snapshot) = self.snapshot_in(&scope, i64::MAX)
-            {
-                version.fingerprints.insert(scope.id, snapshot.fingerprint);
+            if version.fingerprints.contains_key(&scope.id) {
+                continue;
             }
+            let view = View {
+                left_out: &self.left_out(&scope),
+                ..scope.view()
+            };
+            let fingerprint = match self.snapshot() {
+                Ok(first) if first.also_serves(self.job, view) => Ok(first.fingerprint.clone()),
+                _ => Snapshot::from_survey(&self.survey, view, i64::MAX).map(|it| it.fingerprint),
+            };
+            version
+                .fingerprints
+                .extend(fingerprint.map(|it| (scope.id, it)));
         }
         Ok(version)
     }

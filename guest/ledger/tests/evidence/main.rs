@@ -1,6 +1,7 @@
 //! Evidence from end to end: real shell lines in a scratch project, told to the ledger as a host would.
 
 mod active;
+mod cost;
 mod decisions;
 mod events;
 mod files;
