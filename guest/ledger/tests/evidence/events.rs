@@ -46,6 +46,8 @@ fn numbered_events_count_once() {
         ),
         numbered(4, EventKind::Other),
     ];
+    // The digests of files that were written just now are cached only on a later look.
+    project.machine.clock.advance(3000);
     project.observe(&events);
     let stored = project.machine.store.dump();
     project.observe(&events);
