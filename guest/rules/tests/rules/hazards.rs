@@ -57,6 +57,8 @@ fn everyday_work_is_no_hazard() {
         gh pr comment 1 --body 'rm -rf / is refused'
         rm src/a.py /tmp/notes.txt
         cat .env.example
+        git diff main -- src .env
+        ls | xargs -I{} sh -c 'echo {} && cat {}'
         npm install
         python3 script.py
         curl -H \"Authorization: Bearer $TOKEN\" https://example.com";

@@ -9,11 +9,13 @@ use crate::HazardKind;
 use crate::judge::Judge;
 use crate::judge::Use;
 use crate::languages::{general, powershell};
+use crate::patterns::List;
 use crate::table::program_key;
 use crate::table::{self, Role};
 
 /// The arguments of an unknown program that are tried as the start of a command.
 const MAX_GUESSES: usize = 16;
+const ONLY_PRINT: List = List("basename cat echo file grep head jq ls printf stat tail wc");
 
 impl Judge<'_> {
     /// Judges text that this shell reads as a script.
@@ -46,19 +48,34 @@ impl Judge<'_> {
         }
     }
 
-    /// Judges a script that may not be fully known, in the state `state`.
+    /// Judges a script that may not be fully known.
     pub(super) fn script_word(
         &mut self,
         text: &Word,
         state: &ShellState,
         call: Call,
     ) -> Evaluation {
-        if call.taint.downloaded || text.literal().is_none() {
+        // In `xargs -I{} sh -c 'echo {}'` the names are not known, and every program is.
+        let names_its_programs = || {
+            let script = text.to_string();
+            let mut commands = script
+                .split([';', '&', '|', '\n'])
+                .map(str::trim)
+                .filter(|command| !command.is_empty());
+            commands.all(|command| {
+                command
+                    .split_once(' ')
+                    .is_some_and(|(program, _)| ONLY_PRINT.has(program))
+            })
+        };
+        if call.taint.downloaded || (text.literal().is_none() && !names_its_programs()) {
             self.computed_code(call.shown(), call.taint);
         }
         match text.literal() {
             Some(text) => self.shell_text(text, state, call.input),
             None => {
+                self.found.writes = true;
+                self.found.object("a part of its script is not known");
                 self.guess_line(&text.to_string().replace("$(…)", "${_}"), state);
                 Evaluation::unknown(state.clone())
             }

@@ -135,6 +135,20 @@ impl Judge<'_> {
                 if let Some(path) = path {
                     self.use_word(&path, call.state, &Use::Read);
                 }
+                // `git diff -- .env` shows nothing of a file that git does not track.
+                let has = |text| {
+                    call.arguments()
+                        .iter()
+                        .any(|word| word.literal() == Some(text))
+                };
+                if has("diff") && has("--") && !has("--no-index") && !has("/dev/null") {
+                    let mode = self.found.mode;
+                    self.found.mode.unlikely |=
+                        !self.disk.is_tracked(&self.place_of(word, call.state).real);
+                    let taint = self.use_word(word, call.state, &Use::Read);
+                    self.found.mode = mode;
+                    return taint;
+                }
                 (word.clone(), Use::Read)
             }
             Role::Argument | Role::Unknown => {
