@@ -53,7 +53,7 @@ pub enum LedgerVerb {
     /// Say that the task is no longer wanted
     #[command(after_help = "Example: proctor abandon")]
     Abandon(Which),
-    /// Agree to the latest test counts, after tests were removed or skipped on purpose
+    /// Agree to the tests as they are, after they were changed on purpose
     #[command(after_help = "Example: proctor rebaseline")]
     Rebaseline(Which),
     /// Start a contract from an outcome-loop.contract.v1 file

@@ -407,11 +407,15 @@ impl<'a> Body<'a> {
     }
 
     fn note_subjects(&mut self, code: Code) {
+        let is_matcher = |name: &str| {
+            name.strip_prefix("to")
+                .is_some_and(|rest| rest.starts_with(char::is_uppercase))
+        };
         let calls = code
             .windows(2)
             .filter(|pair| pair[0].is_name() && pair[1].is("("));
-        let calls = calls
-            .filter(|pair| !assertion::may_fail(&pair[..1]) && !pair[0].text.starts_with("to"));
+        let calls =
+            calls.filter(|pair| !assertion::may_fail(&pair[..1]) && !is_matcher(pair[0].text));
         self.subjects.extend(calls.map(|pair| pair[0].word()));
     }
 }

@@ -104,12 +104,8 @@ impl Shape {
 
 /// Whether `word` is among the space-separated `words`.
 fn lists(words: &str, word: &str) -> bool {
-    !word.is_empty()
-        && words.match_indices(word).any(|(start, _)| {
-            let is_edge = |at: Option<&u8>| at.is_none_or(|&byte| byte == b' ');
-            is_edge(words.as_bytes().get(start.wrapping_sub(1)))
-                && is_edge(words.as_bytes().get(start + word.len()))
-        })
+    let mut listed = words.as_bytes().split(|&byte| byte == b' ');
+    !word.is_empty() && listed.any(|it| it == word.as_bytes())
 }
 
 /// Whether `text` holds one of the space-separated `parts`.

@@ -85,7 +85,7 @@ fn rebaseline_names_what_the_human_agrees_to() {
         human
             .types("rebaseline")
             .stdout
-            .contains("No test count had dropped")
+            .contains("No change to the tests was holding")
     );
     human.write("calc.py", "");
     human.sees_run("python3 -m unittest", 0, &unittest(2));

@@ -37,6 +37,7 @@ fn comments_layout_prose_and_new_scripts_are_no_change_of_the_source() {
             "    \"\"\"Multiplies.\"\"\"\n    return a-b  # fixed",
         ),
         task().edit("Sums.", "Products."),
+        task().with("coverage.xml", "80%").edit("80%", "90%"),
         task().add("repro.py", "print(calc.mul(2, 3))"),
     ] {
         assert_eq!(task.edit("== 6", "== -1").held(), BENT);

@@ -9,7 +9,8 @@ const FIELDS: &str = "schema_version record_id task.contract_id task.goal_ref ta
     trajectory.session_id trajectory.seq_start trajectory.seq_end trajectory.model_routes[].provider
     trajectory.model_routes[].model verification.status verification.criteria[].criterion_id
     verification.criteria[].status verification.criteria[].evidence_count verification.criteria[].stale_count
-    verification.criteria[].conflict verification.criteria[].note verification.label_strength user_disposition.status
+    verification.criteria[].conflict verification.criteria[].note verification.label_strength
+    verification.test_changes user_disposition.status
     user_disposition.revision user_disposition.updated_at cost.usage_kind cost.input_tokens cost.output_tokens
     cost.total_tokens cost.calls privacy.content_included privacy.redaction_version privacy.license
     lineage.outcome_loop_version lineage.dsh_version lineage.config_digest";

@@ -1,5 +1,6 @@
 //! How the code under test has changed.
 
+use proctor_programs::layout;
 use proctor_shapes::{Role, Shape, Source, Word, Words};
 
 use crate::model::ChangedFile;
@@ -42,7 +43,10 @@ impl SourceChange {
             (_, Some(before)) => {
                 source(&file.after).is_none_or(|after| after.digest != before.digest)
             }
-            (Role::Source | Role::Other | Role::Config, None) => file.before.is_some(),
+            // A run rewrites files such as `coverage.xml` itself.
+            (Role::Source | Role::Other | Role::Config, None) => {
+                file.before.is_some() && !layout::is_output(&file.path)
+            }
             _ => false,
         };
         Self {
