@@ -132,7 +132,7 @@ fn another_sessions_unfinished_turn_casts_doubt_until_it_must_be_over() {
 }
 
 #[test]
-fn project_instructions_are_taken_whole_or_not_at_all() {
+fn an_instruction_file_past_its_limit_is_left_out() {
     for (length, taken) in [
         (MAX_CONSTRAINT_BYTES, true),
         (MAX_CONSTRAINT_BYTES + 1, false),
