@@ -149,7 +149,7 @@ fn sections(text: &str, settings: &mut Vec<Setting>) {
                 );
             }
             ("commands", _) if section.starts_with("testenv") => {
-                commands::script(section, &value, settings)
+                commands::script(section.trim_start_matches("testenv:"), &value, settings)
             }
             ("ignore_outcome", _) => settings.push(Setting::new(key, HidesFailures, section)),
             ("default-filter", _) => settings.push(Setting::new(key, Excludes, value.trim())),
