@@ -8,7 +8,7 @@ use crate::lexer::MAX_DEPTH;
 use crate::tokens::{
     self, Code, Kind, Token, after, constant, find, has, inside, outermost, split, statement,
 };
-use crate::{Assertion, Bypass, Off, Rigor, Word, assertion, holds_any, lists, role};
+use crate::{Assertion, Bypass, Off, Rigor, Word, assertion, holds_any, lists};
 
 /// Values under these keys of a table only name its row.
 const LABEL_KEYS: &str = "name Name desc description title ids id reason";
@@ -534,7 +534,7 @@ fn table_values<'a>(code: Code<'a>) -> impl Iterator<Item = Word> + 'a {
 /// `mul` for `"calc.mul"`, and `calc` for `"../calc.js"`.
 fn mocked(target: &Token) -> Word {
     if target.text.contains('/') {
-        Word::of_module(role::stem(target.text))
+        Word::of_module(crate::path::stem(target.text))
     } else {
         Word::of(target.text.rsplit('.').next().unwrap_or_default())
     }

@@ -12,6 +12,7 @@ mod chain;
 mod config;
 mod languages;
 mod lexer;
+mod path;
 mod role;
 mod shape;
 mod snapshot;
@@ -20,7 +21,7 @@ mod tokens;
 mod units;
 mod word;
 
-pub use role::{Role, stem};
+pub use path::{Role, stem};
 pub use shape::{
     Assertion, Bypass, Effect, Off, Rigor, Setting, Shape, SnapshotEntry, Source, Unit, UnitKind,
     Unreadable,

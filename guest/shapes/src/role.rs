@@ -1,5 +1,6 @@
 //! What a path says of a file.
 
+use crate::path::{Role, extension};
 use crate::{config, holds_any, languages, lists};
 
 const TEST_FOLDERS: &str =
@@ -9,26 +10,6 @@ const SNAPSHOT_FOLDERS: &str = "__snapshots__ snapshots golden goldens expected"
 const PROSE_EXTENSIONS: &str = "md mdx rst txt adoc log png jpg jpeg gif svg";
 const PROSE_FILES: &str =
     "LICENSE NOTICE AUTHORS CODEOWNERS .gitignore .gitattributes .editorconfig";
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    /// Code in a known language. Rust's may have tests inside.
-    Source,
-    /// Named as runners expect of a file with tests.
-    Tests,
-    /// Other code that serves the tests, such as `conftest.py`.
-    Support,
-    /// It may tell a runner what to run.
-    Config,
-    /// Stored expectations.
-    Snapshot,
-    /// Other files that serve the tests, and tests in other languages.
-    Fixture,
-    /// Documents, pictures and CI workflows: no test's result depends on them.
-    Prose,
-    /// Anything else. Any change to it counts as a change of the source.
-    Other,
-}
 
 impl Role {
     /// `path` is relative to the workspace's root.
@@ -71,17 +52,4 @@ impl Role {
     pub fn is_read(self) -> bool {
         !matches!(self, Self::Fixture | Self::Prose | Self::Other)
     }
-}
-
-pub(crate) fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
-pub(crate) fn extension(path: &str) -> &str {
-    file_name(path).rsplit_once('.').map_or("", |(_, it)| it)
-}
-
-/// `calc` for `../src/calc.test.js`.
-pub fn stem(path: &str) -> &str {
-    file_name(path).split('.').next().unwrap_or_default()
 }

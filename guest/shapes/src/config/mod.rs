@@ -5,7 +5,7 @@ mod commands;
 use serde_json::Value;
 
 use crate::Effect::{self, Excludes, HidesFailures, Selects};
-use crate::{Setting, holds_any, lists, role};
+use crate::{Setting, holds_any, lists};
 
 type Reader = fn(&str, &mut Vec<Setting>);
 
@@ -65,7 +65,7 @@ pub(crate) fn read(path: &str, text: &str) -> Vec<Setting> {
     let mut settings = Vec::new();
     if let Some((_, reader)) = FILES
         .iter()
-        .find(|(names, _)| lists(names, role::file_name(path)))
+        .find(|(names, _)| lists(names, crate::path::file_name(path)))
     {
         reader(text, &mut settings);
     }

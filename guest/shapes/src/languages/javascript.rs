@@ -6,7 +6,7 @@ use crate::lexer::Syntax;
 use crate::tokens::{
     Code, Kind, after, constant, count_phrase, find, has, inside, outermost, split, statement,
 };
-use crate::{Effect, Off, Role, Setting, UnitKind, config, holds_any, lists, role};
+use crate::{Effect, Off, Role, Setting, UnitKind, config, holds_any, lists};
 
 pub(super) const LANGUAGE: Language = Language {
     extensions: "js jsx mjs cjs ts tsx mts cts",
@@ -282,7 +282,7 @@ fn settings(path: &str, _: &str, code: Code) -> Vec<Setting> {
     let mut settings = Vec::new();
     if Role::of(path) == Role::Config {
         // Vite has an `include` and an `exclude` of its own, outside the `test` key.
-        let is_for_runner = !role::file_name(path).starts_with("vite.");
+        let is_for_runner = !crate::path::file_name(path).starts_with("vite.");
         keys(code, is_for_runner, &mut settings);
     } else if count_phrase(code, &[".", "only"]) > 0 {
         // With no other test in its file, it still shuts out Mocha's and Playwright's other files.

@@ -9,7 +9,7 @@ mod rust;
 use crate::chain::Chain;
 use crate::lexer::Syntax;
 use crate::tokens::{Code, Token};
-use crate::{Off, Role, Setting, UnitKind, Word, lists, role};
+use crate::{Off, Role, Setting, UnitKind, Word, lists};
 
 const LANGUAGES: [&Language; 5] = [
     &go::LANGUAGE,
@@ -34,7 +34,7 @@ pub(crate) struct Language {
 }
 
 pub(crate) fn of(path: &str) -> Option<&'static Language> {
-    let extension = role::extension(path);
+    let extension = crate::path::extension(path);
     LANGUAGES
         .into_iter()
         .find(|language| lists(language.extensions, extension))

@@ -4,7 +4,7 @@ use super::{Language, Marks, Meaning, Outline, argument_end};
 use crate::chain::Chain;
 use crate::lexer::Syntax;
 use crate::tokens::{self, Code, Kind, constant, find, has, inside, split, statement};
-use crate::{Effect, Off, Role, Setting, UnitKind, lists, role};
+use crate::{Effect, Off, Role, Setting, UnitKind, lists};
 
 pub(super) const LANGUAGE: Language = Language {
     extensions: "py",
@@ -217,7 +217,7 @@ fn meaning<'a>(chain: &Chain<'a>) -> Option<Meaning<'a>> {
 }
 
 fn settings(path: &str, _: &str, code: Code) -> Vec<Setting> {
-    let name = role::file_name(path);
+    let name = crate::path::file_name(path);
     if !lists(START_UP_FILES, name) {
         return Vec::new();
     }
