@@ -77,7 +77,7 @@ impl Shape {
         if content.len() > MAX_FILE_BYTES {
             return Err(Unreadable::TooLarge);
         }
-        let text = String::from_utf8_lossy(content);
+        let text = String::from_utf8_lossy(content).replace("\r\n", "\n");
         let text = text.trim_start_matches('\u{feff}');
         let role = Role::of(path);
         let mut shape = Self::default();
