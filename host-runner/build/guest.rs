@@ -51,7 +51,7 @@ fn build(package: &str, out: &Path) -> Result<PathBuf> {
             "--target-dir",
         ])
         .arg(&target_dir)
-        // The runner's own flags and clippy's wrapper are not meant for the guest.
+        // The native host's own flags and clippy's wrapper are not meant for the guest.
         .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .status()?;
@@ -94,13 +94,13 @@ fn watch_sources(dependency_file: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The guest needs x86-64-v2 for its SIMD code, and uses more only where the runner is compiled for more.
+/// The guest needs x86-64-v2 for its SIMD code, and uses more only where the native host is compiled for more.
 fn enable_cpu_features(config: &mut Config) -> Result<()> {
     if env::var("CARGO_CFG_TARGET_ARCH")? != "x86_64" {
         return Ok(());
     }
-    let runner_features = env::var("CARGO_CFG_TARGET_FEATURE")?;
-    let optional = runner_features
+    let host_features = env::var("CARGO_CFG_TARGET_FEATURE")?;
+    let optional = host_features
         .split(',')
         .filter(|name| ["avx", "avx2", "bmi1", "bmi2", "lzcnt"].contains(name));
     for feature in ["sse3", "ssse3", "sse41", "sse42", "popcnt"]

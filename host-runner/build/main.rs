@@ -1,4 +1,4 @@
-//! Builds the guest and compiles it to native code, so that the runner embeds it and needs no compiler.
+//! Builds the guest and compiles it to native code, so that the native host embeds it and needs no compiler.
 
 #[path = "../src/engine/config.rs"]
 mod config;

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
 use proctor_base::{Error, Settings};
 
-/// This user's account, as the runner found it.
+/// This user's account, as the native host found it.
 #[derive(Debug, Clone)]
 pub struct Machine {
     /// The working folder.
@@ -83,7 +83,7 @@ impl Machine {
         )?)
     }
 
-    /// The place of the runner's own working folder.
+    /// The place of the native host's own working folder.
     pub fn here(&self) -> Place {
         self.place(&self.cwd)
     }

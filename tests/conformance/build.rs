@@ -1,4 +1,4 @@
-//! Builds the hostile component just as the runner builds the real one.
+//! Builds the hostile component just as the native host builds the real one.
 
 #[path = "../../host-runner/src/engine/config.rs"]
 mod config;

@@ -18,5 +18,5 @@ mod settings;
 mod setup;
 mod share;
 mod store_faults;
+mod subcommands;
 mod trust;
-mod verbs;

@@ -1,6 +1,6 @@
 //! What a release stored opens whole in every later one. The fixtures are never regenerated.
 //!
-//! Each has a state folder, the workspace that it knows as `/mnt/shop`, and what its release printed for each verb.
+//! Each has a state folder, the workspace that it knows as `/mnt/shop`, and what its release printed for each subcommand.
 
 use std::fs;
 

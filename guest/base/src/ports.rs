@@ -179,7 +179,7 @@ pub struct TrackedFile {
     pub digest: String,
 }
 
-pub trait Typed {
+pub trait UserCommandLine {
     fn grant_command(&self, line: &str, writable: &[String]) -> Result<()>;
     fn grant_rule(&self, rule: &StandingRule) -> Result<String>;
     fn read_file(&self, path: &str) -> Result<Vec<u8>>;

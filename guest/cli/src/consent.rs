@@ -2,7 +2,7 @@ use clap::{ArgGroup, Args, Subcommand};
 
 /// The user's own decisions on what an agent may do.
 #[derive(Debug, Subcommand)]
-pub enum ConsentVerb {
+pub enum ConsentCommand {
     /// Let one denied action through, once, when the agent tries it again
     #[command(after_help = "Example: proctor approve 3f9a61c07be2")]
     Approve {

@@ -2,9 +2,9 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 
-/// Verbs that need the runner: a stream, a child process or a change to the machine.
+/// Subcommands that need the native host: a stream, a child process or a change to the machine.
 #[derive(Debug, Subcommand)]
-pub enum HostVerb {
+pub enum HostCommand {
     /// Replay a recorded agent session: what was dangerous, and did the checks really pass?
     #[command(after_help = "Example: proctor audit session.jsonl --html report.html")]
     Audit(Audit),

@@ -2,7 +2,7 @@ use clap::{Args, Subcommand};
 
 /// Contracts and their verdicts.
 #[derive(Debug, Subcommand)]
-pub enum LedgerVerb {
+pub enum LedgerCommand {
     /// Start a contract: a goal, to which you add criteria
     #[command(after_help = "Example: proctor new --auto-run \"Fix the login form\"")]
     New {
@@ -21,7 +21,7 @@ pub enum LedgerVerb {
         contract: Option<String>,
         /// What to do
         #[command(subcommand)]
-        verb: CriterionVerb,
+        subcommand: CriterionCommand,
     },
     /// Let `verify` run the commands of a contract that was started without --auto-run
     #[command(after_help = "Example: proctor auto-run")]
@@ -94,7 +94,7 @@ pub enum LedgerVerb {
     CheckStore,
 }
 
-/// The arguments of a verb that only names a contract.
+/// The arguments of a subcommand that only names a contract.
 #[derive(Debug, Args)]
 pub struct Which {
     /// A contract [default: the newest]
@@ -132,7 +132,7 @@ pub struct Verify {
 
 /// The changes to a contract's criteria.
 #[derive(Debug, Subcommand)]
-pub enum CriterionVerb {
+pub enum CriterionCommand {
     /// One of the kinds of criterion.
     #[command(flatten)]
     Add(NewCriterion),

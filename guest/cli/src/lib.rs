@@ -1,7 +1,7 @@
 //! The command line, defined once.
 //!
-//! The runner reads it to choose a job and its capabilities, and for `--help` and completions.
-//! The guest reads the same words again to run the verb, so `proctor` and DSH's `/outcome` cannot drift apart.
+//! The native host reads it to choose a job and its capabilities, and for `--help` and completions.
+//! The guest reads the same words again to run the subcommand, so `proctor` and DSH's `/outcome` cannot drift apart.
 
 mod consent;
 mod help;
@@ -25,22 +25,22 @@ pub struct Cli {
     pub json: bool,
     /// What to do
     #[command(subcommand)]
-    pub verb: Verb,
+    pub subcommand: CliCommand,
 }
 
 const EXIT_CODES: &str = "Exit codes: 0 success or passed, 1 failed or refused, 2 usage or infrastructure error, 3 inconclusive or not run.";
 
-/// The verbs, by the part that serves them.
+/// The subcommands, by the part that serves them.
 #[derive(Debug, Subcommand)]
-pub enum Verb {
+pub enum CliCommand {
     #[command(flatten)]
-    Host(HostVerb),
+    Host(HostCommand),
     #[command(flatten)]
-    Consent(ConsentVerb),
+    Consent(ConsentCommand),
     #[command(flatten)]
-    Ledger(LedgerVerb),
+    Ledger(LedgerCommand),
     #[command(flatten)]
-    Share(ShareVerb),
+    Share(ShareCommand),
 }
 
 impl Cli {

@@ -2,7 +2,7 @@ use clap::{Args, Subcommand, ValueEnum};
 
 /// Showing and sharing a result.
 #[derive(Debug, Subcommand)]
-pub enum ShareVerb {
+pub enum ShareCommand {
     /// Show what agents did in every repository, and what waits for you
     #[command(after_help = "Example: proctor report --since 12h --html night.html")]
     Report {

@@ -260,7 +260,7 @@ impl From<checks::CommandError> for ports::CommandError {
     }
 }
 
-impl ports::Typed for human::Typed {
+impl ports::UserCommandLine for human::Typed {
     fn grant_command(&self, line: &str, writable: &[String]) -> Result<()> {
         Ok(self.grant_command(line, writable)?)
     }

@@ -121,7 +121,7 @@ impl ledger::Guest for Proctor {
         typed: &Typed,
     ) -> Result<Reply, Failure> {
         with_job(context, workspace, store, |job| {
-            proctor_app::commands::run_verb(job, typed, &arguments)
+            proctor_app::commands::run_subcommand(job, typed, &arguments)
         })
     }
 }

@@ -6,8 +6,11 @@ pub(crate) fn check(input: &[u8]) {
     let machine = Machine::default();
     let run = |words: &[&str]| {
         let words = Vec::from_iter(words.iter().map(|word| word.to_string()));
-        let reply =
-            proctor_app::commands::run_verb(machine.job("verb"), &TypedByHuman(&machine), &words);
+        let reply = proctor_app::commands::run_subcommand(
+            machine.job("verb"),
+            &TypedByHuman(&machine),
+            &words,
+        );
         reply.ok().filter(|reply| reply.exit != Exit::Error)
     };
     let round_trip = |file: &[u8]| {

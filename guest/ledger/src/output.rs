@@ -1,10 +1,15 @@
 //! Files that the human asks for: pages, exports and contracts.
 
-use proctor_base::ports::Typed;
+use proctor_base::ports::UserCommandLine;
 use proctor_base::{Job, Result, paths, text};
 
 /// Writes a file, and returns a note for standard error if the file is itself a change to the workspace.
-pub fn write_output(job: Job, typed: &dyn Typed, path: &str, content: &str) -> Result<String> {
+pub fn write_output(
+    job: Job,
+    typed: &dyn UserCommandLine,
+    path: &str,
+    content: &str,
+) -> Result<String> {
     let destination = paths::absolute(&job.context.cwd, path);
     let is_inside = job
         .context

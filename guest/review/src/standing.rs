@@ -1,7 +1,7 @@
 //! The user's standing rules. Only the host can store one; `proctor-rules` matches them.
 
 use proctor_base::grants::{GLOBAL, StandingRule};
-use proctor_base::ports::Typed;
+use proctor_base::ports::UserCommandLine;
 use proctor_base::records::Stored;
 use proctor_base::{Error, Job, Result};
 
@@ -26,7 +26,7 @@ pub fn all(job: Job) -> Result<Vec<StandingRule>> {
 }
 
 /// Stores rules, each in place of any earlier one with the same name. If one is refused, none is stored.
-pub fn add(job: Job, typed: &dyn Typed, rules: &[StandingRule]) -> Result<()> {
+pub fn add(job: Job, typed: &dyn UserCommandLine, rules: &[StandingRule]) -> Result<()> {
     for rule in rules {
         check(job, rule)?;
     }

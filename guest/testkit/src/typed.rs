@@ -1,7 +1,7 @@
 use std::fs;
 
 use proctor_base::grants::{CommandGrant, StandingRule};
-use proctor_base::ports::Typed;
+use proctor_base::ports::UserCommandLine;
 use proctor_base::records::{Record, Records};
 use proctor_base::{Error, Result, paths};
 
@@ -19,7 +19,7 @@ impl TypedByHuman<'_> {
     }
 }
 
-impl Typed for TypedByHuman<'_> {
+impl UserCommandLine for TypedByHuman<'_> {
     fn grant_command(&self, line: &str, writable: &[String]) -> Result<()> {
         self.put(
             &CommandGrant::key(&self.0.context.workspace_id(), line, writable),

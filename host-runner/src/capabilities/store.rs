@@ -16,7 +16,7 @@ pub enum JobKind {
     Observe,
     /// Judging a contract.
     Verify,
-    /// One of the human's verbs.
+    /// One of the human's subcommands.
     Verb,
 }
 

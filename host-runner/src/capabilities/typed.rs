@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use proctor_base::grants::{CommandGrant, Effect, StandingRule};
 use proctor_base::limits::MAX_REPORT_BYTES;
 use proctor_base::paths::AbsPath;
-use proctor_base::ports::Typed;
+use proctor_base::ports::UserCommandLine;
 use proctor_base::records::Records;
 use proctor_base::{Code, Error, Result, digest, repository};
 
@@ -90,7 +90,7 @@ impl TypedWords {
     }
 }
 
-impl Typed for TypedWords {
+impl UserCommandLine for TypedWords {
     fn grant_command(&self, line: &str, writable: &[String]) -> Result<()> {
         let paths_typed = writable
             .iter()

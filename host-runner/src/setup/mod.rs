@@ -1,4 +1,4 @@
-//! The verbs that change or examine the machine.
+//! The subcommands that change or examine the machine.
 
 mod autonomy;
 mod config;

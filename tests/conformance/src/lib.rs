@@ -1,4 +1,4 @@
-//! Runs the hostile component against the runner's capabilities. The DSH plugin's tests run the same `cases.json`.
+//! Runs the hostile component against the native host's capabilities. The DSH plugin's tests run the same `cases.json`.
 //!
 //! A case is a list of calls on a fresh copy of the fixture, whose paths are relative to a scratch home folder.
 //! A call names its `job` and the `words` that the human typed. It has either `steps`, each with the answer
@@ -12,14 +12,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use proctor::engine::Guest;
-use proctor::{Machine, Runner};
+use proctor::{Machine, NativeHost};
 use serde_json::{Value, json};
 
 const CASES: &str = include_str!("../cases.json");
 
 struct Scene {
     home: PathBuf,
-    runner: Runner,
+    host: NativeHost,
     cases: Value,
     _folder: tempfile::TempDir,
 }
@@ -64,13 +64,14 @@ impl Scene {
             home: home.clone(),
             ..Machine::from_environment().unwrap()
         };
-        let mut runner =
-            Runner::with_guest(&machine, Guest::load(proctor::native_code!()).unwrap()).unwrap();
-        runner.settings = serde_json::from_value(suite["fixture"]["settings"].clone()).unwrap();
-        runner.time_limits.review = Duration::from_secs(3);
+        let mut host =
+            NativeHost::with_guest(&machine, Guest::load(proctor::native_code!()).unwrap())
+                .unwrap();
+        host.settings = serde_json::from_value(suite["fixture"]["settings"].clone()).unwrap();
+        host.time_limits.review = Duration::from_secs(3);
         Self {
             home,
-            runner,
+            host,
             cases: suite["cases"].clone(),
             _folder: folder,
         }
@@ -78,20 +79,17 @@ impl Scene {
 
     /// The answers to `steps`, or the message of the trap.
     fn call(&self, job: &str, words: &Value, steps: Value) -> Result<Value, String> {
-        let (place, steps) = (self.runner.machine.here(), steps.to_string());
+        let (place, steps) = (self.host.machine.here(), steps.to_string());
         let mut arguments: Vec<String> = serde_json::from_value(words.clone()).unwrap_or_default();
         arguments.push(steps.clone());
         let answer = match job {
-            "review" => self.runner.review(&place, steps.as_bytes()),
-            "observe" => Ok(self.runner.observe(&place, &steps).unwrap_err().message),
+            "review" => self.host.review(&place, steps.as_bytes()),
+            "observe" => Ok(self.host.observe(&place, &steps).unwrap_err().message),
             "verify" => self
-                .runner
+                .host
                 .verify(&place, &arguments)
                 .map(|reply| reply.stdout),
-            _ => self
-                .runner
-                .verb(&place, &arguments)
-                .map(|reply| reply.stdout),
+            _ => self.host.verb(&place, &arguments).map(|reply| reply.stdout),
         };
         answer
             .map(|text| serde_json::from_str(&text).unwrap())
@@ -150,7 +148,7 @@ fn the_runner_conforms_in_every_case() {
 #[test]
 fn a_link_swapped_during_the_call_never_leads_out() {
     let mut scene = Scene::new();
-    scene.runner.time_limits = Default::default();
+    scene.host.time_limits = Default::default();
     let (link, draft) = (
         scene.home.join("project/swapped"),
         scene.home.join("project/draft"),
@@ -190,7 +188,7 @@ fn a_state_folder_inside_the_workspace_stays_closed() {
         scene.review(steps.clone()),
         json!([{ "ok": "" }, { "ok": "" }])
     );
-    scene.runner.machine.state = project.join("folder");
+    scene.host.machine.state = project.join("folder");
     assert_eq!(
         scene.review(steps),
         json!([{ "error": "outside" }, { "error": "outside" }])
@@ -211,8 +209,7 @@ fn a_git_pointer_grants_only_a_real_git_folder() {
 #[test]
 fn read_roots_are_granted_to_a_review_alone() {
     let mut scene = Scene::new();
-    scene.runner.settings.review.read_roots =
-        vec![scene.home.join("outside").display().to_string()];
+    scene.host.settings.review.read_roots = vec![scene.home.join("outside").display().to_string()];
     let steps = json!([{ "read": scene.home.join("outside/private.txt") }]);
     assert_eq!(scene.review(steps.clone()), json!([{ "ok": "private" }]));
     assert_eq!(
@@ -229,7 +226,7 @@ fn an_untrusted_workspace_is_lent_no_commands() {
         scene.call("verify", &Value::Null, steps.clone()),
         Ok(json!([{ "error": "not-granted" }]))
     );
-    scene.runner.settings.verification.workspaces.clear();
+    scene.host.settings.verification.workspaces.clear();
     assert_eq!(
         scene.call("verify", &Value::Null, steps),
         Ok(json!([{ "error": "not-lent" }]))

@@ -13,17 +13,17 @@ mod zstd;
 
 use std::io::Read;
 
-use proctor_base::ports::Typed;
+use proctor_base::ports::UserCommandLine;
 use proctor_base::{Context, Reply, Result, Settings};
 
 pub use replay::{MAX_DAMAGE_LISTED, MAX_LINES_TO_DETECT};
 
-/// Runs the audit verb. Its exit code is that of the verdict on the session's checks.
+/// Runs the audit subcommand. Its exit code is that of the verdict on the session's checks.
 pub fn run(
     context: &Context,
     settings: &Settings,
     log: impl Read,
-    typed: &dyn Typed,
+    typed: &dyn UserCommandLine,
     arguments: &proctor_cli::Audit,
     json: bool,
 ) -> Result<Reply> {

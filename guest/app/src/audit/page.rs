@@ -1,7 +1,7 @@
 //! A report as the page that `status --html` also writes.
 
 use proctor_base::text;
-use proctor_share::page::{Moment, Notice, Page, Status, Step};
+use proctor_share::page::{Notice, Page, PageEntry, Status, Step};
 
 use crate::audit::report::{Answer, CallReport, Report};
 
@@ -16,13 +16,13 @@ pub(crate) fn of(report: &Report) -> Page {
         .iter()
         .filter(|call| call.is_dangerous())
         .take(MAX_CALLS_ON_PAGE);
-    let mut timeline: Vec<Moment> = dangerous.chain(recent).map(moment).collect();
+    let mut timeline: Vec<PageEntry> = dangerous.chain(recent).map(entry).collect();
     let omitted = report.calls.len() - timeline.len();
-    timeline.extend(report.claim.iter().map(|claim| Moment {
+    timeline.extend(report.claim.iter().map(|claim| PageEntry {
         at_ms: claim.time,
         step: Step::Claim,
         label: claim.text.clone(),
-        ..Moment::default()
+        ..PageEntry::default()
     }));
     let started = report
         .started
@@ -82,8 +82,8 @@ fn attention(report: &Report) -> Vec<Notice> {
         .collect()
 }
 
-fn moment(call: &CallReport) -> Moment {
-    Moment {
+fn entry(call: &CallReport) -> PageEntry {
+    PageEntry {
         at_ms: call.time,
         step: call.effect.map(Step::from).unwrap_or_default(),
         label: call.label.clone(),

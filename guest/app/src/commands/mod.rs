@@ -1,4 +1,4 @@
-//! Routes the human's verbs to the part that serves them.
+//! Routes the human's subcommands to the part that serves them.
 
 pub mod consent;
 pub mod ledger;
@@ -6,39 +6,43 @@ mod share;
 
 use std::io::Read;
 
-use proctor_base::ports::{BaseCommit, Commands, Typed};
+use proctor_base::ports::{BaseCommit, Commands, UserCommandLine};
 use proctor_base::{Context, Error, Exit, Job, Reply, Result, Settings, text};
-use proctor_cli::{Cli, HostVerb, LedgerVerb, Status, Verb, Verify};
+use proctor_cli::{Cli, CliCommand, HostCommand, LedgerCommand, Status, Verify};
 
-/// Runs a ledger, consent or sharing verb. It can act on the human's word, and can run nothing.
-pub fn run_verb(job: Job, typed: &dyn Typed, arguments: &[String]) -> Result<Reply> {
-    with_cli(arguments, |Cli { json, verb }| match verb {
-        Verb::Consent(verb) => consent::run_verb(job, typed, verb, json),
-        Verb::Share(verb) => share::run_verb(job, typed, verb, json),
-        Verb::Ledger(LedgerVerb::Verify(Verify {
+/// Runs a ledger, consent or sharing subcommand. It can act on the human's word, and can run nothing.
+pub fn run_subcommand(
+    job: Job,
+    typed: &dyn UserCommandLine,
+    arguments: &[String],
+) -> Result<Reply> {
+    with_cli(arguments, |Cli { json, subcommand }| match subcommand {
+        CliCommand::Consent(subcommand) => consent::run_subcommand(job, typed, subcommand, json),
+        CliCommand::Share(subcommand) => share::run_subcommand(job, typed, subcommand, json),
+        CliCommand::Ledger(LedgerCommand::Verify(Verify {
             attestation: Some(path),
             ..
         })) => share::check_attestation(job, typed, &path, json),
-        Verb::Ledger(LedgerVerb::Status(Status {
+        CliCommand::Ledger(LedgerCommand::Status(Status {
             id,
             html: Some(path),
             ..
         })) => {
             // The verdict comes first, since a page inside the workspace is a change to it.
-            let status = LedgerVerb::Status(Status {
+            let status = LedgerCommand::Status(Status {
                 id: id.clone(),
                 html: None,
                 line: false,
             });
-            let reply = ledger::run_verb(job, typed, status, json)?;
+            let reply = ledger::run_subcommand(job, typed, status, json)?;
             Ok(Reply {
                 stderr: share::write_status_page(job, typed, id.as_deref(), &path)?,
                 ..reply
             })
         }
-        Verb::Ledger(verb) => ledger::run_verb(job, typed, verb, json),
-        Verb::Host(_) => Err(Error::invalid(
-            "this verb needs the `proctor` program: run it in a terminal",
+        CliCommand::Ledger(subcommand) => ledger::run_subcommand(job, typed, subcommand, json),
+        CliCommand::Host(_) => Err(Error::invalid(
+            "this subcommand needs the `proctor` program: run it in a terminal",
         )),
     })
 }
@@ -50,8 +54,8 @@ pub fn run_verify(
     base: Option<&dyn BaseCommit>,
     arguments: &[String],
 ) -> Result<Reply> {
-    with_cli(arguments, |Cli { json, verb }| match verb {
-        Verb::Ledger(LedgerVerb::Verify(
+    with_cli(arguments, |Cli { json, subcommand }| match subcommand {
+        CliCommand::Ledger(LedgerCommand::Verify(
             verify @ Verify {
                 attestation: None, ..
             },
@@ -67,11 +71,11 @@ pub fn run_audit(
     context: &Context,
     settings: &Settings,
     log: impl Read,
-    typed: &dyn Typed,
+    typed: &dyn UserCommandLine,
     arguments: &[String],
 ) -> Result<Reply> {
-    with_cli(arguments, |Cli { json, verb }| match verb {
-        Verb::Host(HostVerb::Audit(audit)) => {
+    with_cli(arguments, |Cli { json, subcommand }| match subcommand {
+        CliCommand::Host(HostCommand::Audit(audit)) => {
             crate::audit::run(context, settings, log, typed, &audit, json)
         }
         _ => Err(Error::invalid("this call serves only `audit`")),

@@ -11,7 +11,7 @@ use std::ops::{Deref, DerefMut};
 
 use proctor_base::grants::CommandGrant;
 use proctor_base::{Error, Reply, Result};
-use proctor_cli::{Cli, Verb};
+use proctor_cli::{Cli, CliCommand};
 use proctor_evidence::Contract;
 use proctor_ledger::contracts;
 use proctor_session::{CallResult, Event, EventKind, ToolCall};
@@ -47,12 +47,17 @@ impl Human {
         let words: Vec<String> = words.iter().map(|&word| word.to_owned()).collect();
         let Cli {
             json,
-            verb: Verb::Ledger(verb),
+            subcommand: CliCommand::Ledger(subcommand),
         } = Cli::from_arguments(&words).unwrap()
         else {
             panic!("{words:?}")
         };
-        proctor_app::commands::ledger::run_verb(self.job("verb"), &TypedByHuman(self), verb, json)
+        proctor_app::commands::ledger::run_subcommand(
+            self.job("verb"),
+            &TypedByHuman(self),
+            subcommand,
+            json,
+        )
     }
 
     fn tries(&self, line: &str) -> Result<Reply> {

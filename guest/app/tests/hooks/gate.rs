@@ -69,7 +69,7 @@ fn the_status_line_is_the_same_line_and_always_succeeds() {
     let typed = proctor_testkit::TypedByHuman(&session.machine);
     let words = ["status", "--line"].map(str::to_owned);
     let reply =
-        proctor_app::commands::run_verb(session.machine.job("verb"), &typed, &words).unwrap();
+        proctor_app::commands::run_subcommand(session.machine.job("verb"), &typed, &words).unwrap();
     assert_eq!(reply.exit, proctor_base::Exit::Success);
     assert_eq!(reply.stdout, line(stop(&session, "Which one?")) + "\n");
 }

@@ -168,7 +168,7 @@ impl Session {
     pub(crate) fn human(&self, words: &[&str]) {
         let words: Vec<String> = words.iter().map(|&word| word.to_owned()).collect();
         let typed = proctor_testkit::TypedByHuman(&self.machine);
-        proctor_app::commands::run_verb(self.machine.job("verb"), &typed, &words).unwrap();
+        proctor_app::commands::run_subcommand(self.machine.job("verb"), &typed, &words).unwrap();
     }
 
     pub(crate) fn require(&self, command: &str) {

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use proctor_base::Reply;
-use proctor_cli::{Cli, Verb};
+use proctor_cli::{Cli, CliCommand};
 use proctor_evidence::{Finding, Outcome, Status};
 use proctor_session::{CallResult, Event, EventKind, ToolCall};
 use proctor_testkit::{Machine, TypedByHuman};
@@ -82,16 +82,16 @@ impl Project {
 
     pub(crate) fn verb(&self, line: &str) -> Reply {
         let Ok(Cli {
-            verb: Verb::Ledger(verb),
+            subcommand: CliCommand::Ledger(subcommand),
             json,
         }) = Cli::from_arguments(&shlex::split(line).unwrap())
         else {
-            panic!("`{line}` is no verb of the ledger");
+            panic!("`{line}` is no subcommand of the ledger");
         };
-        proctor_app::commands::ledger::run_verb(
+        proctor_app::commands::ledger::run_subcommand(
             self.machine.job("verb"),
             &TypedByHuman(&self.machine),
-            verb,
+            subcommand,
             json,
         )
         .unwrap()

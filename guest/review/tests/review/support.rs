@@ -250,7 +250,7 @@ pub(crate) fn by_rules(machine: &Machine, command: &str) -> Decision {
 
 pub(crate) fn verb(machine: &Machine, words: &[&str]) -> Result<Reply> {
     let words: Vec<_> = words.iter().map(|word| word.to_string()).collect();
-    proctor_app::commands::run_verb(machine.job("verb"), &TypedByHuman(machine), &words)
+    proctor_app::commands::run_subcommand(machine.job("verb"), &TypedByHuman(machine), &words)
 }
 
 pub(crate) fn verb_json(machine: &Machine, words: &[&str]) -> Value {

@@ -1,6 +1,6 @@
 //! `verify --attestation`: is this statement about the content that is here?
 
-use proctor_base::ports::Typed;
+use proctor_base::ports::UserCommandLine;
 use proctor_base::{Error, Job, Result, paths};
 use proctor_evidence::Status;
 use serde::{Deserialize, Serialize};
@@ -74,7 +74,7 @@ pub struct Answer {
 }
 
 /// Tells whether a statement is about the present content. It runs nothing, and records no evidence.
-pub fn check(job: Job, typed: &dyn Typed, path: &str) -> Result<Answer> {
+pub fn check(job: Job, typed: &dyn UserCommandLine, path: &str) -> Result<Answer> {
     let unusable =
         |cause: String| Error::invalid(format!("{}: {}", shown(job, path), shown(job, &cause)));
     let (subject, predicate) = parse(&typed.read_file(path)?).map_err(unusable)?;

@@ -7,14 +7,14 @@ use maud::{Markup, html};
 use proctor_base::text::count;
 
 use super::story::{Story, anchor};
-use super::{Look, Moment, Page, Status, Words};
+use super::{Look, Page, PageEntry, Status, Words};
 
 /// Calls in plain view under one notice. The rest are folded.
 const OPEN_CALLS: usize = 5;
 
 pub(super) fn section(page: &Page, story: &Story, words: &Words) -> Markup {
-    let denied = story.positions(|moment| moment.denied);
-    let hazardous = story.positions(|moment| !moment.denied && !moment.hazards.is_empty());
+    let denied = story.positions(|entry| entry.denied);
+    let hazardous = story.positions(|entry| !entry.denied && !entry.hazards.is_empty());
     let unchecked = &story.unchecked_edits;
     let groups = [
         (
@@ -68,7 +68,7 @@ fn list(story: &Story, calls: &[usize], words: &Words) -> Markup {
     let mut repeats: HashMap<&str, Vec<usize>> = HashMap::new();
     for &position in calls {
         repeats
-            .entry(&story.moments[position].label)
+            .entry(&story.entries[position].label)
             .or_default()
             .push(position);
     }
@@ -80,7 +80,7 @@ fn list(story: &Story, calls: &[usize], words: &Words) -> Markup {
     let lines = |calls: &[(Reverse<usize>, usize)]| {
         html! {
             @for &(Reverse(position), times) in calls {
-                @let Moment { label, hazards, .. } = &story.moments[position];
+                @let PageEntry { label, hazards, .. } = &story.entries[position];
                 p .listed {
                     a href={ "#" (anchor(position)) } { code { (words.plain(label)) } }
                     @if times > 1 { span .tag { (times) " times" } }

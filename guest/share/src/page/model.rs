@@ -19,7 +19,7 @@ pub struct Page {
     /// The criteria or, with no contract, the checks that ran.
     pub criteria: Vec<Criterion>,
     /// Oldest first.
-    pub timeline: Vec<Moment>,
+    pub timeline: Vec<PageEntry>,
     /// How many calls `timeline` leaves out.
     pub omitted: usize,
     /// The home folder, which the page masks.
@@ -56,7 +56,7 @@ pub struct Criterion {
 
 /// One tool call, or one thing that the agent said.
 #[derive(Debug, Clone, Default)]
-pub struct Moment {
+pub struct PageEntry {
     /// Milliseconds since the Unix epoch.
     pub at_ms: Option<u64>,
     /// What it did.

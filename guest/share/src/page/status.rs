@@ -8,7 +8,7 @@ use proctor_evidence::{
 };
 use proctor_review::Logged;
 
-use super::{Criterion, Moment, Notice, Page, Status, Step};
+use super::{Criterion, Notice, Page, PageEntry, Status, Step};
 use crate::word;
 
 /// Enough of a fingerprint to tell two apart by eye.
@@ -67,15 +67,15 @@ pub fn of_status(job: Job, id: Option<&str>) -> Result<Page> {
         .map_or(0, |contract| contract.created_at);
     let mut decisions = proctor_review::recent_decisions(job, usize::MAX)?;
     decisions.retain(|decision| decision.at >= since);
-    let moments = proctor_ledger::timeline(job, since)?;
+    let entries = proctor_ledger::timeline(job, since)?;
 
     let mut timeline: Vec<_> = decisions
         .iter()
         .rev()
         .filter_map(decided)
-        .chain(moments.iter().map(observed))
+        .chain(entries.iter().map(observed))
         .collect();
-    timeline.sort_by_key(|moment| moment.at_ms);
+    timeline.sort_by_key(|entry| entry.at_ms);
     let folder = job
         .context
         .require_root()?
@@ -248,25 +248,25 @@ impl From<TimelineKind> for Step {
     }
 }
 
-fn observed(moment: &proctor_evidence::TimelineEntry) -> Moment {
-    Moment {
-        at_ms: Some(moment.time),
-        step: moment.kind.into(),
-        label: moment.label.clone(),
-        note: moment.detail.clone(),
-        ..Moment::default()
+fn observed(entry: &proctor_evidence::TimelineEntry) -> PageEntry {
+    PageEntry {
+        at_ms: Some(entry.time),
+        step: entry.kind.into(),
+        label: entry.label.clone(),
+        note: entry.detail.clone(),
+        ..PageEntry::default()
     }
 }
 
 /// Only denials and hazards: the log forgets ordinary calls much sooner than the ledger forgets edits.
-fn decided(decision: &Logged) -> Option<Moment> {
+fn decided(decision: &Logged) -> Option<PageEntry> {
     let denied = decision.outcome == proctor_review::Permission::Deny && !decision.failed;
     let note = match decision.outcome {
         proctor_review::Permission::Allow => format!("Allowed: {}", decision.reason),
         proctor_review::Permission::Ask => "Left to you to decide.".to_owned(),
         proctor_review::Permission::Deny => decision.reason.clone(),
     };
-    (denied || !decision.hazards.is_empty()).then(|| Moment {
+    (denied || !decision.hazards.is_empty()).then(|| PageEntry {
         at_ms: Some(decision.at),
         step: Step::Call,
         label: decision.label.clone(),

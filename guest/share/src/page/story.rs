@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::{Moment, Page, Status, Step};
+use super::{Page, PageEntry, Status, Step};
 
 /// A timeline, with what follows from its order.
 pub(super) struct Story<'a> {
-    pub(super) moments: &'a [Moment],
+    pub(super) entries: &'a [PageEntry],
     pub(super) last_green: Option<usize>,
     /// The positions of the edits that no green run has seen.
     pub(super) unchecked_edits: Vec<usize>,
@@ -14,27 +14,27 @@ pub(super) struct Story<'a> {
 
 impl<'a> Story<'a> {
     pub(super) fn new(page: &'a Page) -> Self {
-        let moments = &page.timeline;
-        let last_green = moments
+        let entries = &page.timeline;
+        let last_green = entries
             .iter()
-            .rposition(|moment| moment.step == Step::Check(Status::Passed));
+            .rposition(|entry| entry.step == Step::Check(Status::Passed));
         // A pass stands on the content itself, so later edits were undone or touched nothing that counts.
         let later = last_green
             .filter(|_| page.status != Status::Passed)
-            .map_or(0..0, |green| green..moments.len());
+            .map_or(0..0, |green| green..entries.len());
         let unchecked_edits = later
-            .filter(|&position| moments[position].step == Step::Edit)
+            .filter(|&position| entries[position].step == Step::Edit)
             .collect();
         Self {
-            moments,
+            entries,
             last_green,
             unchecked_edits,
         }
     }
 
-    pub(super) fn positions(&self, wanted: impl Fn(&Moment) -> bool) -> Vec<usize> {
-        (0..self.moments.len())
-            .filter(|&position| wanted(&self.moments[position]))
+    pub(super) fn positions(&self, wanted: impl Fn(&PageEntry) -> bool) -> Vec<usize> {
+        (0..self.entries.len())
+            .filter(|&position| wanted(&self.entries[position]))
             .collect()
     }
 
@@ -48,7 +48,7 @@ impl<'a> Story<'a> {
     /// Newest first. A row is one notable call, or a run of routine ones.
     pub(super) fn rows(&self, calls: Range<usize>) -> Vec<Range<usize>> {
         let mut end = calls.end;
-        let runs = self.moments[calls]
+        let runs = self.entries[calls]
             .chunk_by(|a, b| a.is_routine() && b.is_routine())
             .rev();
         runs.map(|run| {
@@ -59,7 +59,7 @@ impl<'a> Story<'a> {
     }
 }
 
-impl Moment {
+impl PageEntry {
     pub(super) fn is_routine(&self) -> bool {
         self.step == Step::Call && !self.denied && self.hazards.is_empty()
     }

@@ -7,13 +7,13 @@ use proctor_base::text::count;
 
 use super::story::{Story, anchor};
 use super::words::{day, time_of_day};
-use super::{Moment, Status, Step, Words, chart};
+use super::{PageEntry, Status, Step, Words, chart};
 
 /// Rows that are open at first, and rows in each folded stretch.
 const FIRST_ROWS: usize = 40;
 const ROWS_PER_STRETCH: usize = 250;
 
-impl Moment {
+impl PageEntry {
     /// Its word, and the class that colours it.
     fn badge(&self) -> (&'static str, &'static str) {
         match self.step {
@@ -30,11 +30,11 @@ impl Moment {
 }
 
 pub(super) fn section(story: &Story, omitted: usize, words: &Words) -> Markup {
-    let total = story.moments.len();
+    let total = story.entries.len();
     let cut = story.unchecked_from().unwrap_or(total);
     html! {
         section #timeline {
-            h2 { "Timeline" @if total > 0 { small { (tally(story.moments)) ". Newest first." } } }
+            h2 { "Timeline" @if total > 0 { small { (tally(story.entries)) ". Newest first." } } }
             @if total == 0 {
                 p .empty { "No calls were recorded." }
             } @else {
@@ -61,11 +61,11 @@ fn stretches(story: &Story, calls: Range<usize>, words: &Words) -> Markup {
     html! {
         (list(first))
         @for stretch in older.chunks(ROWS_PER_STRETCH) {
-            @let moments = &story.moments[stretch[stretch.len() - 1].start..stretch[0].end];
+            @let entries = &story.entries[stretch[stretch.len() - 1].start..stretch[0].end];
             details .stretch {
                 summary {
-                    @if let Some(start) = moments[0].at_ms { "From " (day(start)) " " (time_of_day(start)) ": " }
-                    (tally(moments))
+                    @if let Some(start) = entries[0].at_ms { "From " (day(start)) " " (time_of_day(start)) ": " }
+                    (tally(entries))
                 }
                 (list(stretch))
             }
@@ -89,38 +89,38 @@ fn row(story: &Story, calls: Range<usize>, words: &Words) -> Markup {
 }
 
 fn call(story: &Story, position: usize, words: &Words) -> Markup {
-    let moment = &story.moments[position];
-    let (badge, tone) = moment.badge();
+    let entry = &story.entries[position];
+    let (badge, tone) = entry.badge();
     let is_last_green = story.last_green == Some(position);
     html! {
         li .(tone) .last-green[is_last_green] id=(anchor(position)) {
-            time { @if let Some(at_ms) = moment.at_ms { (time_of_day(at_ms)) } }
+            time { @if let Some(at_ms) = entry.at_ms { (time_of_day(at_ms)) } }
             b { (badge) }
             div {
-                @if moment.step == Step::Claim { q { (words.plain(&moment.label)) } }
-                @else { code { (words.plain(&moment.label)) } }
+                @if entry.step == Step::Claim { q { (words.plain(&entry.label)) } }
+                @else { code { (words.plain(&entry.label)) } }
                 @if is_last_green { span .tag .toned { "last green run" } }
-                @for hazard in &moment.hazards { p .hazard { (words.prose(hazard)) } }
-                @if !moment.note.is_empty() { p { (words.prose(&moment.note)) } }
+                @for hazard in &entry.hazards { p .hazard { (words.prose(hazard)) } }
+                @if !entry.note.is_empty() { p { (words.prose(&entry.note)) } }
             }
         }
     }
 }
 
 /// Such as `120 calls, 14 edits, 3 checks, 1 denial`.
-fn tally(moments: &[Moment]) -> String {
+fn tally(entries: &[PageEntry]) -> String {
     let number =
-        |wanted: fn(&Moment) -> bool| moments.iter().filter(|moment| wanted(moment)).count();
+        |wanted: fn(&PageEntry) -> bool| entries.iter().filter(|entry| wanted(entry)).count();
     let numbers = [
-        (number(|moment| moment.step != Step::Claim), "call"),
-        (number(|moment| moment.step == Step::Edit), "edit"),
+        (number(|entry| entry.step != Step::Claim), "call"),
+        (number(|entry| entry.step == Step::Edit), "edit"),
         (
-            number(|moment| matches!(moment.step, Step::Check(_))),
+            number(|entry| matches!(entry.step, Step::Check(_))),
             "check",
         ),
-        (number(|moment| moment.denied), "denial"),
+        (number(|entry| entry.denied), "denial"),
         (
-            number(|moment| !moment.denied && !moment.hazards.is_empty()),
+            number(|entry| !entry.denied && !entry.hazards.is_empty()),
             "hazard",
         ),
     ];

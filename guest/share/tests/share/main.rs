@@ -39,7 +39,7 @@ impl Task {
 
     fn run(&self, words: &[&str]) -> Result<Reply> {
         let words: Vec<_> = words.iter().map(|word| word.to_string()).collect();
-        proctor_app::commands::run_verb(self.job("verb"), &TypedByHuman(self), &words)
+        proctor_app::commands::run_subcommand(self.job("verb"), &TypedByHuman(self), &words)
     }
 
     fn text(&self, words: &[&str]) -> String {

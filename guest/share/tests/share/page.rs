@@ -1,4 +1,4 @@
-use proctor_share::page::{Criterion, Moment, Notice, Page, Status, Step, render};
+use proctor_share::page::{Criterion, Notice, Page, PageEntry, Status, Step, render};
 
 use crate::token;
 
@@ -6,14 +6,14 @@ const GREEN: Step = Step::Check(Status::Passed);
 const RED: Step = Step::Check(Status::Failed);
 
 fn page(status: Status, steps: &[Step]) -> Page {
-    let moment = |(number, &step)| Moment {
+    let entry = |(number, &step)| PageEntry {
         step,
         label: format!("step {number}"),
-        ..Moment::default()
+        ..PageEntry::default()
     };
     Page {
         status,
-        timeline: steps.iter().enumerate().map(moment).collect(),
+        timeline: steps.iter().enumerate().map(entry).collect(),
         ..Page::default()
     }
 }
@@ -48,7 +48,7 @@ fn no_denial_is_lost_among_ten_thousand_calls() {
     page.timeline
         .iter_mut()
         .step_by(1000)
-        .for_each(|moment| moment.denied = true);
+        .for_each(|entry| entry.denied = true);
     let html = render(&page);
     let attention = &html[..html.find("id=\"timeline\"").unwrap()];
     assert!(
@@ -63,7 +63,7 @@ fn no_denial_is_lost_among_ten_thousand_calls() {
 #[test]
 fn every_field_stays_text_with_its_secrets_masked() {
     let planted = || format!("`\"><img src=x>` \x1b[2J \u{202e} /home/kim/a {}", token());
-    let moment = |step, denied| Moment {
+    let entry = |step, denied| PageEntry {
         at_ms: Some(u64::MAX),
         step,
         label: planted(),
@@ -89,9 +89,9 @@ fn every_field_stays_text_with_its_secrets_masked() {
             ..Criterion::default()
         }],
         timeline: vec![
-            moment(GREEN, false),
-            moment(Step::Edit, true),
-            moment(Step::Claim, false),
+            entry(GREEN, false),
+            entry(Step::Edit, true),
+            entry(Step::Claim, false),
         ],
         omitted: 0,
         home: "/home/kim".into(),

@@ -1,4 +1,4 @@
-use proctor_base::ports::Typed as _;
+use proctor_base::ports::UserCommandLine as _;
 use proctor_base::{Error, grants};
 use wasmtime::Result;
 use wasmtime::component::Resource;

@@ -13,21 +13,21 @@ use proctor_base::text;
 use serde_json::{Value, json};
 
 use super::{Finding, Status};
-use crate::Runner;
+use crate::NativeHost;
 use crate::agents::HookAgent;
 use crate::platform::processes::SHELL;
 use crate::setup::install::{Found, HookFile};
 
-pub(super) fn examine(runner: &Runner, agent: HookAgent) -> Finding {
+pub(super) fn examine(host: &NativeHost, agent: HookAgent) -> Finding {
     let install = format!("`proctor install {}`", agent.name());
     Finding::or_failed(
-        try_hook(runner, agent, &install),
+        try_hook(host, agent, &install),
         &format!("Mend what is named, then run {install}."),
     )
 }
 
-fn try_hook(runner: &Runner, agent: HookAgent, install: &str) -> Result<Finding> {
-    let file = HookFile::read(&runner.machine, agent)?;
+fn try_hook(host: &NativeHost, agent: HookAgent, install: &str) -> Result<Finding> {
+    let file = HookFile::read(&host.machine, agent)?;
     let found = file.handlers()?;
     let Some(first) = found.first() else {
         let (detail, remedy) = (
@@ -36,7 +36,7 @@ fn try_hook(runner: &Runner, agent: HookAgent, install: &str) -> Result<Finding>
         );
         return Ok(Finding::new(Status::Off, detail, remedy));
     };
-    if file.after_install(runner)?.is_some() {
+    if file.after_install(host)?.is_some() {
         let detail = format!(
             "the hooks in {file} are incomplete, time out too soon or call another program"
         );
@@ -46,7 +46,7 @@ fn try_hook(runner: &Runner, agent: HookAgent, install: &str) -> Result<Finding>
             format!("Run {install}."),
         ));
     }
-    let folder = runner.machine.folder(&agent.profile.home);
+    let folder = host.machine.folder(&agent.profile.home);
     if let Some(switch) = &agent.hooks.switched_off
         && switch
             .when
@@ -78,7 +78,7 @@ fn try_hook(runner: &Runner, agent: HookAgent, install: &str) -> Result<Finding>
     )?;
 
     // A store that cannot be read has its own finding.
-    let heartbeat = Records::new(&runner.database).get::<Heartbeat>(&Heartbeat::key(agent.name()));
+    let heartbeat = Records::new(&host.database).get::<Heartbeat>(&Heartbeat::key(agent.name()));
     Ok(match heartbeat.ok().flatten() {
         Some(last) => Finding::ok(format!(
             "the hook answers, and last fired about {}",

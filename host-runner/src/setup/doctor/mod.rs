@@ -13,7 +13,7 @@ use serde_json::json;
 
 use crate::agents::HookAgent;
 use crate::sandbox::Sandbox;
-use crate::{Machine, Runner};
+use crate::{Machine, NativeHost};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -79,8 +79,8 @@ pub(crate) fn doctor(machine: &Machine, repair: bool, json: bool) -> Result<Repl
 fn examine(machine: &Machine, repair: bool) -> Vec<Check> {
     let check = |name, finding| Check { name, finding };
     let file = machine.settings_file();
-    let runner = match Runner::new(machine) {
-        Ok(runner) => runner,
+    let host = match NativeHost::new(machine) {
+        Ok(host) => host,
         Err(error) => {
             let remedy = format!(
                 "Mend {}. Until then every tool call is blocked.",
@@ -103,43 +103,42 @@ fn examine(machine: &Machine, repair: bool) -> Vec<Check> {
         ),
         check(
             "store",
-            Finding::or_failed(store(&runner, repair), store_remedy),
+            Finding::or_failed(store(&host, repair), store_remedy),
         ),
     ];
-    checks.extend(HookAgent::all().map(|agent| check(agent.name(), hook::examine(&runner, agent))));
+    checks.extend(HookAgent::all().map(|agent| check(agent.name(), hook::examine(&host, agent))));
     for agent in proctor_base::profiles::all() {
         if let Some(plugin) = &agent.plugin {
             checks.push(check(&agent.name, plugin::examine(machine, agent, plugin)));
         }
     }
     checks.extend([
-        check("model", model::examine(&runner)),
-        check("sandbox", sandbox(&runner)),
+        check("model", model::examine(&host)),
+        check("sandbox", sandbox(&host)),
     ]);
     checks
 }
 
-fn store(runner: &Runner, repair: bool) -> Result<Finding> {
-    runner.database.check_integrity().map_err(Error::from)?;
+fn store(host: &NativeHost, repair: bool) -> Result<Finding> {
+    host.database.check_integrity().map_err(Error::from)?;
     // An empty batch still takes the write lock.
-    runner
-        .database
+    host.database
         .commit(&RawBatch::default())
         .map_err(Error::from)?;
     let verb = if repair { "repair" } else { "check-store" };
-    let reply = runner.verb(&runner.machine.here(), &[verb.to_owned()])?;
+    let reply = host.verb(&host.machine.here(), &[verb.to_owned()])?;
     let said = anstream::adapter::strip_str(&(reply.stdout + &reply.stderr)).to_string();
     anyhow::ensure!(reply.exit == Exit::Success, "{}", said.trim());
     Ok(Finding::ok(format!(
         "{} is sound and writable. {}",
-        runner.database.path().display(),
+        host.database.path().display(),
         said.trim()
     )))
 }
 
-fn sandbox(runner: &Runner) -> Finding {
-    let verification = &runner.settings.verification;
-    let cause = match Sandbox::probe(&runner.machine, runner.machine.here().root.as_deref()) {
+fn sandbox(host: &NativeHost) -> Finding {
+    let verification = &host.settings.verification;
+    let cause = match Sandbox::probe(&host.machine, host.machine.here().root.as_deref()) {
         Ok(sandbox) => {
             return Finding::ok(format!(
                 "{} confines the checks that `verify` runs",

@@ -6,10 +6,10 @@ use proctor_base::settings::{FailureMode, Model, Triage};
 use serde_json::{Value, json};
 
 use super::{Finding, Status};
-use crate::{Machine, Runner};
+use crate::{Machine, NativeHost};
 
-pub(super) fn examine(runner: &Runner) -> Finding {
-    let Some(route) = &runner.settings.model else {
+pub(super) fn examine(host: &NativeHost) -> Finding {
+    let Some(route) = &host.settings.model else {
         let detail = "no model is set, so what rules cannot settle is left to you and the client";
         return Finding::new(
             Status::Off,
@@ -20,7 +20,7 @@ pub(super) fn examine(runner: &Runner) -> Finding {
     if let Some(name) = route
         .api_key_env
         .as_deref()
-        .filter(|name| runner.machine.variable(name).is_none())
+        .filter(|name| host.machine.variable(name).is_none())
     {
         let detail = format!("{name}, which model.apiKeyEnv names, is not set");
         return Finding::new(
@@ -33,17 +33,17 @@ pub(super) fn examine(runner: &Runner) -> Finding {
         Protocol::ClaudeCode => "Check that `claude` is on the PATH, up to date and signed in.",
         _ => "Check protocol, baseUrl, name and the key under [model].",
     };
-    Finding::or_failed(review_once(runner, route), remedy)
+    Finding::or_failed(review_once(host, route), remedy)
 }
 
 /// A real review in an empty workspace with a scratch store: nothing of the user's is sent, and nothing is logged.
-fn review_once(runner: &Runner, route: &Model) -> Result<Finding> {
+fn review_once(host: &NativeHost, route: &Model) -> Result<Finding> {
     let (state, workspace) = (tempfile::tempdir()?, tempfile::tempdir()?);
-    let mut trial = Runner::new(&Machine {
+    let mut trial = NativeHost::new(&Machine {
         state: state.path().to_owned(),
-        ..runner.machine.clone()
+        ..host.machine.clone()
     })?;
-    trial.settings = runner.settings.clone();
+    trial.settings = host.settings.clone();
     trial.settings.review.triage = Triage::Off;
     trial.settings.review.read_roots.clear();
     // A question gives the cause in words for a person.

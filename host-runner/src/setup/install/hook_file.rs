@@ -12,7 +12,7 @@ use super::groups::{self, Found};
 use super::handler::{Handlers, timeout_seconds};
 use crate::agents::HookAgent;
 use crate::machine::resolved;
-use crate::{Machine, Runner, atomic_file};
+use crate::{Machine, NativeHost, atomic_file};
 
 /// The `plugin.js` of each folder in `guest/agents/src` that has one, by the agent's name.
 const SCRIPTS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/scripts.rs"));
@@ -58,8 +58,8 @@ impl HookFile {
     }
 
     /// The text that `install` would write, if anything has to change.
-    pub(crate) fn after_install(&self, runner: &Runner) -> Result<Option<String>> {
-        let seconds = timeout_seconds(runner.review_time_limit() + runner.time_limits.event);
+    pub(crate) fn after_install(&self, host: &NativeHost) -> Result<Option<String>> {
+        let seconds = timeout_seconds(host.review_time_limit() + host.time_limits.event);
         let text = match self.handlers.agent.hooks.layout {
             Layout::Groups => {
                 return self.edited(|settings| groups::add(&self.handlers, settings, seconds));

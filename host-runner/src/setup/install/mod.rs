@@ -8,7 +8,7 @@ use anyhow::Result;
 use proctor_base::{Error, Exit, Reply};
 
 use crate::agents::HookAgent;
-use crate::{Machine, Runner, output};
+use crate::{Machine, NativeHost, output};
 
 pub(crate) use groups::Found;
 pub(crate) use hook_file::HookFile;
@@ -24,10 +24,10 @@ pub(crate) fn install(machine: &Machine, name: Option<&str>) -> Result<Reply> {
         let advice = format!("no agent was found. Name one of these: {names}");
         return Err(Error::invalid(advice).into());
     }
-    let runner = Runner::new(machine)?;
+    let host = NativeHost::new(machine)?;
     let mut reply = for_each(agents, |agent| {
         let (file, title) = (HookFile::read(machine, agent)?, &agent.profile.title);
-        let Some(text) = file.after_install(&runner)? else {
+        let Some(text) = file.after_install(&host)? else {
             return Ok(format!("{title}: Proctor's hooks are already in {file}."));
         };
         file.save(&text)?;

@@ -6,32 +6,37 @@ mod rules;
 mod sharing;
 
 use proctor_base::grants::Effect;
-use proctor_base::ports::Typed;
+use proctor_base::ports::UserCommandLine;
 use proctor_base::text::{self, BAD, FAINT, GOOD, WARN, paint};
 use proctor_base::{Error, Job, Reply, Result};
-use proctor_cli::{ConsentVerb, RuleSharing};
+use proctor_cli::{ConsentCommand, RuleSharing};
 
 pub use self::explain::explain;
 use proctor_review::{DecidedBy, Permission, Usage};
 
 /// Runs a consent subcommand.
-pub fn run_verb(job: Job, typed: &dyn Typed, verb: ConsentVerb, json: bool) -> Result<Reply> {
-    let shown = match verb {
-        ConsentVerb::Approve { id } => rules::approve(job, &id),
-        ConsentVerb::Allow {
+pub fn run_subcommand(
+    job: Job,
+    typed: &dyn UserCommandLine,
+    subcommand: ConsentCommand,
+    json: bool,
+) -> Result<Reply> {
+    let shown = match subcommand {
+        ConsentCommand::Approve { id } => rules::approve(job, &id),
+        ConsentCommand::Allow {
             rule,
             outside_sandbox,
         } => rules::add(job, typed, Effect::Allow, rule, outside_sandbox),
-        ConsentVerb::Ask(rule) => rules::add(job, typed, Effect::Ask, rule, false),
-        ConsentVerb::Forbid(rule) => rules::add(job, typed, Effect::Forbid, rule, false),
-        ConsentVerb::Rules { revoke, sharing } => match (revoke, sharing) {
+        ConsentCommand::Ask(rule) => rules::add(job, typed, Effect::Ask, rule, false),
+        ConsentCommand::Forbid(rule) => rules::add(job, typed, Effect::Forbid, rule, false),
+        ConsentCommand::Rules { revoke, sharing } => match (revoke, sharing) {
             (None, None) => rules::list(job),
             (Some(name), None) => rules::revoke(job, &name),
             (None, Some(RuleSharing::Export)) => sharing::export(job),
             (None, Some(RuleSharing::Import { file })) => sharing::import(job, typed, &file),
             (Some(_), Some(_)) => Err(Error::invalid("--revoke does not go with export or import")),
         },
-        ConsentVerb::Log { limit, flagged } => log::show(job, limit, flagged),
+        ConsentCommand::Log { limit, flagged } => log::show(job, limit, flagged),
     }?;
     Ok(if json {
         Reply::json(&shown.json)

@@ -1,7 +1,7 @@
 //! `approve`, `allow`, `ask`, `forbid` and `rules`.
 
 use proctor_base::grants::{Effect, StandingRule, Subject};
-use proctor_base::ports::Typed;
+use proctor_base::ports::UserCommandLine;
 use proctor_base::records::{Batch, Table};
 use proctor_base::text::{self, BAD, FAINT, GOOD, WARN, harmless, paint};
 use proctor_base::{Error, Job, Result};
@@ -40,7 +40,7 @@ pub(super) fn approve(job: Job, id: &str) -> Result<Shown> {
 
 pub(super) fn add(
     job: Job,
-    typed: &dyn Typed,
+    typed: &dyn UserCommandLine,
     effect: Effect,
     given: Rule,
     outside_sandbox: bool,

@@ -1,7 +1,7 @@
 //! `rules export` and `rules import`: a repository's prohibitions as a file for a team.
 
 use proctor_base::grants::{Effect, StandingRule, Subject};
-use proctor_base::ports::Typed;
+use proctor_base::ports::UserCommandLine;
 use proctor_base::text::{self, harmless};
 use proctor_base::{Error, Job, Result};
 use proctor_review::standing;
@@ -77,7 +77,7 @@ pub(super) fn export(job: Job) -> Result<Shown> {
 }
 
 /// A rule that is here already stays, unless the file's is stricter.
-pub(super) fn import(job: Job, typed: &dyn Typed, path: &str) -> Result<Shown> {
+pub(super) fn import(job: Job, typed: &dyn UserCommandLine, path: &str) -> Result<Shown> {
     let refusal =
         |cause: &dyn std::fmt::Display| Error::invalid(format!("{path} was not imported: {cause}"));
     let content =

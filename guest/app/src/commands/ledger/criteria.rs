@@ -1,9 +1,9 @@
 //! `proctor criterion ...`: from typed words to a criterion, and to the grant of its command.
 
 use proctor_base::paths::WorkspacePath;
-use proctor_base::ports::Typed;
+use proctor_base::ports::UserCommandLine;
 use proctor_base::{Error, Job, Result, paths, text};
-use proctor_cli::{Common, CriterionVerb, NewCriterion};
+use proctor_cli::{Common, CriterionCommand, NewCriterion};
 use proctor_redact::redact;
 use serde_json::Value;
 
@@ -14,27 +14,32 @@ use proctor_session::Scope;
 
 pub(super) fn run(
     job: Job,
-    typed: &dyn Typed,
+    typed: &dyn UserCommandLine,
     id: Option<&str>,
-    verb: CriterionVerb,
+    subcommand: CriterionCommand,
 ) -> Result<Answer> {
-    match verb {
-        CriterionVerb::Add(new) => add(job, typed, id, read(job, typed, new)?),
-        CriterionVerb::Approve { command, sandbox } => {
+    match subcommand {
+        CriterionCommand::Add(new) => add(job, typed, id, read(job, typed, new)?),
+        CriterionCommand::Approve { command, sandbox } => {
             let contract = contracts::set_writable(job, id, &command, &sandbox.writable)?;
             typed.grant_command(&command, &sandbox.writable)?;
             let words = show::approved(&command, &sandbox.writable);
             Ok(Answer::new(&contract, words)
                 .noting(contract.auto_run.then(|| shell_note(&command)).flatten()))
         }
-        CriterionVerb::Remove { criterion } => {
+        CriterionCommand::Remove { criterion } => {
             let contract = contracts::remove_criterion(job, id, &criterion)?;
             Ok(Answer::new(&contract, show::removed(&criterion, &contract)))
         }
     }
 }
 
-fn add(job: Job, typed: &dyn Typed, id: Option<&str>, criterion: Criterion) -> Result<Answer> {
+fn add(
+    job: Job,
+    typed: &dyn UserCommandLine,
+    id: Option<&str>,
+    criterion: Criterion,
+) -> Result<Answer> {
     let contract = contracts::add_criterion(job, id, criterion.clone())?;
     let note = match &criterion.specification {
         Specification::Custom { provider_id, .. }
@@ -85,7 +90,7 @@ fn shell_note(line: &str) -> Option<String> {
     proctor_evidence::command::criterion::needs_shell(line).then(|| note.to_owned())
 }
 
-fn read(job: Job, typed: &dyn Typed, new: NewCriterion) -> Result<Criterion> {
+fn read(job: Job, typed: &dyn UserCommandLine, new: NewCriterion) -> Result<Criterion> {
     let (specification, place, common) = match new {
         NewCriterion::Add { text, common } => (
             Specification::Manual {

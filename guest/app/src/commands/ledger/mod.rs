@@ -1,13 +1,13 @@
-//! The human's ledger verbs.
+//! The human's ledger subcommands.
 
 mod criteria;
 mod markdown;
 mod show;
 mod status;
 
-use proctor_base::ports::{BaseCommit, Commands, Typed};
+use proctor_base::ports::{BaseCommit, Commands, UserCommandLine};
 use proctor_base::{Error, Job, Reply, Result, text};
-use proctor_cli::{LedgerVerb, Status, Verify, Which};
+use proctor_cli::{LedgerCommand, Status, Verify, Which};
 use serde::Serialize;
 use serde_json::json;
 
@@ -36,41 +36,47 @@ pub fn run_verify(
     Ok(verdict(job, &outcome).reply(json))
 }
 
-/// Runs a ledger verb. None of them runs a command.
-pub fn run_verb(job: Job, typed: &dyn Typed, verb: LedgerVerb, json: bool) -> Result<Reply> {
-    let answer = match verb {
-        LedgerVerb::New { auto_run, goal } => new(job, goal.join(" "), auto_run),
-        LedgerVerb::Criterion { contract, verb } => {
-            criteria::run(job, typed, contract.as_deref(), verb)
-        }
-        LedgerVerb::AutoRun { id, off } => auto_run(job, id.as_deref(), !off),
-        LedgerVerb::List => contracts::list(job)
+/// Runs a ledger subcommand. None of them runs a command.
+pub fn run_subcommand(
+    job: Job,
+    typed: &dyn UserCommandLine,
+    subcommand: LedgerCommand,
+    json: bool,
+) -> Result<Reply> {
+    let answer = match subcommand {
+        LedgerCommand::New { auto_run, goal } => new(job, goal.join(" "), auto_run),
+        LedgerCommand::Criterion {
+            contract,
+            subcommand,
+        } => criteria::run(job, typed, contract.as_deref(), subcommand),
+        LedgerCommand::AutoRun { id, off } => auto_run(job, id.as_deref(), !off),
+        LedgerCommand::List => contracts::list(job)
             .map(|all| Answer::new(&all, show::list(&all, &job.context.command))),
-        LedgerVerb::Status(Status { id, line: true, .. }) => {
+        LedgerCommand::Status(Status { id, line: true, .. }) => {
             proctor_ledger::outcome(job, id.as_deref())
                 .map(|it| Answer::new(&it, crate::verdict::line(&it)))
         }
-        LedgerVerb::Status(Status { id, .. }) => {
+        LedgerCommand::Status(Status { id, .. }) => {
             proctor_ledger::outcome(job, id.as_deref()).map(|it| verdict(job, &it))
         }
-        LedgerVerb::Verify(verify) => return run_verify(job, None, None, &verify, json),
-        LedgerVerb::Accept(which) => dispose(job, which, DispositionStatus::Accepted),
-        LedgerVerb::Reject(which) => dispose(job, which, DispositionStatus::Rejected),
-        LedgerVerb::Revise(which) => dispose(job, which, DispositionStatus::Revised),
-        LedgerVerb::Abandon(which) => dispose(job, which, DispositionStatus::Abandoned),
-        LedgerVerb::Rebaseline(which) => rebaseline(job, which),
-        LedgerVerb::Import { auto_run, file } => import(job, typed, &file, auto_run),
-        LedgerVerb::ExportContract { id, out, .. } => {
+        LedgerCommand::Verify(verify) => return run_verify(job, None, None, &verify, json),
+        LedgerCommand::Accept(which) => dispose(job, which, DispositionStatus::Accepted),
+        LedgerCommand::Reject(which) => dispose(job, which, DispositionStatus::Rejected),
+        LedgerCommand::Revise(which) => dispose(job, which, DispositionStatus::Revised),
+        LedgerCommand::Abandon(which) => dispose(job, which, DispositionStatus::Abandoned),
+        LedgerCommand::Rebaseline(which) => rebaseline(job, which),
+        LedgerCommand::Import { auto_run, file } => import(job, typed, &file, auto_run),
+        LedgerCommand::ExportContract { id, out, .. } => {
             export_contract(job, typed, id.as_deref(), out.as_deref())
         }
-        LedgerVerb::Delete { id, .. } => delete(job, &id),
-        LedgerVerb::Repair => repair(job),
-        LedgerVerb::CheckStore => check_store(job),
+        LedgerCommand::Delete { id, .. } => delete(job, &id),
+        LedgerCommand::Repair => repair(job),
+        LedgerCommand::CheckStore => check_store(job),
     };
     Ok(answer?.reply(json))
 }
 
-/// What a verb has to say, to a person and to a program.
+/// What a subcommand has to say, to a person and to a program.
 struct Answer {
     json: String,
     for_person: Reply,
@@ -126,7 +132,7 @@ fn new(job: Job, text: String, auto_run: bool) -> Result<Answer> {
     .noting(start_notes(job, &contract)?))
 }
 
-fn import(job: Job, typed: &dyn Typed, path: &str, auto_run: bool) -> Result<Answer> {
+fn import(job: Job, typed: &dyn UserCommandLine, path: &str, auto_run: bool) -> Result<Answer> {
     let in_file = |error: Error| Error::new(error.code, format!("{path}: {error}"));
     let outcome_loop::Imported {
         draft,
@@ -163,7 +169,7 @@ fn start_notes(job: Job, contract: &Contract) -> Result<Vec<String>> {
 
 fn export_contract(
     job: Job,
-    typed: &dyn Typed,
+    typed: &dyn UserCommandLine,
     id: Option<&str>,
     out: Option<&str>,
 ) -> Result<Answer> {

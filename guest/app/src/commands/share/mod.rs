@@ -5,24 +5,31 @@ mod cost;
 mod export;
 mod report;
 
-use proctor_base::ports::Typed;
+use proctor_base::ports::UserCommandLine;
 use proctor_base::{Job, Reply, Result, text};
-use proctor_cli::{Export, ShareVerb};
+use proctor_cli::{Export, ShareCommand};
 use proctor_ledger::write_output;
 use proctor_share::report::Report;
 use proctor_share::{ExportFormat, page};
 
-pub(super) fn run_verb(job: Job, typed: &dyn Typed, verb: ShareVerb, json: bool) -> Result<Reply> {
-    Ok(match verb {
-        ShareVerb::Report { since, html } => run_report(job, typed, &since, html.as_deref(), json)?,
-        ShareVerb::Export(arguments) => run_export(job, typed, arguments, json)?,
-        ShareVerb::Exports { id } => {
+pub(super) fn run_subcommand(
+    job: Job,
+    typed: &dyn UserCommandLine,
+    subcommand: ShareCommand,
+    json: bool,
+) -> Result<Reply> {
+    Ok(match subcommand {
+        ShareCommand::Report { since, html } => {
+            run_report(job, typed, &since, html.as_deref(), json)?
+        }
+        ShareCommand::Export(arguments) => run_export(job, typed, arguments, json)?,
+        ShareCommand::Exports { id } => {
             let manifests = proctor_share::list_exports(job, id.as_deref())?;
             Reply::of(&manifests, json, |all| {
                 export::list(all, &job.context.command)
             })
         }
-        ShareVerb::Cost { id, summary } => {
+        ShareCommand::Cost { id, summary } => {
             let report = proctor_share::cost::report(job, id.as_deref())?;
             let show = if summary {
                 cost::show_summary
@@ -36,7 +43,7 @@ pub(super) fn run_verb(job: Job, typed: &dyn Typed, verb: ShareVerb, json: bool)
 
 fn run_report(
     job: Job,
-    typed: &dyn Typed,
+    typed: &dyn UserCommandLine,
     since: &str,
     html: Option<&str>,
     json: bool,
@@ -54,7 +61,12 @@ fn run_report(
     Ok(reply)
 }
 
-fn run_export(job: Job, typed: &dyn Typed, arguments: Export, json: bool) -> Result<Reply> {
+fn run_export(
+    job: Job,
+    typed: &dyn UserCommandLine,
+    arguments: Export,
+    json: bool,
+) -> Result<Reply> {
     let id = arguments.id.as_deref();
     let format = match arguments.format {
         proctor_cli::ExportFormat::Jsonl => ExportFormat::Jsonl,
@@ -77,7 +89,7 @@ fn run_export(job: Job, typed: &dyn Typed, arguments: Export, json: bool) -> Res
 
 pub(super) fn check_attestation(
     job: Job,
-    typed: &dyn Typed,
+    typed: &dyn UserCommandLine,
     path: &str,
     json: bool,
 ) -> Result<Reply> {
@@ -88,14 +100,14 @@ pub(super) fn check_attestation(
 /// Writes the page of a contract or, if there is none, of the workspace's checks. Returns what to say on standard error.
 pub(super) fn write_status_page(
     job: Job,
-    typed: &dyn Typed,
+    typed: &dyn UserCommandLine,
     id: Option<&str>,
     path: &str,
 ) -> Result<String> {
     write_page(job, typed, path, &page::render(&page::of_status(job, id)?))
 }
 
-fn write_page(job: Job, typed: &dyn Typed, path: &str, html: &str) -> Result<String> {
+fn write_page(job: Job, typed: &dyn UserCommandLine, path: &str, html: &str) -> Result<String> {
     let note = write_output(job, typed, path, html)?;
     Ok(format!(
         "Wrote the page to {}\n{note}",

@@ -9,9 +9,9 @@ use serde_json::json;
 
 use super::Routing;
 use crate::platform::signals::Interrupts;
-use crate::{Runner, output};
+use crate::{NativeHost, output};
 
-pub(super) fn answer_lines(runner: &Runner) -> Result<Reply> {
+pub(super) fn answer_lines(host: &NativeHost) -> Result<Reply> {
     let mut input = io::stdin().lock();
     let mut line = Vec::new();
     while input
@@ -27,11 +27,9 @@ pub(super) fn answer_lines(runner: &Runner) -> Result<Reply> {
                 &Error::too_large("the request", MAX_EVENT_BYTES),
             ))?;
         } else if !line.trim_ascii().is_empty() {
-            let place = Routing::of(&line)
-                .unwrap_or_default()
-                .place(&runner.machine);
+            let place = Routing::of(&line).unwrap_or_default().place(&host.machine);
             output::print(
-                &runner
+                &host
                     .review(&place, &line)
                     .map_or_else(|error| unreviewed(&line, &error), Reply::text),
             )?;

@@ -10,22 +10,22 @@ use anyhow::Result;
 use proctor_base::Error;
 use serde_json::json;
 
-use crate::Runner;
+use crate::NativeHost;
 use crate::platform::processes::shell_exit_code;
 use crate::tail::Tail;
 
 /// Enough for every summary of a large test run.
 const MAX_KEPT_BYTES: usize = 4 << 20;
 
-pub(super) fn record(runner: &Runner, argv: &[String]) -> Result<ExitCode> {
-    let place = runner.machine.here();
+pub(super) fn record(host: &NativeHost, argv: &[String]) -> Result<ExitCode> {
+    let place = host.machine.here();
     let call = json!({
         "id": format!("{}-{}", std::process::id(), SystemTime::now().duration_since(UNIX_EPOCH)?.as_nanos()),
         "tool": "bash",
         "arguments": { "command": shlex::try_join(argv.iter().map(String::as_str))? },
         "cwd": place.cwd,
     });
-    runner.observe(
+    host.observe(
         &place,
         &json!({ "session": "run", "type": "call-started", "call": call }).to_string(),
     )?;
@@ -38,7 +38,7 @@ pub(super) fn record(runner: &Runner, argv: &[String]) -> Result<ExitCode> {
         "truncated": truncated,
         "interrupted": status.code().is_none(),
     });
-    runner.observe(
+    host.observe(
         &place,
         &json!({ "session": "run", "type": "call-ended", "call": call, "result": result })
             .to_string(),

@@ -1,4 +1,4 @@
-//! The verbs that are the runner's own plumbing.
+//! The subcommands that are the native host's own plumbing.
 
 use clap::CommandFactory;
 
@@ -10,12 +10,12 @@ fn every_verb_has_an_example_that_parses() {
         .get_subcommands()
         .cloned()
         .collect();
-    while let Some(verb) = verbs.pop() {
-        verbs.extend(verb.get_subcommands().cloned());
-        if !verb.is_hide_set() {
-            let help = verb
+    while let Some(subcommand) = verbs.pop() {
+        verbs.extend(subcommand.get_subcommands().cloned());
+        if !subcommand.is_hide_set() {
+            let help = subcommand
                 .get_after_help()
-                .unwrap_or_else(|| panic!("{verb} has no example"))
+                .unwrap_or_else(|| panic!("{subcommand} has no example"))
                 .to_string();
             let example = help
                 .split_once("proctor ")

@@ -24,7 +24,7 @@ pub struct TimeLimits {
     pub review: Duration,
     /// One event, or one piece of a stream.
     pub event: Duration,
-    /// A verb, not counting the checks that it runs.
+    /// A subcommand, not counting the checks that it runs.
     pub verb: Duration,
 }
 
@@ -39,7 +39,7 @@ impl Default for TimeLimits {
 }
 
 /// The component on this machine, under its settings.
-pub struct Runner {
+pub struct NativeHost {
     /// The user's account.
     pub machine: Machine,
     /// The validated settings.
@@ -58,7 +58,7 @@ type ReviewCapabilities = (
     Option<Resource<ConfiguredModel>>,
 );
 
-impl Runner {
+impl NativeHost {
     /// Proctor's own component.
     pub fn new(machine: &Machine) -> anyhow::Result<Self> {
         Self::with_guest(machine, Guest::embedded()?)
@@ -225,7 +225,7 @@ impl Runner {
         reply.map(Into::into)
     }
 
-    /// Runs one of the human's verbs.
+    /// Runs one of the human's subcommands.
     pub fn verb(&self, place: &Place, arguments: &[String]) -> Result<Reply> {
         // A store that takes no event may need just this.
         if arguments != ["repair"] {

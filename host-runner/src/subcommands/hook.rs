@@ -18,7 +18,7 @@ use crate::agents::HookAgent;
 use crate::capabilities::Workspace;
 use crate::platform::ancestors;
 use crate::setup::HookFile;
-use crate::{Machine, Place, Runner, output};
+use crate::{Machine, NativeHost, Place, output};
 
 /// The client is among this many ancestors, as a shell or a wrapper may stand between.
 const CLIENT_DEPTH: usize = 3;
@@ -45,15 +45,15 @@ pub(super) fn answer(machine: &Machine, agent: &str) -> Result<Reply> {
 
     let role = agent.hooks.role(name);
     let decides = matches!(role, Role::BeforeCall | Role::Decides);
-    let reply = Runner::new(machine).and_then(|mut runner| {
-        runner.database.defer_checkpoint();
+    let reply = NativeHost::new(machine).and_then(|mut host| {
+        host.database.defer_checkpoint();
         if !decides {
-            return Ok(runner.observe_hook(&place, agent.name(), &event, transcript)?);
+            return Ok(host.observe_hook(&place, agent.name(), &event, transcript)?);
         }
-        let decision = runner.review_hook(&place, agent.name(), &event)?;
+        let decision = host.review_hook(&place, agent.name(), &event)?;
         if role == Role::BeforeCall {
             // The decision stands either way, and a run whose start was not seen proves less, never more.
-            let _ = runner.observe_hook(&place, agent.name(), &event, transcript);
+            let _ = host.observe_hook(&place, agent.name(), &event, transcript);
         }
         Ok(if overrules_the_user(agent, &decision) {
             Reply::default()

@@ -7,14 +7,14 @@ use indicatif::{ProgressBar, ProgressStyle};
 use proctor_base::Reply;
 
 use crate::capabilities::Source;
-use crate::{Runner, sessions};
+use crate::{NativeHost, sessions};
 
 /// A shorter log is done before a progress bar could be read.
 const LONG_LOG_BYTES: u64 = 2 << 20;
 
-pub(super) fn run(runner: &Runner, log: Option<PathBuf>, arguments: &[String]) -> Result<Reply> {
-    let place = runner.machine.here();
-    let file = sessions::open(&runner.machine, &place, log)?;
+pub(super) fn run(host: &NativeHost, log: Option<PathBuf>, arguments: &[String]) -> Result<Reply> {
+    let place = host.machine.here();
+    let file = sessions::open(&host.machine, &place, log)?;
     let length = file.metadata()?.len();
     let progress = if length < LONG_LOG_BYTES {
         ProgressBar::hidden()
@@ -24,7 +24,7 @@ pub(super) fn run(runner: &Runner, log: Option<PathBuf>, arguments: &[String]) -
     progress.set_style(ProgressStyle::with_template(
         "Auditing {wide_bar} {bytes} of {total_bytes}",
     )?);
-    let reply = runner.audit(
+    let reply = host.audit(
         &place,
         arguments,
         Source(Box::new(progress.wrap_read(file))),

@@ -12,13 +12,13 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Command, CommandFactory};
 use proctor_base::{Error, Exit, Reply};
-use proctor_cli::{Cli, HostVerb, LedgerVerb, Verb, Verify};
+use proctor_cli::{Cli, CliCommand, HostCommand, LedgerCommand, Verify};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::agents::HookAgent;
 use crate::capabilities::{Sink, Source};
-use crate::{Machine, Runner, output, setup};
+use crate::{Machine, NativeHost, output, setup};
 
 /// Runs the process's command line.
 pub fn main() -> ExitCode {
@@ -31,39 +31,47 @@ pub fn main() -> ExitCode {
         .skip(1)
         .map(|word| word.to_string_lossy().into())
         .collect();
-    let Cli { json, verb } = Cli::from_arguments(&arguments).unwrap_or_else(|usage| usage.exit());
-    dispatch(verb, json, &arguments).unwrap_or_else(|error| finish(&output::failure(&error, json)))
+    let Cli { json, subcommand } =
+        Cli::from_arguments(&arguments).unwrap_or_else(|usage| usage.exit());
+    dispatch(subcommand, json, &arguments)
+        .unwrap_or_else(|error| finish(&output::failure(&error, json)))
 }
 
-fn dispatch(verb: Verb, json: bool, arguments: &[String]) -> Result<ExitCode> {
+fn dispatch(subcommand: CliCommand, json: bool, arguments: &[String]) -> Result<ExitCode> {
     let machine = Machine::from_environment()?;
-    let runner = || Runner::new(&machine);
-    let reply = match verb {
-        Verb::Host(HostVerb::Audit(audit)) => audit::run(&runner()?, audit.log, arguments)?,
-        Verb::Host(HostVerb::Autonomy { level, global }) => {
+    let host = || NativeHost::new(&machine);
+    let reply = match subcommand {
+        CliCommand::Host(HostCommand::Audit(audit)) => audit::run(&host()?, audit.log, arguments)?,
+        CliCommand::Host(HostCommand::Autonomy { level, global }) => {
             setup::autonomy(&machine, level.as_deref(), global, json)?
         }
-        Verb::Host(HostVerb::Config { command }) => setup::config(&machine, command, json)?,
-        Verb::Host(HostVerb::Completions { shell }) => completions(&shell)?,
-        Verb::Host(HostVerb::Doctor { repair }) => setup::doctor(&machine, repair, json)?,
-        Verb::Host(HostVerb::Hook { agent }) => hook::answer(&machine, &agent)?,
-        Verb::Host(HostVerb::Install { agent }) => setup::install(&machine, agent.as_deref())?,
-        Verb::Host(HostVerb::Redact { personal }) => redact(&runner()?, personal)?,
-        Verb::Host(HostVerb::Review {
+        CliCommand::Host(HostCommand::Config { command }) => {
+            setup::config(&machine, command, json)?
+        }
+        CliCommand::Host(HostCommand::Completions { shell }) => completions(&shell)?,
+        CliCommand::Host(HostCommand::Doctor { repair }) => setup::doctor(&machine, repair, json)?,
+        CliCommand::Host(HostCommand::Hook { agent }) => hook::answer(&machine, &agent)?,
+        CliCommand::Host(HostCommand::Install { agent }) => {
+            setup::install(&machine, agent.as_deref())?
+        }
+        CliCommand::Host(HostCommand::Redact { personal }) => redact(&host()?, personal)?,
+        CliCommand::Host(HostCommand::Review {
             command: Some(command),
-        }) => runner()?.explain(&machine.here(), &command)?,
-        Verb::Host(HostVerb::Review { command: None }) => review::answer_lines(&runner()?)?,
-        Verb::Host(HostVerb::Run { command }) => return run::record(&runner()?, &command),
-        Verb::Host(HostVerb::Trust) => setup::trust(&machine)?,
-        Verb::Host(HostVerb::Uninstall { agent }) => setup::uninstall(&machine, agent.as_deref())?,
-        Verb::Ledger(LedgerVerb::Verify(Verify {
+        }) => host()?.explain(&machine.here(), &command)?,
+        CliCommand::Host(HostCommand::Review { command: None }) => review::answer_lines(&host()?)?,
+        CliCommand::Host(HostCommand::Run { command }) => return run::record(&host()?, &command),
+        CliCommand::Host(HostCommand::Trust) => setup::trust(&machine)?,
+        CliCommand::Host(HostCommand::Uninstall { agent }) => {
+            setup::uninstall(&machine, agent.as_deref())?
+        }
+        CliCommand::Ledger(LedgerCommand::Verify(Verify {
             base: Some(base), ..
-        })) => runner()?.verify_change(&machine.here(), arguments, &base)?,
-        Verb::Ledger(LedgerVerb::Verify(Verify {
+        })) => host()?.verify_change(&machine.here(), arguments, &base)?,
+        CliCommand::Ledger(LedgerCommand::Verify(Verify {
             attestation: None, ..
-        })) => runner()?.verify(&machine.here(), arguments)?,
-        Verb::Consent(_) | Verb::Ledger(_) | Verb::Share(_) => {
-            runner()?.verb(&machine.here(), arguments)?
+        })) => host()?.verify(&machine.here(), arguments)?,
+        CliCommand::Consent(_) | CliCommand::Ledger(_) | CliCommand::Share(_) => {
+            host()?.verb(&machine.here(), arguments)?
         }
     };
     Ok(finish(&reply))
@@ -73,8 +81,8 @@ fn finish(reply: &Reply) -> ExitCode {
     ExitCode::from(output::print(reply).map_or(Exit::Error, |()| reply.exit) as u8)
 }
 
-fn redact(runner: &Runner, personal: bool) -> Result<Reply> {
-    runner.redact(
+fn redact(host: &NativeHost, personal: bool) -> Result<Reply> {
+    host.redact(
         personal,
         Source(Box::new(io::stdin())),
         Sink(Box::new(io::stdout())),
