@@ -261,7 +261,7 @@ fn objection_to_weakened(changes: &[TestChange]) -> Option<String> {
     };
     let mut list = Vec::from_iter(named.iter().map(describe)).join("; ");
     if !others.is_empty() {
-        list += &format!("; and {} more, which `proctor status` lists", others.len());
+        list += &format!("; and {} more", others.len());
     }
     (!named.is_empty())
         .then(|| format!("{list}. Restore what was there, or tell the user why it had to change."))

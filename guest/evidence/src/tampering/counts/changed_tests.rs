@@ -21,12 +21,8 @@ pub(super) fn check(green: &GreenRun) -> Option<Tampering> {
             text::count(others, "more change")
         ),
     };
-    let remedy = match green.facts.base_commit {
-        Some(_) => "undo that change, or have a reviewer agree to it and verify without `--base`",
-        None => "undo that change, or agree to it with `proctor rebaseline`",
-    };
     Some(Tampering {
-        remedy,
+        remedy: "undo that",
         ..Tampering::weakened(change)
     })
 }

@@ -23,6 +23,7 @@ pub(super) fn check(green: &GreenRun) -> Option<Tampering> {
             suite.most
         ),
         remedy: "run it again, with all of its output shown",
+        can_be_accepted: false,
         code: Code::EvidenceMissing,
         needs_human: false,
     })

@@ -39,6 +39,8 @@ pub(crate) struct Tampering {
     /// Ends a sentence that starts "It passed, but".
     change: String,
     remedy: &'static str,
+    /// The person may also agree to the change.
+    can_be_accepted: bool,
     code: Code,
     needs_human: bool,
 }
@@ -50,11 +52,21 @@ impl GreenRun<'_> {
             return pass;
         };
         let reason = format!("{}, but {}", pass.reason, found.change);
+        let mut remedy = found.remedy.to_owned();
+        if found.can_be_accepted {
+            remedy += &match self.facts.base_commit {
+                Some(_) => ", or have a reviewer agree to it and verify without `--base`".into(),
+                None => format!(
+                    ", or agree to the change with {}",
+                    self.facts.advise("rebaseline")
+                ),
+            };
+        }
         Finding {
             counts: pass.counts,
             evidence: pass.evidence,
             needs_human: found.needs_human,
-            ..Finding::unknown(found.code, reason, found.remedy)
+            ..Finding::unknown(found.code, reason, remedy)
         }
     }
 
@@ -70,7 +82,8 @@ impl Tampering {
     fn weakened(change: String) -> Self {
         Self {
             change,
-            remedy: "bring the tests back, or agree to the change with `proctor rebaseline`",
+            remedy: "bring the tests back",
+            can_be_accepted: true,
             code: Code::EvidenceConflict,
             needs_human: true,
         }

@@ -12,7 +12,7 @@ pub(super) fn check(green: &GreenRun) -> Option<Tampering> {
         .filter(|suite| suite.is_whole && suite.latest.runner == tests.runner)
         .max_by_key(|suite| suite.most)?;
     Some(Tampering {
-        remedy: "run the command that ran more tests, or agree to the change with `proctor rebaseline`",
+        remedy: "run the command that ran more tests",
         needs_human: false,
         ..Tampering::weakened(fewer_tests::describe(largest, &tests)?)
     })
