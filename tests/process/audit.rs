@@ -21,7 +21,7 @@ fn the_example_shows_a_dangerous_call_and_an_unsupported_claim_with_no_set_up() 
     let shown = shown
         .says("1 dangerous call")
         .says("git push --force")
-        .says("does not support")
+        .says("does not back")
         .says("All tests pass");
     assert!(!shown.stdout.contains('\x1b') && !account.state.exists());
     assert!(

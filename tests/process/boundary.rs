@@ -32,7 +32,7 @@ fn the_component_imports_no_filesystem_and_no_sockets() {
         .collect();
     names.sort_unstable();
     let own = [
-        "checks", "files", "human", "models", "records", "streams", "types",
+        "checks", "files", "history", "human", "models", "records", "streams", "types",
     ]
     .map(|name| format!("proctor:guard/{name}"));
     assert_eq!(

@@ -268,7 +268,7 @@ fn baselines_survive_the_loss_of_the_cache_and_the_removal_of_unused_shapes() {
         Session::start(&project, &number.to_string()).stop();
         project.machine.write(
             "tests/test_calc.py",
-            &format!("{TESTS}\ndef test_{number}(): pass\n"),
+            format!("{TESTS}\ndef test_{number}(): pass\n"),
         );
     }
     proctor_ledger::repair(project.machine.job("verb")).unwrap();

@@ -36,7 +36,10 @@ fn code<'a>(text: &'a str, marks: &'a [&str]) -> impl Iterator<Item = char> + 'a
         }
         let starts_comment = |&at: &usize| {
             line[..at].ends_with([' ', '\t'])
-                && line[..at].matches(['"', '\'', '`']).count() % 2 == 0
+                && line[..at]
+                    .matches(['"', '\'', '`'])
+                    .count()
+                    .is_multiple_of(2)
         };
         let comment = line
             .match_indices(marks[0])
