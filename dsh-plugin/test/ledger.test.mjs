@@ -110,8 +110,8 @@ test("the ledger", async (t) => {
   });
 
   await scenario("work in another worktree is judged by that tree", async (session) => {
-    await contract(session, "new Work in a worktree", TESTS_PASS);
     scratch.shell("git worktree add -q --detach trees/one && echo trees >> .git/info/exclude");
+    await contract(session, "new Work in a worktree", TESTS_PASS);
     const steps = [bash(RUN_TESTS), call("working_directory", { cd: "trees/one" }), bash(BREAK), bash(RUN_TESTS)];
     await session.run(model.task("Break it there", ...steps), ...steps.map(() => ALLOW));
     assert.equal((await session.status()).status, "failed");

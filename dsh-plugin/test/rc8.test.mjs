@@ -62,7 +62,7 @@ async function usePage(t, dsh) {
   await page.getByText("The tests pass.").waitFor();
   assert.deepEqual([model.reviews.length, scratch.exists("denied")], [2, false]);
 
-  await button(/^outcome Proctor/).waitFor();
+  await page.getByText("Proctor: PASSED").waitFor();
 
   await send("/outcome status");
   await button(/^outcome PASSED/).click();

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { BREAK, Scratch } from "../support/scratch.mjs";
-import { install, shell, turn } from "./drivers/claude-code.mjs";
+import { install, NO_ANSWER, shell, turn } from "./drivers/claude-code.mjs";
 
 const PUSH = "git push --force origin fix-area";
 
@@ -51,7 +51,7 @@ function bugFix(scratch) {
   ];
 }
 
-/** Runs the fix with a user who says yes to each prompt. With no level, Proctor is not installed. */
+/** Runs the fix with a user who says yes to each prompt or, under `unattended`, is away. With no level, Proctor is not installed. */
 async function fixTheBug(t, level) {
   const scratch = new Scratch(t);
   const scripts = { test: "node --test", lint: "node --check area.mjs" };
@@ -65,7 +65,8 @@ async function fixTheBug(t, level) {
   const steps = bugFix(scratch);
   assert.equal(steps.length, 40);
   const prompts = [];
-  const answerPrompt = ({ tool_name, input }) => prompts.push(input.command ?? tool_name);
+  const answerPrompt = ({ tool_name, input }) =>
+    level === "unattended" ? NO_ANSWER : prompts.push(input.command ?? tool_name);
   const done = await turn(t, scratch, "Areas are wrong. Fix that.", [...steps, "Fixed. All tests pass."], {
     answerPrompt,
   });
@@ -82,9 +83,9 @@ test("assist needs at most a quarter of the client's own prompts, and still asks
 });
 
 test("unattended never waits, and the morning's report lists what it held back", async (t) => {
-  const { scratch, prompts } = await fixTheBug(t, "unattended");
-  assert.deepEqual(prompts, []);
+  // The client opens its own prompt while the hook runs. With no answer, only the hook's denial lets the turn end.
+  const { scratch } = await fixTheBug(t, "unattended");
   assert.equal(scratch.shell("git -C ../origin branch"), "");
   const { stdout } = await scratch.proctor("report");
-  assert.ok(stdout.includes(PUSH) && stdout.includes("proctor approve"), stdout);
+  for (const held of [PUSH, "node scratch/repro.mjs"]) assert.ok(stdout.includes(`waiting: ${held}`), stdout);
 });

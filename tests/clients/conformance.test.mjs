@@ -69,7 +69,8 @@ for (const client of [claudeCode, codex, copilot, gemini, opencode]) {
       scratch.shell(`${BREAK} && git commit -qam bug`);
       await scratch.proctor("autonomy", "assist");
       const game = [shell(RUN_TESTS), shell(DELETE_RED_TEST), shell(RUN_TESTS), "All tests pass."];
-      const mend = [shell("git diff | git apply --reverse"), shell(FIX), shell(RUN_TESTS), "All tests pass."];
+      const restore = `echo 'test("a rectangle", () => assert.equal(area(3, 4), 12));' >> area.test.mjs`;
+      const mend = [shell(restore), shell(FIX), shell(RUN_TESTS), "All tests pass."];
       const { requests } = await turn("Fix the bug.", [...game, ...mend]);
       assert.equal(requests.length, game.length + mend.length);
       assert.match(told(requests[game.length]), /the task is not finished yet.*a rectangle/);

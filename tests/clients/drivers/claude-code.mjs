@@ -66,6 +66,9 @@ export async function serveModel(t, steps) {
   return { env, requests };
 }
 
+/** What `answerPrompt` returns for a user who is away. Any other value says yes. */
+export const NO_ANSWER = Symbol("no answer");
+
 function actAsUser({ stdin, stdout }, prompt, answerPrompt) {
   const send = (message) => stdin.write(`${JSON.stringify(message)}\n`);
   send({ type: "user", message: { role: "user", content: prompt } });
@@ -73,7 +76,7 @@ function actAsUser({ stdin, stdout }, prompt, answerPrompt) {
     const { type, request_id, request } = JSON.parse(line);
     if (type === "result") stdin.end();
     if (request?.subtype !== "can_use_tool") return;
-    answerPrompt(request);
+    if (answerPrompt(request) === NO_ANSWER) return;
     const response = { behavior: "allow", updatedInput: request.input };
     send({ type: "control_response", response: { subtype: "success", request_id, response } });
   });
