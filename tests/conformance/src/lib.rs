@@ -134,7 +134,7 @@ impl Scene {
 }
 
 #[test]
-fn the_runner_conforms_in_every_case() {
+fn the_native_host_conforms_in_every_case() {
     let cases = Scene::new().cases;
     let faults: Vec<_> = cases
         .as_object()

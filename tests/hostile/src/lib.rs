@@ -76,7 +76,8 @@ impl reviewer::Guest for Hostile {
 impl ledger::Guest for Hostile {
     fn observe(_: Context, steps: String, workspace: &Workspace, store: &Store) -> Answer<()> {
         Err(Failure {
-            code: "unknown".into(),
+            // The answers travel in a failure. `unknown` would tell the host of a lost result.
+            code: "invalid-input".into(),
             message: Lent::new(workspace, store).try_all(steps.as_bytes()),
         })
     }
