@@ -125,6 +125,8 @@ impl Database {
             (APPLICATION_ID, later) if later > VERSION => return Err(Fault::TooNew(later)),
             _ => return Err(Fault::Foreign),
         }
+        // A first baseline writes some 16 MB, which the default cache of 2 MB would spill again and again.
+        connection.pragma_update(None, "cache_size", -32 * 1024)?;
         connection.execute_batch(
             "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA trusted_schema = OFF",
         )?;

@@ -121,11 +121,9 @@ impl Workspace {
         path: &str,
         deadline: Option<Instant>,
     ) -> Result<String, FileError> {
-        let (mut file, mut hasher, mut piece) = (
-            self.open_file(path)?,
-            Sha256::new(),
-            [0; DIGEST_PIECE_BYTES],
-        );
+        let (mut file, size) = self.open_file(path)?;
+        let mut piece = vec![0; size.clamp(1, DIGEST_PIECE_BYTES as u64) as usize];
+        let mut hasher = Sha256::new();
         while deadline.is_none_or(|deadline| Instant::now() < deadline) {
             match file.read(&mut piece).map_err(file_error)? {
                 0 => return Ok(hex::encode(hasher.finalize())),
@@ -170,7 +168,8 @@ impl Workspace {
         Ok((&root.folder, rest))
     }
 
-    fn open_file(&self, path: &str) -> Result<File, FileError> {
+    /// A regular file, and its size.
+    fn open_file(&self, path: &str) -> Result<(File, u64), FileError> {
         let options = read_without_waiting();
         let opened = if self.is_single_file(path) {
             File::open_ambient_with(path, &options, ambient_authority())
@@ -187,8 +186,9 @@ impl Workspace {
             folder.open_with(rest, &options)
         };
         let file = opened.map_err(file_error)?;
-        if file.metadata().map_err(file_error)?.is_file() {
-            Ok(file)
+        let metadata = file.metadata().map_err(file_error)?;
+        if metadata.is_file() {
+            Ok((file, metadata.len()))
         } else {
             Err(FileError::Other("not a regular file".into()))
         }
@@ -197,9 +197,14 @@ impl Workspace {
 
 impl ports::Workspace for Workspace {
     fn read(&self, path: &str, offset: u64, length: u32) -> Result<Vec<u8>, FileError> {
-        let (mut file, mut bytes) = (self.open_file(path)?, Vec::new());
-        file.seek(SeekFrom::Start(offset)).map_err(file_error)?;
-        file.take(u64::from(length).min(MAX_READ_BYTES as u64))
+        let (mut file, size) = self.open_file(path)?;
+        let length = u64::from(length).min(MAX_READ_BYTES as u64);
+        if offset > 0 {
+            file.seek(SeekFrom::Start(offset)).map_err(file_error)?;
+        }
+        // With room to spare, one read takes it all and a second finds the end.
+        let mut bytes = Vec::with_capacity(size.saturating_sub(offset).min(length) as usize + 1);
+        file.take(length)
             .read_to_end(&mut bytes)
             .map_err(file_error)?;
         Ok(bytes)
@@ -272,7 +277,7 @@ impl ports::Workspace for Workspace {
     fn stat(&self, path: &str) -> Result<Metadata, FileError> {
         if self.is_single_file(path) {
             return Ok(describe(
-                &self.open_file(path)?.metadata().map_err(file_error)?,
+                &self.open_file(path)?.0.metadata().map_err(file_error)?,
             ));
         }
         let (folder, rest) = self.locate(path)?;
