@@ -8,7 +8,6 @@ use std::time::Duration;
 use proctor_base::limits::MAX_ANSWER_BYTES;
 use proctor_base::ports::{ModelError, Protocol, Response, Route};
 use proctor_base::settings;
-use rustls::crypto::ring;
 use ureq::http::Uri;
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Proxy};
@@ -127,7 +126,6 @@ impl Endpoint {
                 .tls_config(
                     TlsConfig::builder()
                         .root_certs(RootCerts::PlatformVerifier)
-                        .unversioned_rustls_crypto_provider(Arc::new(ring::default_provider()))
                         .build(),
                 );
             // What is meant for a model on this machine must not leave it through the environment's proxy.
