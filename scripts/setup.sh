@@ -35,19 +35,3 @@ need_node() {
 need_packages() {
   [[ $1/node_modules/.package-lock.json -nt $1/package-lock.json ]] || npm ci --prefix "$1" --no-audit --no-fund
 }
-
-# Takes a target, then a cargo subcommand and its arguments. Zig compiles the C code and links for another system.
-cargo_for() {
-  local target=$1 subcommand=$2 zig=$PWD/target/zig
-  shift 2
-  rustup target add "$target"
-  if [[ $target == "$(rustc --print host-tuple)" ]]; then
-    cargo "$subcommand" --target "$target" "$@"
-    return
-  fi
-  if [[ ! -x $zig/bin/cargo-zigbuild ]]; then
-    python3 -m venv "$zig"
-    "$zig/bin/pip" install --quiet cargo-zigbuild==0.24.1 ziglang==0.17.1
-  fi
-  PATH="$zig/bin:$PATH" cargo-zigbuild "$subcommand" --target "$target" --features cross "$@"
-}
