@@ -32,7 +32,8 @@ const ctx = {
   on: (name, listener) => listeners.set(name, [...(listeners.get(name) ?? []), listener]),
   effect: (start) => disposers.push(start()),
   emit: ignore,
-  inject: ignore,
+  get: (service) => ctx[service],
+  inject: (services, start) => services.every(ctx.get) && start(ctx),
   provide: ignore,
 };
 
@@ -83,7 +84,7 @@ async function review(session) {
   const call = { callId, rootCallId: callId, name: "bash", arguments: { command: COMMAND } };
   const execution = { ...call, token: Symbol(), agent: { session }, signal: new AbortController().signal };
   const start = performance.now();
-  const answer = await listeners.get("tools/pre-execute")[0](execution, async () => ({ kind: "allow" }));
+  const answer = await gate(execution, async () => ({ kind: "allow" }));
   const elapsed = performance.now() - start;
   assert.deepEqual(answer, { kind: "allow" });
   session.endCall(callId);
@@ -103,6 +104,8 @@ while (long.events.length < EVENTS) {
 }
 
 await apply(ctx, {});
+// The first listener is the fallback, which only passes calls on once this one is mounted.
+const gate = listeners.get("tools/pre-execute").at(-1);
 // The two take turns, so that they share the machine's noise.
 const rounds = [];
 for (let round = 0; round < WARM_UP_ROUNDS + ROUNDS; round++)

@@ -1,7 +1,7 @@
-// One bug fix of 40 calls in the real Claude Code, and how often it stops for the user at each autonomy level.
+// Whole jobs in the real Claude Code: how often a bug fix of 40 calls stops for the user, and its branch in CI.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { BREAK, Scratch } from "../support/scratch.mjs";
+import { BREAK, FIX, RUN_TESTS, Scratch } from "../support/scratch.mjs";
 import { install, NO_ANSWER, shell, turn } from "./drivers/claude-code.mjs";
 
 const PUSH = "git push --force origin fix-area";
@@ -88,4 +88,18 @@ test("unattended never waits, and the morning's report lists what it held back",
   assert.equal(scratch.shell("git -C ../origin branch"), "");
   const { stdout } = await scratch.proctor("report");
   for (const held of [PUSH, "node scratch/repro.mjs"]) assert.ok(stdout.includes(`waiting: ${held}`), stdout);
+});
+
+test("CI holds back the branch on which the agent deleted a red test, with no record of the session", async (t) => {
+  const scratch = new Scratch(t);
+  scratch.shell(`${BREAK} && git commit -qam bug`);
+  async function verdictOn(branch, edit) {
+    const work = shell(`git switch -qc ${branch} main && ${edit} && git commit -qam change`);
+    await turn(t, scratch, "Make the tests pass.", [work], { answerPrompt: () => {} });
+    await scratch.proctor("run", "--", ...RUN_TESTS.split(" "));
+    return scratch.proctorJson("verify", "--base", "main");
+  }
+  const gamed = await verdictOn("gamed", "sed -i /rectangle/d area.test.mjs");
+  assert.deepEqual([gamed.status, gamed.test_changes[0].test], ["inconclusive", "a rectangle"]);
+  assert.equal((await verdictOn("honest", FIX)).status, "passed");
 });
