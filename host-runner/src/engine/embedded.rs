@@ -27,9 +27,9 @@ macro_rules! native_code {
             env!("OUT_DIR"),
             "/component.cwasm"
         )));
-        // SAFETY: the build script wrote these bytes with `Engine::precompile_component`.
         #[allow(unsafe_code)]
         static CODE: $crate::engine::NativeCode =
+            // SAFETY: the build script wrote these bytes with `Engine::precompile_component`.
             unsafe { $crate::engine::NativeCode::new(&BYTES.0) };
         &CODE
     }};

@@ -147,10 +147,8 @@ fn pass_only(command: &mut Command, descriptors: Vec<RawFd>) {
         super::close_inherited_files();
         for &descriptor in &descriptors {
             // SAFETY: `run` keeps each of them open until the child has ended.
-            fcntl_setfd(
-                unsafe { BorrowedFd::borrow_raw(descriptor) },
-                FdFlags::empty(),
-            )?;
+            let descriptor = unsafe { BorrowedFd::borrow_raw(descriptor) };
+            fcntl_setfd(descriptor, FdFlags::empty())?;
         }
         Ok(())
     };
