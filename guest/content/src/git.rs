@@ -193,10 +193,17 @@ impl<'a> Tracked<'a> {
 
     /// Whether `name` is a tracked file or link, or a submodule.
     pub(crate) fn has(self, name: &str) -> bool {
+        self.position(name, 0).is_some()
+    }
+
+    /// Where such a `name` stands. `guess` spares the search, as a folder's files mostly come in the index's order.
+    pub(crate) fn position(self, name: &str, guess: usize) -> Option<usize> {
         let name = folded(name, self.ignores_case);
-        self.paths
-            .binary_search_by(|path| path[self.depth..].cmp(&name))
-            .is_ok()
+        let order = |path: &Cow<str>| path[self.depth..].cmp(&name);
+        match self.paths.get(guess) {
+            Some(path) if order(path).is_eq() => Some(guess),
+            _ => self.paths.binary_search_by(order).ok(),
+        }
     }
 
     pub(crate) fn below(self, name: &str) -> Self {

@@ -145,7 +145,7 @@ impl<'a> Walk<'a> {
             depth: inherited.depth + 1,
         };
         let mut counted = Vec::with_capacity(entries.len());
-        let mut path = folder.clone();
+        let (mut path, mut next_tracked) = (folder.clone(), 0);
         for (position, entry) in entries.iter().enumerate() {
             path.truncate(folder.len());
             path.push_str(&entry.name);
@@ -159,7 +159,9 @@ impl<'a> Walk<'a> {
                     counted.extend(inner.map(|inner| (position, Some(Box::new(inner)))));
                 }
                 FileKind::File | FileKind::Link => {
-                    let is_tracked = tracked.has(&entry.name);
+                    let in_index = tracked.position(&entry.name, next_tracked);
+                    next_tracked = in_index.map_or(next_tracked, |position| position + 1);
+                    let is_tracked = in_index.is_some();
                     if self.file_counts(&path, &entry.name, is_tracked, here) {
                         self.files.add(is_tracked, self.view)?;
                         self.newest_change_ns = self.newest_change_ns.max(entry.metadata.changed);

@@ -163,14 +163,15 @@ impl Description {
         let is_named_so = |name: String| identifiers(&name).any(|word| TEST_WORDS.has(word));
         let is_runner = self.invocation.class() == Some(Class::Test)
             || self.check.as_ref().and_then(CheckInfo::kind) == Some(CheckKind::Test);
-        let runs_hooks = || self.invocation.fitting().any(|it| it.check.runs_hooks);
+        let runs_hooks = || self.invocation.fitting(|it| it.check.runs_hooks).is_some();
         !is_runner && (names.any(is_named_so) || runs_hooks())
     }
 
     /// Whether it may end with a status other than 0.
     pub fn may_fail(&self) -> bool {
         let reads_no_file = self.invocation.arguments.files_read().next().is_none();
-        let never_fails = || reads_no_file && self.invocation.fitting().any(|it| it.never_fails);
+        let never_fails =
+            || reads_no_file && self.invocation.fitting(|it| it.never_fails).is_some();
         !builtins::never_fails(&self.words) && !never_fails()
     }
 }

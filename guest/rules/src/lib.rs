@@ -87,21 +87,22 @@ pub fn is_secret_file(context: &Context, workspace: &dyn Workspace, path: &str) 
     judge.is_secret(&paths::Place { real, ..place })
 }
 
-fn without_files(context: &Context) -> Judge<'_> {
+fn may_write(context: &Context, run: impl FnOnce(&mut Judge)) -> bool {
     let disk = Disk::recorded(context, Vec::new());
-    Judge::new(Rules::new(context, disk.workspace, Triage::Off), disk)
+    let mut judge = Judge::new(Rules::new(context, disk.workspace, Triage::Off), disk);
+    judge.only_writes = true;
+    run(&mut judge);
+    judge.found.writes
 }
 
 /// Whether an action may change the workspace's files. A check's own output and git's own records do not count.
 pub fn action_may_write(context: &Context, action: &Action, cwd: &str) -> bool {
-    let mut judge = without_files(context);
-    judge.action(action, cwd);
-    judge.found.writes
+    may_write(context, |judge| judge.action(action, cwd))
 }
 
 /// The same for one command of a line, with its redirections and everything inside it.
 pub fn command_may_write(context: &Context, command: &Command, cwd: &str) -> bool {
-    let mut judge = without_files(context);
-    judge.single_command(command, judge.disk.place(cwd, "."));
-    judge.found.writes
+    may_write(context, |judge| {
+        judge.single_command(command, judge.disk.place(cwd, "."))
+    })
 }

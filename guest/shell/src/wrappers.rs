@@ -211,7 +211,7 @@ pub fn peel(words: &[Word]) -> Option<Wrapper> {
             syntax,
             syntax
                 .names
-                .split(' ')
+                .split_ascii_whitespace()
                 .find(|name| name.eq_ignore_ascii_case(file))?,
         ))
     })?;

@@ -108,7 +108,7 @@ pub(super) fn of_step(index: usize, step: &Step) -> Vec<FileChange> {
             .is_some_and(|check| check.rewrites);
     if formats {
         changes.push(change(Certainty::Formatting, None));
-    } else if step.writes && invocation.fitting().any(|entry| entry.edits) {
+    } else if step.writes && invocation.fitting(|entry| entry.edits).is_some() {
         changes.push(change(Certainty::Certain, None));
     } else if !step.is_check() && step.name() != "mkdir" {
         let operands = written_operands(step);

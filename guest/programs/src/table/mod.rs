@@ -242,7 +242,7 @@ pub struct Invocation {
 pub fn program_key(word: &Word) -> String {
     let text = word.to_string().to_lowercase();
     let file = text.rsplit(['/', '\\']).next().unwrap_or_default();
-    file.trim_end_matches(".exe").to_owned()
+    file.strip_suffix(".exe").unwrap_or(file).to_owned()
 }
 
 /// The entries for a program, in order. `program` is in lower case.
@@ -282,11 +282,11 @@ impl Invocation {
         }
     }
 
-    /// Every entry that fits the command, apart from those for hazards.
-    pub fn fitting(&self) -> impl Iterator<Item = &'static Entry> {
+    /// The first entry with `key` that fits the command, apart from those for hazards.
+    pub fn fitting(&self, key: impl Fn(&Entry) -> bool) -> Option<&'static Entry> {
         entries(&self.program)
-            .filter(|entry| entry.hazard.is_none() && !entry.global)
-            .filter(|entry| Arguments::matching(entry, &self.words).is_some())
+            .filter(|entry| entry.hazard.is_none() && !entry.global && key(entry))
+            .find(|entry| Arguments::matching(entry, &self.words).is_some())
     }
 
     /// What it prints. `None` for a program that the table does not know.
@@ -296,8 +296,8 @@ impl Invocation {
             Class::Read | Class::Review if reads_files => Some(Prints::Files),
             _ => Some(Prints::Messages),
         };
-        let listed = self.fitting().find_map(|entry| entry.prints);
-        listed.or_else(by_class)
+        let listed = self.fitting(|entry| entry.prints.is_some());
+        listed.map_or_else(by_class, |entry| entry.prints)
     }
 
     /// Whether a trimmed line of its output says that it changed nothing, such as `Already up to date.`

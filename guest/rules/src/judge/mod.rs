@@ -27,6 +27,8 @@ pub(crate) struct Judge<'a> {
     pub(crate) rules: Rules<'a>,
     pub(crate) disk: Disk<'a>,
     pub(crate) found: Findings,
+    /// The only question is whether it writes, so no hazard is looked for.
+    pub(crate) only_writes: bool,
     effects: LineEffects,
     leaves_sandbox: bool,
 }
@@ -37,6 +39,7 @@ impl<'a> Judge<'a> {
             rules,
             disk,
             found: Findings::default(),
+            only_writes: false,
             effects: LineEffects::default(),
             leaves_sandbox: false,
         }

@@ -35,6 +35,15 @@ pub(super) enum Use {
     },
 }
 
+impl Use {
+    fn changes(&self) -> bool {
+        !matches!(
+            self,
+            Self::List | Self::Read | Self::Search(_) | Self::Check | Self::Unknown
+        )
+    }
+}
+
 const STREAMS: List = List("/dev/null /dev/stdin /dev/stdout /dev/stderr");
 pub(super) const NOT_IN_WORKSPACE: &str = "is not known to be in the workspace";
 
@@ -43,6 +52,12 @@ impl Judge<'_> {
     pub(super) fn touch(&mut self, place: &Place, how: &Use) -> bool {
         let is_stream = STREAMS.has(&place.real) && place.named == place.real;
         if is_stream && !matches!(how, Use::Delete { .. } | Use::Move | Use::Mode { .. }) {
+            return false;
+        }
+        if self.only_writes {
+            if how.changes() {
+                self.change(place);
+            }
             return false;
         }
         let mode = self.found.mode;
@@ -119,7 +134,7 @@ impl Judge<'_> {
             how,
             Use::Delete { many: true } | Use::Move | Use::Mode { recursive: true }
         );
-        let changes = !matches!(how, Use::List | Use::Read | Use::Search(_) | Use::Check);
+        let changes = how.changes() || matches!(how, Use::Unknown);
         let is_hit = |path: &str| {
             let takes_along =
                 |own: &str| whole && names::holds(path, own) && self.wiped(path).is_none();

@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use proctor_base::Context;
 use proctor_base::profiles::{self, HookSetting};
+use proctor_base::{Context, paths};
 
 use crate::patterns::{List, file_name, has_wildcard, matches, matches_path};
 
@@ -178,10 +178,12 @@ fn could_match(pattern: &str, name: &str) -> bool {
 
 /// Whether the names of one of the `places` follow each other anywhere in `path`.
 pub(super) fn lies_in(places: List, path: &str) -> bool {
-    let names: Vec<&str> = path.split('/').collect();
+    let names: Vec<&str> = paths::names(path).collect();
     let is_pattern = has_wildcard(path);
-    let may_fit =
-        |place: &&str| is_pattern || path.contains(place.split(['/', '*']).next().unwrap_or(place));
+    let may_fit = |place: &&str| {
+        let start = place.split(['/', '*']).next().unwrap_or(place);
+        is_pattern || names.iter().any(|name| name.starts_with(start))
+    };
     places.items().filter(may_fit).any(|place| {
         let fits = |run: &[&str]| {
             place
@@ -220,11 +222,9 @@ pub(crate) fn is_git_data(path: &str) -> bool {
 
 /// Whether `path`, which may hold wildcards, is `place` or lies below it.
 pub(crate) fn reaches(path: &str, place: &str) -> bool {
-    let mut names = path.split('/');
+    let mut names = paths::names(path);
     place.len() > 1
-        && place
-            .split('/')
-            .all(|fixed| names.next().is_some_and(|name| fits(name, fixed)))
+        && paths::names(place).all(|fixed| names.next().is_some_and(|name| fits(name, fixed)))
 }
 
 /// Whether `path`, which may hold wildcards, is `place` or a folder above it.

@@ -42,7 +42,9 @@ impl<'a> Scanner<'a> {
 
     /// The next character. A backslash and newline vanish anywhere, even inside `$(`.
     pub(crate) fn peek(&mut self) -> Option<char> {
-        self.rest = self.rest.trim_start_matches("\\\n");
+        while let Some(rest) = self.rest.strip_prefix("\\\n") {
+            self.rest = rest;
+        }
         self.rest.chars().next()
     }
 
@@ -85,7 +87,7 @@ impl<'a> Scanner<'a> {
             if self.eat("<(") || self.eat(">(") {
                 let script = self.nested(|scanner| tokens::script(scanner, End::Parenthesis))?;
                 atoms.push(Atom::Part(Part::Process(script)));
-            } else if self.peek().is_none_or(|next| " \t\n;&|<>()".contains(next)) {
+            } else if self.peek().is_none_or(|next| ENDS_A_WORD.contains(&next)) {
                 return Ok(atoms);
             } else {
                 self.piece(&mut atoms)?;
@@ -283,6 +285,7 @@ impl<'a> Scanner<'a> {
     }
 }
 
+const ENDS_A_WORD: [char; 10] = [' ', '\t', '\n', ';', '&', '|', '<', '>', '(', ')'];
 const MODIFIERS: &str = "&AFPQSWacefghlqrstuwx";
 const SPECIAL: &str = "@*#?-$!";
 

@@ -34,7 +34,9 @@ impl Judge<'_> {
             state: &state,
             ..call
         };
-        self.command_hazards(program, invocation, call);
+        if !self.only_writes {
+            self.command_hazards(program, invocation, call);
+        }
         self.classify(program, invocation, call);
         let mut taint = call.taint;
         taint |= call.input.taint;
