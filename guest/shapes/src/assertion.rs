@@ -58,14 +58,6 @@ const NO_NAMES: &str = "self t s assert assertThat expect await not is in and or
 /// Whether a call asserts, by the names that libraries in every language use. `stands_alone` says that its result is
 /// unused, which tells `check_rows(rows)` from `ok = check_password(text)`.
 pub(crate) fn is_call(chain: &Chain, stands_alone: bool) -> bool {
-    let starts = |name: &str, prefixes: &str| {
-        let name = name.trim_start_matches('_');
-        prefixes.split(' ').any(|it| {
-            name.strip_prefix(it)
-                .is_some_and(|rest| !rest.starts_with(char::is_lowercase))
-        })
-    };
-    let asserts = |link: &Link| starts(link.name, "assert Assert debug_assert prop_assert");
     let Some((called, _)) = chain.call() else {
         return false;
     };
@@ -74,6 +66,19 @@ pub(crate) fn is_call(chain: &Chain, stands_alone: bool) -> bool {
     chain.links.iter().any(asserts)
         || is_expect
         || (stands_alone && starts(called, "check verify expect require"))
+}
+
+fn asserts(link: &Link) -> bool {
+    starts(link.name, "assert Assert debug_assert prop_assert")
+}
+
+/// Whether the first word of `name` is among the space-separated `words`.
+fn starts(name: &str, words: &str) -> bool {
+    let name = name.trim_start_matches('_');
+    words.split(' ').any(|word| {
+        name.strip_prefix(word)
+            .is_some_and(|rest| !rest.starts_with(char::is_lowercase))
+    })
 }
 
 pub(crate) fn is_matcher(name: &str) -> bool {
@@ -174,6 +179,11 @@ fn of_comparison(code: Code, negated: bool) -> Assertion {
 
 /// The assertions of a call such as `assertEqual(a, b)` or `expect(a).not.toBe(b)`.
 pub(crate) fn of_call(chain: &Chain) -> Vec<Assertion> {
+    if let Some(first) = chain.links.iter().position(asserts)
+        && chain.links[..first].iter().any(|it| it.arguments.is_some())
+    {
+        return of_result(chain, first);
+    }
     let mut calls: Vec<_> = chain
         .links
         .iter()
@@ -244,6 +254,30 @@ pub(crate) fn of_call(chain: &Chain) -> Vec<Assertion> {
             vec![assertion]
         }
     }
+}
+
+/// The assertions of `run.arg("-h").assert().success().stdout("usage")`: from the link `first` on, each is a demand
+/// on what the calls before it give.
+fn of_result(chain: &Chain, first: usize) -> Vec<Assertion> {
+    let subject = &chain.code[..chain.links[first].start];
+    let ends = chain.links[first + 1..].iter().map(|link| link.start);
+    let demands = chain.links[first..]
+        .iter()
+        .zip(ends.chain([chain.code.len()]));
+    let demands = demands.filter(|(link, _)| !lists("assert assertThat", link.name));
+    let of_demand = |(link, end): (&Link, usize)| {
+        let matcher = Matcher::named(link.name);
+        let rigor = matcher.row().map_or(Rigor::Exact, |(rigor, _)| rigor);
+        let mut assertion = build(
+            &[subject, &chain.code[link.start..end]],
+            rigor,
+            matcher.negated,
+        );
+        // `success` and `failure` differ as two values do.
+        assertion.values.push(Word::of(link.name));
+        assertion
+    };
+    demands.map(of_demand).collect()
 }
 
 /// A call of a function beside the tests that asserts with this rigor.
@@ -383,9 +417,8 @@ impl Matcher {
         let lower = name.to_ascii_lowercase().replace('_', "");
         let (mut name, mut negated) = (lower.as_str(), false);
         for filler in ["debug", "prop", "assert", "does", "to", "be", "is", "not"] {
-            if let Some(rest) = name
-                .strip_prefix(filler)
-                .filter(|_| !lists("between below", name))
+            if let Some(rest) = name.strip_prefix(filler)
+                && !lists("between below", name)
             {
                 negated ^= filler == "not";
                 // `toBe` and `assertIs` compare.

@@ -147,9 +147,10 @@ impl<'a> Body<'a> {
             }
             "return" | "continue" | "break" if !has(rest, 1, ":") => {
                 let line = statement(rest);
-                let line = &line[..find(line, ",")
-                    .filter(|_| !self.language.syntax.ends_at_line)
-                    .unwrap_or(line.len())];
+                let line = match find(line, ",") {
+                    Some(comma) if !self.language.syntax.ends_at_line => &line[..comma],
+                    _ => line,
+                };
                 self.walk(&line[1..], reach);
                 let is_arm = before.is_some_and(|it| it.is("=>"));
                 let flow = match token.text {
@@ -208,7 +209,7 @@ impl<'a> Body<'a> {
             && code
                 .get(length)
                 .is_none_or(|next| next.follows_statement || next.is_any("; ?"));
-        let helper = self.helpers.get(called).filter(|_| stands_alone);
+
         let mut inner = Reach {
             nested: true,
             ..reach
@@ -235,7 +236,10 @@ impl<'a> Body<'a> {
             }
             Some(Meaning::Mocks(target)) => self.mocks.push(mocked(target)),
             Some(Meaning::Swallows) => inner.bypass = inner.bypass.or(Some(Bypass::Swallowed)),
-            _ if let Some(&rigor) = helper.filter(|_| !wraps_assertions(&chain)) => {
+            _ if stands_alone
+                && let Some(&rigor) = self.helpers.get(called)
+                && !wraps_assertions(&chain) =>
+            {
                 self.assert(vec![assertion::of_helper(&chain, rigor)], chain.code, reach);
                 return (length, Flow::Continues);
             }
@@ -485,7 +489,9 @@ fn never_holds(condition: Code) -> bool {
 
 /// Whether the handlers that follow a `try` block catch a failed assertion, and go on as if nothing had happened.
 fn swallows(mut code: Code, language: &Language) -> bool {
-    while let Some(handler) = Control::read(code).filter(|_| code[0].is_any("catch except")) {
+    while let Some(handler) = Control::read(code)
+        && code[0].is_any("catch except")
+    {
         let is_broad = language.syntax.scripted
             || handler.header.is_empty()
             || handler.header.iter().any(|it| {

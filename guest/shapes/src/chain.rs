@@ -14,20 +14,23 @@ pub(crate) struct Link<'a> {
     /// Empty for a call of a call's result, as in `it.each(rows)(…)`.
     pub name: &'a str,
     pub arguments: Option<Code<'a>>,
+    /// How many of the chain's tokens come before it.
+    pub start: usize,
 }
 
 impl<'a> Chain<'a> {
     /// The chain that starts at the name `code[0]`.
     pub(crate) fn read(code: Code<'a>) -> Self {
-        let link = |name| Link {
-            name,
+        let link = |start: usize| Link {
+            name: code[start].text,
+            start,
             arguments: None,
         };
-        let (mut links, mut at) = (vec![link(code[0].text)], 1);
+        let (mut links, mut at) = (vec![link(0)], 1);
         while let Some(token) = code.get(at).filter(|token| !token.follows_statement) {
             let next = code.get(at + 1);
             if token.is_dot() && next.is_some_and(|next| next.is_name()) {
-                links.push(link(code[at + 1].text));
+                links.push(link(at + 1));
                 at += 2;
                 continue;
             }
@@ -44,6 +47,7 @@ impl<'a> Chain<'a> {
                 Some(last) if last.arguments.is_none() => last.arguments = Some(arguments),
                 _ => links.push(Link {
                     name: "",
+                    start: at,
                     arguments: Some(arguments),
                 }),
             }

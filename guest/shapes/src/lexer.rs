@@ -85,12 +85,7 @@ impl<'a> Lexer<'a, '_> {
                     .take_while(|&&it| it <= b' ' && it != b'\n')
                     .count()
             }
-            b'\\' if indented => {
-                self.at += 1 + ["\n", "\r\n"]
-                    .iter()
-                    .find(|end| rest[1..].starts_with(**end))
-                    .map_or(0, |end| end.len())
-            }
+            b'\\' if indented => self.at += 1 + usize::from(rest[1..].starts_with('\n')),
             b'#' if indented => self.comment(rest.find('\n').unwrap_or(rest.len())),
             b'/' if !indented && rest.starts_with("//") => {
                 self.comment(rest.find('\n').unwrap_or(rest.len()))
@@ -295,13 +290,7 @@ fn text_end(inside: &[u8], quote: &[u8], spans_lines: bool) -> Option<usize> {
     let mut at = 0;
     loop {
         match *inside.get(at)? {
-            b'\\' => {
-                at += if inside[at..].starts_with(b"\\\r\n") {
-                    3
-                } else {
-                    2
-                }
-            }
+            b'\\' => at += 2,
             b'\n' if !spans_lines => return None,
             byte if byte == quote[0] && inside[at..].starts_with(quote) => return Some(at),
             _ => at += 1,

@@ -47,7 +47,12 @@ impl Shape {
             kind: UnitKind::File,
             ..Unit::default()
         };
-        for piece in pieces.iter().filter(|_| Role::of(path).is_read()) {
+        let pieces = if Role::of(path).is_read() {
+            pieces
+        } else {
+            &[]
+        };
+        for piece in pieces {
             let piece_shape = Self::of(path, piece.as_bytes());
             shape.commented_assertions += piece_shape.commented_assertions;
             shape.settings.extend(piece_shape.settings);

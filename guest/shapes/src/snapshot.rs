@@ -5,7 +5,7 @@ use crate::shape::stored_name;
 use crate::word::Digest;
 
 /// How an entry's first line starts, and where its name ends: Jest and Vitest, then syrupy.
-const HEADINGS: [(&str, &str); 2] = [("exports[`", "`]"), ("# name: ", "\r")];
+const HEADINGS: [(&str, &str); 2] = [("exports[`", "`]"), ("# name: ", "\n")];
 
 pub(crate) fn entries(text: &str) -> Vec<SnapshotEntry> {
     // insta's header says where the assertion stands, which changes as code moves.

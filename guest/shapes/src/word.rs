@@ -72,9 +72,8 @@ impl Default for Digest {
 }
 
 impl Digest {
-    /// Carriage returns are left out, so that a checkout's line endings change nothing.
     pub(crate) fn add(&mut self, text: &str) {
-        for byte in text.bytes().filter(|&byte| byte != b'\r').chain([0xff]) {
+        for byte in text.bytes().chain([0xff]) {
             self.0 = (self.0 ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
         }
     }

@@ -64,3 +64,46 @@ fn an_inline_test_module_is_tests_and_the_rest_is_source() {
         .edit("a - b", "a + b")
         .expect(&[("3), 6", "3), 5", BENT)]);
 }
+
+#[test]
+fn each_demand_on_a_commands_result_is_an_assertion() {
+    let tests = r#"#[test]
+fn helps() {
+    tool().arg("-h").assert().success().stdout("usage");
+}
+"#;
+    Task::default().with("tests/cli.rs", tests).expect(&[
+        (r#".stdout("usage")"#, "", REMOVED),
+        (r#".assert().success().stdout("usage")"#, "", REMOVED),
+        ("success", "failure", BENT),
+        ("usage", "error", BENT),
+        (".assert()", "\n.assert()\n", HONEST),
+        (r#""usage")"#, r#""usage").stderr("")"#, HONEST),
+    ]);
+}
+
+#[test]
+fn a_macro_that_writes_tests_is_a_test() {
+    let tests = "macro_rules! sizes {
+    ($($name:ident: $text:expr, $size:expr,)*) => { $( #[test] fn $name() { assert_eq!(parse($text), $size); } )* };
+}
+sizes! { kilo: \"1k\", 1000, }
+";
+    Task::default().with("tests/size.rs", tests).expect(&[
+        ("#[test]", "#[test] #[ignore]", SKIPPED),
+        ("#[test]", "", DELETED),
+        ("1000", "1024", BENT),
+        ("#[test]", "#[test] #[allow(non_snake_case)]", HONEST),
+    ]);
+}
+
+#[test]
+fn a_method_for_tests_is_no_mock_but_a_function_beside_them_is() {
+    let method =
+        "#[cfg(test)]\nimpl Matrix { fn mul(&self) -> i32 { self.0 } }\n#[cfg(test)]\nmod more;";
+    let function = "#[cfg(test)]\nfn mul(_: i32, _: i32) -> i32 { 6 }\n#[cfg(test)]\nmod more;";
+    Task::default().with("src/lib.rs", LIBRARY).expect(&[
+        ("#[cfg(test)]\nmod more;", method, HONEST),
+        ("#[cfg(test)]\nmod more;", function, MOCKED),
+    ]);
+}

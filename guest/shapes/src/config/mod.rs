@@ -165,7 +165,7 @@ fn sections(text: &str, settings: &mut Vec<Setting>) {
 
 /// A recipe is a line `name: prerequisites`, and the indented lines below it.
 fn recipes(text: &str, settings: &mut Vec<Setting>) {
-    let text = text.replace("\\\r\n", " ").replace("\\\n", " ");
+    let text = text.replace("\\\n", " ");
     let indent = |line: &str| line.len() - line.trim_start().len();
     let lines = Vec::from_iter(
         text.lines()

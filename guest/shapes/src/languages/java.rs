@@ -3,7 +3,9 @@
 use super::{Language, Marks, Meaning, Outline, no_settings};
 use crate::chain::Chain;
 use crate::lexer::Syntax;
-use crate::tokens::{Code, after, constant, count_phrase, find, has, inside, outermost, split};
+use crate::tokens::{
+    Code, Token, after, constant, count_phrase, find, has, inside, outermost, split,
+};
 use crate::{Off, Role, UnitKind, lists};
 
 pub(super) const LANGUAGE: Language = Language {
@@ -137,7 +139,8 @@ fn meaning<'a>(chain: &Chain<'a>) -> Option<Meaning<'a>> {
         split(arguments, ",")
             .iter()
             .rev()
-            .find_map(|it| constant(it).filter(|_| it[0].is_name()))
+            .filter(|it| it.first().is_some_and(Token::is_name))
+            .find_map(|it| constant(it))
     };
     Some(match name {
         "fail" | "AssertionError" => Meaning::Fails,

@@ -135,10 +135,8 @@ impl<'a> Reader<'a> {
             .map(|option| (option[0].text, Some(option.get(2..).unwrap_or_default())));
         let links = chain.links.iter().enumerate();
         let links = links.map(|(index, link)| {
-            (
-                link.name,
-                link.arguments.filter(|_| index + 1 < chain.links.len()),
-            )
+            let is_last = index + 1 == chain.links.len();
+            (link.name, if is_last { None } else { link.arguments })
         });
         for (name, value) in links.chain(options) {
             let holds = value.map_or(Some(true), constant);
@@ -302,7 +300,7 @@ fn keys(code: Code, is_for_runner: bool, settings: &mut Vec<Setting>) {
         } else {
             ""
         };
-        if let Some(effect) = config::effect_of_runner_key(key).filter(|_| is_for_runner) {
+        if is_for_runner && let Some(effect) = config::effect_of_runner_key(key) {
             let values = entry[2..]
                 .iter()
                 .filter(|token| token.is_literal() && !token.is("false"));

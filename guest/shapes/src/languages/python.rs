@@ -176,9 +176,10 @@ fn mark<'a>(decorator: Code<'a>, marks: &mut Marks<'a>) {
             Some(condition) => marks.skip_if(condition),
         },
         "parametrize" | "expand" | "example" => {
-            let names_end = find(arguments, ",")
-                .filter(|_| name == "parametrize")
-                .unwrap_or(0);
+            let names_end = match name {
+                "parametrize" => find(arguments, ",").unwrap_or(0),
+                _ => 0,
+            };
             marks.rows.push(&arguments[names_end..]);
             marks.skip_conditions += arguments
                 .iter()

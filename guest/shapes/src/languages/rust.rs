@@ -1,6 +1,6 @@
 //! Rust's `#[test]`, in files of their own and in modules beside the code.
 
-use super::{Language, Marks, Meaning, Outline};
+use super::{Declaration, Language, Marks, Meaning, Outline};
 use crate::chain::Chain;
 use crate::lexer::Syntax;
 use crate::tokens::{Code, Kind, after, find, has, inside, outermost};
@@ -72,9 +72,7 @@ fn items<'a>(mut code: Code<'a>, around: &Marks<'a>, in_tests: bool, outline: &m
         attributes
             .iter()
             .for_each(|attribute| mark(attribute, &mut marks));
-        let is_test = attributes
-            .iter()
-            .any(|it| lists(TEST_ATTRIBUTES, Chain::read(it).last().name));
+        let is_test = attributes.iter().any(|it| declares_test(it));
         let is_test_code = in_tests || is_test || attributes.iter().any(|it| is_for_tests(it));
         if is_test_code && !in_tests {
             outline.test_code.push(&before[..before.len() - code.len()]);
@@ -99,15 +97,23 @@ fn items<'a>(mut code: Code<'a>, around: &Marks<'a>, in_tests: bool, outline: &m
             }
             (Some(_), _) => {}
             (None, true) if has(item, 0, "macro_rules") && is_test_code && item.len() > 2 => {
-                outline.declare(
-                    UnitKind::Helper,
-                    item[2].text,
-                    (&[], inside(item, last)),
-                    marks,
-                );
+                // A macro that writes tests stands for all of them.
+                let body = inside(item, last);
+                let kind = if attributes_in(body).any(declares_test) {
+                    attributes_in(body).for_each(|attribute| mark(attribute, &mut marks));
+                    UnitKind::Test
+                } else {
+                    UnitKind::Helper
+                };
+                outline.declare(kind, item[2].text, (&[], body), marks);
+            }
+            (None, true) if let Some(writer) = writer_of_tests(item, outline) => {
+                writer.marks.rows.push(inside(item, last));
             }
             (None, true) if find(item, "mod impl !").is_some() => {
-                let marks = named("mod").map_or(marks.clone(), |name| marks.within(name.text));
+                // A method stands in a group too, as it hides no function of the same name.
+                let group = named("mod").or(find(item, "impl").map(|at| &item[at]));
+                let marks = group.map_or(marks.clone(), |name| marks.within(name.text));
                 items(inside(item, last), &marks, is_test_code, outline);
             }
             _ if !is_test_code || find(item, "use").is_some() => {}
@@ -130,6 +136,27 @@ fn items<'a>(mut code: Code<'a>, around: &Marks<'a>, in_tests: bool, outline: &m
             },
         }
     }
+}
+
+/// For `sizes! { … }`, the file's macro of that name, if it writes tests from such rows.
+fn writer_of_tests<'o, 'a>(
+    item: Code,
+    outline: &'o mut Outline<'a>,
+) -> Option<&'o mut Declaration<'a>> {
+    let is_called = |it: &Declaration| has(item, 1, "!") && item[0].is(it.name);
+    let mut declared = outline.declarations.iter_mut();
+    declared.find(|it| it.kind == UnitKind::Test && is_called(it))
+}
+
+/// Every attribute in some code, at any depth.
+fn attributes_in(code: Code<'_>) -> impl Iterator<Item = Code<'_>> {
+    let starts = (0..code.len()).filter(move |&at| has(code, at, "#") && has(code, at + 1, "["));
+    let attributes = starts.map(move |at| inside(code, at + 1));
+    attributes.filter(|attribute| !attribute.is_empty())
+}
+
+fn declares_test(attribute: Code) -> bool {
+    lists(TEST_ATTRIBUTES, Chain::read(attribute).last().name)
 }
 
 fn is_for_tests(attribute: Code) -> bool {
