@@ -18,7 +18,13 @@ pub fn rebaseline(job: Job, contract: Option<&Contract>) -> Result<Vec<String>> 
     let agree = |history: &mut SuiteHistory| tampering::rebaseline(history, &present);
     let dropped = LedgerTransaction::change(job, |ledger| ledger.edit(&key, agree))?;
     // A damaged baseline must not keep the person from replacing it.
-    let mut held = integrity::load(&now, contract).unwrap_or_default().changes;
+    let mut held = match integrity::load(&now, contract) {
+        Ok(tests) => tests.changes,
+        Err(_) => {
+            integrity::repair(&now)?;
+            Vec::new()
+        }
+    };
     held.retain(|change| change.holds);
     integrity::start(&now, contract)?;
     if contract.is_some() {

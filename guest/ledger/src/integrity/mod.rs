@@ -78,6 +78,12 @@ pub(crate) fn start(now: &CurrentContent, contract: Option<&Contract>) -> Result
     })
 }
 
+/// Stores the present shapes anew, as a new baseline would otherwise share the damaged records of the old one.
+pub(crate) fn repair(now: &CurrentContent) -> Result<()> {
+    let rewrite = |snapshot| ShapeStore::new(now.job).rewrite(snapshot);
+    now.snapshot().map_or(Ok(()), rewrite)
+}
+
 /// Removes a contract's baseline, and the shapes that only it needed.
 pub(crate) fn forget(job: Job, contract: &Contract) -> Result<()> {
     LedgerTransaction::change(job, |ledger| {

@@ -70,8 +70,18 @@ impl<'a> ShapeStore<'a> {
 
     /// Stores the shapes of the snapshot's files. Those that the fingerprint `earlier` had too are not read again.
     pub(super) fn record(&self, snapshot: &Snapshot, earlier: Option<&str>) -> Result<()> {
+        self.write(snapshot, earlier, Stored::Kept)
+    }
+
+    /// Reads every file again, and writes over what is stored of it.
+    pub(super) fn rewrite(&self, snapshot: &Snapshot) -> Result<()> {
+        self.write(snapshot, None, Stored::Replaced)
+    }
+
+    fn write(&self, snapshot: &Snapshot, earlier: Option<&str>, stored: Stored) -> Result<()> {
         let mut recorder = Recorder {
             store: self,
+            stored,
             listings: Listings::new(self.job, snapshot),
             batch: Batch::default(),
             batched_bytes: 0,
@@ -247,7 +257,15 @@ pub(super) fn read_shape(job: Job, path: &str) -> Option<(Shape, usize)> {
     }
 }
 
+/// What becomes of a folder's record that is already there.
+#[derive(PartialEq)]
+enum Stored {
+    Kept,
+    Replaced,
+}
+
 struct Recorder<'s, 'a> {
+    stored: Stored,
     store: &'s ShapeStore<'a>,
     listings: Listings<'s, 'a>,
     batch: Batch,
@@ -259,7 +277,9 @@ impl Recorder<'_, '_> {
     /// A folder is written after all that it holds, so a stored one is always complete.
     fn folder(&mut self, path: &str, digest: &str, earlier: Option<&str>) -> Result<()> {
         let folder_key = key(&self.store.folders, path, digest);
-        if store::read::<Packed>(self.store.job, &folder_key)?.is_some() {
+        if self.stored == Stored::Kept
+            && store::read::<Packed>(self.store.job, &folder_key)?.is_some()
+        {
             return Ok(());
         }
         let earlier = earlier

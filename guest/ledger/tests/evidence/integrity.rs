@@ -278,3 +278,24 @@ fn baselines_survive_the_loss_of_the_cache_and_the_removal_of_unused_shapes() {
     );
     assert_eq!(project.outcome().test_changes.len(), 1);
 }
+
+#[test]
+fn rebaseline_replaces_a_damaged_baseline() {
+    let project = under_contract();
+    project
+        .machine
+        .write("calc.py", "def add(a, b): return b + a\n");
+    let rows = &project.machine.store.rows;
+    for ((_, key), value) in rows.borrow_mut().iter_mut() {
+        if key.contains("/shape-folders/") {
+            *value = r#"{"v":1,"data":"ff"}"#.into();
+        }
+    }
+    let verdict = proctor_ledger::outcome(project.machine.job("verify"), None);
+    assert!(verdict.unwrap_err().message.contains("proctor rebaseline"));
+
+    project.verb("rebaseline");
+    let session = Session::start(&project, "a");
+    assert_eq!(session.pass(2), Passed);
+    assert_eq!(session.run(DELETE).pass(1), Inconclusive);
+}
