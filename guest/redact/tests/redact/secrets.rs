@@ -12,6 +12,10 @@ fn tokens_are_found_after_escapes_colours_and_other_scripts() {
             (r"one\nghp_<36>\ntwo", r"one\n«github»\ntwo"),
             (r"\u001b[32mnpm_<36>", r"\u001b[32m«npm»"),
             ("next=a%3Dghp_<36>&b", "next=a%3D«github»&b"),
+            (
+                "{&quot;api_key&quot;:&quot;<24>&quot;}",
+                "{&quot;api_key&quot;:&quot;«secret»&quot;}",
+            ),
             ("钥匙是sk-<32>，谢谢", "钥匙是«api-key»，谢谢"),
             ("eyJ<17>.eyJ<40>.<43>. Done", "«jwt». Done"),
             ("eyJ<30>..<16>.<80>.<22>", "«jwt»"),
