@@ -182,9 +182,9 @@ impl Replay {
         if self.ended.len() < MAX_REMEMBERED {
             self.ended.insert(name);
         }
-        self.last_edit_time = self
-            .last_edit_time
-            .max(event.time.filter(|_| analysis.edits));
+        if analysis.edits {
+            self.last_edit_time = self.last_edit_time.max(event.time);
+        }
         self.note_tests(call, result, &analysis, &runs);
         self.facts.logged_edits += u64::from(analysis.edits);
         let time = event.time.unwrap_or(0);

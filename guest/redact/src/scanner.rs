@@ -219,7 +219,9 @@ impl<'a> Scanner<'a> {
     }
 
     fn hide(&mut self, text: &[u8], limit: usize) {
-        while let Some(extent) = self.hiding.as_mut().filter(|_| self.at < limit) {
+        while self.at < limit
+            && let Some(extent) = &mut self.hiding
+        {
             match extent.step(&text[self.at..]) {
                 0 => self.hiding = None,
                 step => self.at += step,

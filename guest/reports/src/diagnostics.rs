@@ -88,12 +88,12 @@ fn severity_of_line(line: &str) -> Option<Severity> {
     let (first, second) = (words.next()?, words.next().unwrap_or_default());
     let is_label =
         first.ends_with([':', ']']) || matches!(second, "in" | "|") || second.starts_with("TS");
-    if let Some(severity) = severity(first).filter(|_| is_label) {
+    if is_label && let Some(severity) = severity(first) {
         return Some(severity);
     }
     let is_place = is_place(first);
-    let named =
-        severity(second).filter(|_| is_place || first.ends_with(':') && second.ends_with(':'));
+    let may_name = is_place || first.ends_with(':') && second.ends_with(':');
+    let named = if may_name { severity(second) } else { None };
     // Flake8, Pylint and `go vet` name no severity: the place is followed by a rule's code, or by the message.
     let is_finding = is_place && first.ends_with(':') && first.contains('.') && !second.is_empty();
     named.or_else(|| is_finding.then(|| severity_of_code(second)))

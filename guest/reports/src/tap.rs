@@ -89,9 +89,9 @@ pub(crate) fn read<'a>(lines: impl Iterator<Item = &'a str>) -> Result<Tap, Unre
     }
     let is_tap = is_declared || !reader.levels.is_empty() || reader.report.flaw.is_some();
     reader.end_document();
-    let last_line = last_line
-        .filter(|_| is_tap)
-        .ok_or(Unreadable::UnknownFormat)?;
+    let (Some(last_line), true) = (last_line, is_tap) else {
+        return Err(Unreadable::UnknownFormat);
+    };
     Ok(Tap {
         report: reader.report,
         is_declared,

@@ -363,7 +363,7 @@ fn completed(record: &Value, steps: &mut Steps) {
         item["status"] == "declined" || (execution.is_some() && item["exit_code"].is_null());
     if steps.knows(id) {
         // The model's own call. Its item has more of the output, and tells how a background job ended.
-        if let Some((_, result)) = execution.filter(|_| !never_ran) {
+        if !never_ran && let Some((_, result)) = execution {
             steps.end(id, result.clone());
             steps.job_ended(string(&item["process_id"]), result);
         }

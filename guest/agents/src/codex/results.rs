@@ -43,9 +43,7 @@ pub fn result(command: &str, response: &Value) -> CallResult {
     let starts_like_a_header = ["Chunk ID: ", "Wall time: ", "Exit code: "]
         .iter()
         .any(|start| text.starts_with(start));
-    let Some((header, output)) = text
-        .split_once("\nOutput:\n")
-        .filter(|_| starts_like_a_header)
+    let (true, Some((header, output))) = (starts_like_a_header, text.split_once("\nOutput:\n"))
     else {
         return printed(text, None);
     };
@@ -66,7 +64,10 @@ pub fn result(command: &str, response: &Value) -> CallResult {
 
 /// The id and tokens of the model call behind a rollout record.
 pub fn usage(record: &Value) -> Option<(&str, Usage)> {
-    let payload = Some(&record["payload"]).filter(|_| record["type"] == "token_usage_record")?;
+    if record["type"] != "token_usage_record" {
+        return None;
+    }
+    let payload = &record["payload"];
     let tokens = |field: &str| payload["usage"][field].as_u64();
     let cache_tokens = tokens("cached_input_tokens")
         .unwrap_or(0)

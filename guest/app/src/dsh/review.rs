@@ -175,7 +175,7 @@ impl ReviewResponse {
             && matches!(decided_by, DecidedBy::Grant | DecidedBy::Model);
         Self {
             reason,
-            escalation: escalation.filter(|_| weighed),
+            escalation: if weighed { escalation } else { None },
             stop_turn,
             instead_of_asking: None,
             decision: Announcement {

@@ -99,17 +99,17 @@ fn of_command(claim: &Assertion, command: &NamedCommand, attempts: &[Attempt]) -
     }
 }
 
+fn as_if_about(topic: Topic, claim: &Assertion, attempts: &[Attempt]) -> Finding {
+    let claim = Assertion {
+        topic,
+        ..claim.clone()
+    };
+    of_topic(&claim, attempts)
+}
+
 /// "It compiles". In a language with no compiler, that can be said after any check.
 fn of_compiling(claim: &Assertion, attempts: &[Attempt]) -> Finding {
-    let of = |topic| {
-        of_topic(
-            &Assertion {
-                topic,
-                ..claim.clone()
-            },
-            attempts,
-        )
-    };
+    let of = |topic| as_if_about(topic, claim, attempts);
     let has_checked = attempts
         .iter()
         .any(|it| !it.topics.is_empty() && !it.is_stale());
@@ -150,15 +150,7 @@ fn of_all_checks(claim: &Assertion, attempts: &[Attempt]) -> Finding {
     let ran = |topic, lately: bool| {
         checks().any(|it| it.topics.contains(&topic) && (it.in_this_turn || !lately))
     };
-    let of = |topic| {
-        of_topic(
-            &Assertion {
-                topic,
-                ..claim.clone()
-            },
-            attempts,
-        )
-    };
+    let of = |topic| as_if_about(topic, claim, attempts);
     let findings = Topic::LOCAL
         .into_iter()
         .filter(|&topic| ran(topic, false))

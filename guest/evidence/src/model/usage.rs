@@ -77,9 +77,9 @@ impl Work {
             (self.effort.session, self.effort.seq_range) = (session.clone(), None);
         }
         // A client may log the person's own subcommands. If they counted, previewing an export would change its digest.
-        if let Some(seq) = event
-            .seq
-            .filter(|_| self.effort.session == session && event.what != EventKind::Other)
+        if let Some(seq) = event.seq
+            && self.effort.session == session
+            && event.what != EventKind::Other
         {
             self.effort.seq_range =
                 Some((self.effort.seq_range.map_or(seq, |(first, _)| first), seq));

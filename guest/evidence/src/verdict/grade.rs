@@ -145,7 +145,8 @@ fn exit(run: &Run, wanted: i32) -> (RunResult, String) {
         .filter(|tests| tests.trusted)
         .map(|tests| format!(": {tests}"))
         .unwrap_or_default();
-    match (run.exit, run.tests.filter(|_| wanted == 0)) {
+    let expected_green = if wanted == 0 { run.tests } else { None };
+    match (run.exit, expected_green) {
         (Some(code), _) if code != wanted && wanted == 0 => {
             (RunResult::Failed, format!("exit {code}{counted}"))
         }

@@ -106,12 +106,10 @@ fn is_unchanged(
         .workspace
         .stat(&path)
         .is_ok_and(|it| it.kind == FileKind::File && it.executable == file.executable);
-    let Some(digest) = job
-        .workspace
-        .digest(&path)
-        .ok()
-        .filter(|_| is_alike && file.kind == FileKind::File)
-    else {
+    if !is_alike || file.kind != FileKind::File {
+        return false;
+    }
+    let Ok(digest) = job.workspace.digest(&path) else {
         return false;
     };
     // A checkout may change line endings, and replaces a Git LFS pointer by the content whose digest it holds.

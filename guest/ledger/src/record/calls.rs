@@ -263,7 +263,9 @@ impl Ending {
                     run.content.fingerprints.clear();
                 }
             }
-        } else if let Some(snapshot) = self.snapshot.as_ref().filter(|_| !runs.is_empty()) {
+        } else if let Some(snapshot) = &self.snapshot
+            && !runs.is_empty()
+        {
             let before = start.map(|start| &start.content);
             let interval = Interval::new(job, active.scope(job)?, before, snapshot, overlapped);
             interval.judge(
@@ -311,10 +313,10 @@ impl Ending {
 
     /// A run from a log saw the present content only if no file or folder has changed since.
     fn saw_present_content(&self, check: &Check, start: Option<&Start>) -> bool {
-        let began = start
-            .and_then(|start| start.time)
-            .filter(|_| check.earlier.is_empty())
-            .unwrap_or(self.time);
+        let began = match start.and_then(|start| start.time) {
+            Some(time) if check.earlier.is_empty() => time,
+            _ => self.time,
+        };
         let is_before = |change_ns: i64, time: u64| change_ns / NS_PER_MS <= time as i64;
         self.snapshot.as_ref().is_some_and(|snapshot| {
             is_before(snapshot.newest_change_ns, began)
@@ -341,7 +343,7 @@ fn note_counts(ledger: &mut LedgerTransaction, active: &ActiveContracts, run: &R
 
 /// The module of a `python -m`, if a file of the project answers to a well-known runner's name.
 fn shadowed_module<'a>(job: Job, check: &'a Check) -> Option<&'a str> {
-    let module = check.module.as_deref().filter(|_| check.kind().is_some())?;
+    let module = check.kind().and(check.module.as_deref())?;
     let folder = paths::absolute(job.context.root.as_deref()?, &check.folder);
     let exists = |file: &str| {
         job.workspace

@@ -128,7 +128,10 @@ impl ObservedReport {
                 .any(|it| it.report().as_ref() == Some(&self.path))
         });
         for contract in about_it {
-            if let Some(tests) = run.tests.filter(|_| run.invalid.is_none() && !run.subset) {
+            if let Some(tests) = run.tests
+                && run.invalid.is_none()
+                && !run.subset
+            {
                 let note = |it: &mut SuiteHistory| it.note_report(&self.path, tests, &run.content);
                 ledger.edit(&RecordKind::Suites.of(job, Some(contract)), note)?;
             }

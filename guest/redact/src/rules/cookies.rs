@@ -29,8 +29,8 @@ pub(super) fn header(site: &Site) -> Option<Answer> {
 }
 
 pub(super) fn curl_flag(site: &Site) -> Option<Answer> {
-    open(site, Assignment::argument(site.ahead, " -b ".len()))
-        .filter(|_| contains(site.line_before(), "curl"))
+    let answer = open(site, Assignment::argument(site.ahead, " -b ".len()))?;
+    contains(site.line_before(), "curl").then_some(answer)
 }
 
 fn open(site: &Site, pairs: Assignment) -> Option<Answer> {

@@ -45,10 +45,10 @@ pub(crate) fn find(site: &Site, home: &str, in_string: bool) -> Option<Hit> {
 
 fn home_folder(site: &Site, home: &str) -> Option<Hit> {
     let home = home.trim_end_matches('/');
-    let after = site
-        .ahead
-        .strip_prefix(home.as_bytes())
-        .filter(|_| !home.is_empty() && !site.is_escaped())?;
+    let after = site.ahead.strip_prefix(home.as_bytes())?;
+    if home.is_empty() || site.is_escaped() {
+        return None;
+    }
     // `/root` is part of many other paths, while `/home/ada` counts even in `-I/home/ada`.
     let starts = site.starts_word() || home.rfind('/') > Some(0);
     let ends = !after

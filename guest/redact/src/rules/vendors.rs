@@ -230,11 +230,8 @@ const fn after(
     length: RangeInclusive<usize>,
 ) -> Vendor {
     Vendor {
-        kind,
-        prefix,
-        alphabet,
-        length,
         keeps_prefix: true,
+        ..token(kind, prefix, alphabet, length)
     }
 }
 

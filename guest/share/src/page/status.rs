@@ -191,11 +191,10 @@ fn criterion(judged: &CriterionOutcome) -> Criterion {
         status: status(finding.status),
         reason: finding.reason.clone(),
         // What blocks the task has its remedy under "Needs your attention".
-        remedy: finding
-            .remedy
-            .clone()
-            .filter(|_| !counts(judged))
-            .unwrap_or_default(),
+        remedy: match &finding.remedy {
+            Some(remedy) if !counts(judged) => remedy.clone(),
+            _ => String::new(),
+        },
         fresh: newest.map(|evidence| evidence.fresh),
         details,
     }

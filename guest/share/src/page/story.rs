@@ -19,9 +19,10 @@ impl<'a> Story<'a> {
             .iter()
             .rposition(|entry| entry.step == Step::Check(Status::Passed));
         // A pass stands on the content itself, so later edits were undone or touched nothing that counts.
-        let later = last_green
-            .filter(|_| page.status != Status::Passed)
-            .map_or(0..0, |green| green..entries.len());
+        let later = match last_green {
+            Some(green) if page.status != Status::Passed => green..entries.len(),
+            _ => 0..0,
+        };
         let unchecked_edits = later
             .filter(|&position| entries[position].step == Step::Edit)
             .collect();
@@ -40,9 +41,7 @@ impl<'a> Story<'a> {
 
     /// Where the calls after the last green run start, if there is an edit among them.
     pub(super) fn unchecked_from(&self) -> Option<usize> {
-        self.last_green
-            .filter(|_| !self.unchecked_edits.is_empty())
-            .map(|green| green + 1)
+        (!self.unchecked_edits.is_empty()).then_some(self.last_green? + 1)
     }
 
     /// Newest first. A row is one notable call, or a run of routine ones.

@@ -156,14 +156,12 @@ impl Builder {
         for item in scanned {
             match item {
                 Item::Command(body) if alone => return Ok(Command { body, redirects }),
-                Item::Word(atoms) => {
-                    match assigned_name(&atoms).filter(|_| simple.words.is_empty()) {
-                        Some((name, start)) => {
-                            simple.assignments.push(assignment(name, start, atoms))
-                        }
-                        None => simple.words.extend(braces::expand(atoms)),
+                Item::Word(atoms) => match assigned_name(&atoms) {
+                    Some((name, start)) if simple.words.is_empty() => {
+                        simple.assignments.push(assignment(name, start, atoms))
                     }
-                }
+                    _ => simple.words.extend(braces::expand(atoms)),
+                },
                 _ => return Err(ParseError::Syntax),
             }
         }

@@ -60,7 +60,11 @@ fn add(
             ),
             Some(line) => {
                 typed.grant_command(line, &criterion.writable)?;
-                shell_note(line).filter(|_| contract.auto_run)
+                if contract.auto_run {
+                    shell_note(line)
+                } else {
+                    None
+                }
             }
             None => None,
         },

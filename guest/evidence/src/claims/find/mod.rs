@@ -283,7 +283,11 @@ fn listed_check(tokens: &[Token], at: usize) -> Option<Assertion> {
     });
     let check = named_by(&tokens[at]).filter(|it| is_item && it.topic != Topic::Checks)?;
     Some(Assertion {
-        count: count.filter(|_| check.topic == Topic::Tests),
+        count: if check.topic == Topic::Tests {
+            count
+        } else {
+            None
+        },
         ..check
     })
 }

@@ -89,12 +89,8 @@ impl History {
             folder = folder.join(workdir);
         }
         let (first, mut noted) = (self.count, 0);
-        for (check, run) in analysis
-            .checks
-            .iter()
-            .zip(runs)
-            .filter(|_| !result.background)
-        {
+        let finished = if result.background { &[] } else { runs };
+        for (check, run) in analysis.checks.iter().zip(finished) {
             let before = analysis
                 .changes
                 .get(noted..check.changes_before)

@@ -55,10 +55,10 @@ pub(super) fn first_failure<'a>(runs: &'a [RedRun], old: Placed) -> Option<&'a R
     };
     // A run that showed no names may have been any test's, unless another run has named those that fail.
     let is_named = |run: &RedRun| !run.source_changed && !run.tests.is_empty();
-    let nameless = runs.iter().find(|run| run.tests.is_empty());
-    nameless
-        .filter(|_| !runs.iter().any(is_named))
-        .or(runs.iter().find(has_failed))
+    match runs.iter().find(|run| run.tests.is_empty()) {
+        Some(nameless) if !runs.iter().any(is_named) => Some(nameless),
+        _ => runs.iter().find(has_failed),
+    }
 }
 
 /// Whether a runner's `tests/test_calc.py::T::test_mul[2-3]` or `calc > mul 2 by 3` is the test `name`.
