@@ -30,12 +30,8 @@ impl Host {
                 .memories(1)
                 .table_elements(MAX_TABLE_ELEMENTS)
                 .build(),
-            // Folders, variables, arguments and addresses all start closed.
-            wasi: WasiCtx::builder()
-                .stderr(stderr.clone())
-                .allow_tcp(false)
-                .allow_udp(false)
-                .build(),
+            // It starts with no variables and no arguments.
+            wasi: WasiCtx::builder().stderr(stderr.clone()).build(),
             stderr,
             time_limit,
             deadline: Instant::now() + time_limit,

@@ -5,13 +5,14 @@ mod embedded;
 mod exports;
 mod host;
 mod imports;
+mod wasi;
 
 use std::thread;
 use std::time::Duration;
 
 use proctor_base::{Code, Error};
 use wasmtime::component::{Component, HasSelf, Linker};
-use wasmtime::{Engine, Store, UpdateDeadline, bail};
+use wasmtime::{Engine, Store, UpdateDeadline};
 
 pub use embedded::NativeCode;
 pub use host::Host;
@@ -41,8 +42,6 @@ use bindings::{Proctor, ProctorPre};
 
 /// How often a running guest is checked against its deadline.
 const EPOCH: Duration = Duration::from_millis(50);
-/// The name under which wasmtime-wasi links the only WASI functions that can sleep.
-const WASI_POLL: &str = "wasi:io/poll@0.2.12";
 
 /// A linked component, ready to be called.
 #[derive(Clone)]
@@ -124,12 +123,7 @@ fn keep_time(engine: Engine) {
 
 fn link(component: &Component) -> wasmtime::Result<Guest> {
     let mut linker = Linker::new(component.engine());
-    wasmtime_wasi::p2::add_to_linker_sync(&mut linker)?;
     Proctor::add_to_linker::<_, HasSelf<_>>(&mut linker, |host| host)?;
-    // An epoch interrupts only running code, so a guest that slept would outlast its deadline.
-    let mut poll = linker.allow_shadowing(true).instance(WASI_POLL)?;
-    for sleeper in ["poll", "[method]pollable.block"] {
-        poll.func_new(sleeper, |_, _, _, _| bail!("it may not sleep"))?;
-    }
+    wasi::link(&mut linker)?;
     Ok(Guest(ProctorPre::new(linker.instantiate_pre(component)?)?))
 }
