@@ -11,13 +11,13 @@ use cap_std::fs::{Dir, File};
 use proctor_base::git_config::USER_IGNORE_FILE;
 use proctor_base::limits::{MAX_FILES, MAX_READ_BYTES};
 use proctor_base::paths::AbsPath;
-use proctor_base::ports::{self, Entry, FileError, Listing, Metadata, Resolved};
+use proctor_base::ports::{self, FileError, Listing, Metadata, Resolved};
 use proctor_base::repository;
 use sha2::{Digest, Sha256};
 
 use super::git_folders;
 use super::git_ignore::IgnoreFileSettings;
-use crate::platform::files::{describe, read_without_waiting};
+use crate::platform::files::{describe, entries, read_without_waiting};
 use crate::{Machine, Place};
 
 const DIGEST_PIECE_BYTES: usize = 64 * 1024;
@@ -212,28 +212,19 @@ impl ports::Workspace for Workspace {
 
     fn list(&self, path: &str, limit: u32) -> Result<Listing, FileError> {
         let (folder, rest) = self.locate(path)?;
-        let hidden = self
-            .state
-            .file_name()
-            .filter(|_| self.state.parent() == Some(Path::new(path)));
+        let holds_state = self.state.parent() == Some(Path::new(path));
         let mut listing = Listing {
             entries: Vec::new(),
             truncated: false,
         };
-        for entry in folder.read_dir(rest).map_err(file_error)? {
-            let entry = entry.map_err(file_error)?;
-            let name = entry.file_name();
+        for entry in entries(folder, rest).map_err(file_error)? {
             if listing.entries.len() >= MAX_FILES.min(limit as usize) {
                 listing.truncated = true;
                 break;
             }
-            match entry.metadata().map_err(file_error) {
-                Err(FileError::NotFound) => {}
-                _ if hidden == Some(&name) => {}
-                metadata => listing.entries.push(Entry {
-                    name: name.to_string_lossy().into(),
-                    metadata: describe(&metadata?),
-                }),
+            let entry = entry.map_err(file_error)?;
+            if !(holds_state && self.state.ends_with(&entry.name)) {
+                listing.entries.push(entry);
             }
         }
         listing.entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
@@ -242,15 +233,15 @@ impl ports::Workspace for Workspace {
 
     /// Listing is mostly waiting for `lstat`, so several threads take turns at the folders, as in `git status`.
     fn list_all(&self, paths: &[String]) -> Vec<Option<Listing>> {
-        let (next, entries) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let (next, listed) = (AtomicUsize::new(0), AtomicUsize::new(0));
         let listings = Vec::from_iter(paths.iter().map(|_| OnceLock::new()));
         let work = || {
             while let number = next.fetch_add(1, Relaxed)
                 && number < paths.len()
             {
-                let room = MAX_FILES.saturating_sub(entries.load(Relaxed));
+                let room = MAX_FILES.saturating_sub(listed.load(Relaxed));
                 if let Ok(listing) = self.list(&paths[number], room as u32)
-                    && entries.fetch_add(listing.entries.len(), Relaxed) + listing.entries.len()
+                    && listed.fetch_add(listing.entries.len(), Relaxed) + listing.entries.len()
                         <= MAX_FILES
                     && !listing.truncated
                 {

@@ -1,13 +1,13 @@
 //! Private folders, file identity, and opening without surprises.
 
 use std::fs::{self, File, Permissions};
-use std::io;
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::Path;
+use std::{io, iter};
 
 use cap_std::fs::{MetadataExt, OpenOptions, OpenOptionsExt};
-use proctor_base::ports::{FileKind, Metadata};
-use rustix::fs::{AtFlags, Dir, FileType, Mode, OFlags, mkdirat, openat, statat};
+use proctor_base::ports::{Entry, FileKind, Metadata};
+use rustix::fs::{AtFlags, Dir, FileType, Mode, OFlags, RawMode, Stat, mkdirat, openat, statat};
 use rustix::io::Errno;
 use tempfile::TempDir;
 
@@ -42,23 +42,70 @@ pub(crate) fn read_without_waiting() -> OpenOptions {
 }
 
 /// A file's kind, size and identity.
-pub(crate) fn describe(metadata: &cap_std::fs::Metadata) -> Metadata {
-    let nanoseconds =
-        |seconds: i64, rest: i64| seconds.saturating_mul(1_000_000_000).saturating_add(rest);
-    let kind = match metadata.file_type() {
-        kind if kind.is_file() => FileKind::File,
-        kind if kind.is_dir() => FileKind::Directory,
-        kind if kind.is_symlink() => FileKind::Link,
+pub(crate) fn describe(file: &cap_std::fs::Metadata) -> Metadata {
+    let times = [
+        (file.mtime(), file.mtime_nsec()),
+        (file.ctime(), file.ctime_nsec()),
+    ];
+    metadata(file.mode() as _, file.len(), file.ino(), times)
+}
+
+#[allow(clippy::unnecessary_cast, reason = "the types differ between systems")]
+fn describe_stat(file: &Stat) -> Metadata {
+    let times = [
+        (file.st_mtime as i64, file.st_mtime_nsec as i64),
+        (file.st_ctime as i64, file.st_ctime_nsec as i64),
+    ];
+    metadata(file.st_mode, file.st_size as u64, file.st_ino, times)
+}
+
+fn metadata(mode: RawMode, size: u64, inode: u64, times: [(i64, i64); 2]) -> Metadata {
+    let [modified, changed] =
+        times.map(|(seconds, rest)| seconds.saturating_mul(1_000_000_000).saturating_add(rest));
+    let kind = match FileType::from_raw_mode(mode) {
+        FileType::RegularFile => FileKind::File,
+        FileType::Directory => FileKind::Directory,
+        FileType::Symlink => FileKind::Link,
         _ => FileKind::Other,
     };
     Metadata {
         kind,
-        size: metadata.len(),
-        modified: nanoseconds(metadata.mtime(), metadata.mtime_nsec()),
-        changed: nanoseconds(metadata.ctime(), metadata.ctime_nsec()),
-        inode: metadata.ino(),
-        executable: metadata.mode() & 0o100 != 0,
+        size,
+        modified,
+        changed,
+        inode,
+        executable: mode & 0o100 != 0,
     }
+}
+
+/// The entries of a folder below `root`. The system's own calls spare a second `open` and a copy of each name.
+pub(crate) fn entries(
+    root: &cap_std::fs::Dir,
+    path: &Path,
+) -> io::Result<impl Iterator<Item = io::Result<Entry>> + use<>> {
+    let mut options = OpenOptions::new();
+    options.read(true).custom_flags(libc::O_DIRECTORY);
+    let mut folder = Dir::new(root.open_with(path, &options)?)?;
+    let mut next = move || {
+        while let Some(entry) = folder.read().transpose()? {
+            let name = entry.file_name();
+            if name == c"." || name == c".." {
+                continue;
+            }
+            match statat(folder.fd()?, name, AtFlags::SYMLINK_NOFOLLOW) {
+                // It was removed a moment ago.
+                Err(Errno::NOENT) => {}
+                stat => {
+                    return Ok(Some(Entry {
+                        name: name.to_string_lossy().into(),
+                        metadata: describe_stat(&stat?),
+                    }));
+                }
+            }
+        }
+        Ok(None)
+    };
+    Ok(iter::from_fn(move || next().transpose()))
 }
 
 pub(crate) fn has_entry(folder: &File, name: &str) -> bool {
