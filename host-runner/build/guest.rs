@@ -7,8 +7,7 @@ use std::{env, fs};
 use wasmtime::{Config, Engine, OptLevel, RegallocAlgorithm, Result, ensure};
 
 const TARGET: &str = "wasm32-wasip2";
-/// `MAX_MEMORY_BYTES`. Node cannot cap a memory from outside, so the component declares its own maximum.
-const MAX_MEMORY_BYTES: usize = 512 << 20;
+const LIMITS: &str = include_str!("../../wit/limits.json");
 
 /// Builds `package` into `target/guest`, and leaves its native code in `OUT_DIR/component.cwasm`.
 pub(crate) fn precompile(package: &str, mut config: Config) -> Result<()> {
@@ -32,11 +31,16 @@ pub(crate) fn precompile(package: &str, mut config: Config) -> Result<()> {
 
 fn build(package: &str, out: &Path) -> Result<PathBuf> {
     require_target()?;
-    // OUT_DIR is TARGET-DIR/PROFILE/build/PACKAGE/out. All profiles share one guest build.
-    let target_dir = out.ancestors().nth(4).unwrap_or(out).join("guest");
+    // OUT_DIR is TARGET-DIR/[TRIPLE/]PROFILE/build/PACKAGE/out. All profiles and systems share one guest build.
+    let triple = env::var("TARGET")?;
+    let mut above = out.ancestors().skip(4);
+    let target_dir = above.find(|folder| !folder.ends_with(&triple));
+    let target_dir = target_dir.unwrap_or(out).join("guest");
+    // Node cannot cap a memory from outside, so the component declares its own maximum.
+    let max_memory = &serde_json::from_str::<serde_json::Value>(LIMITS)?["MAX_MEMORY_BYTES"];
     let flags = [
         "-Ctarget-feature=+simd128",
-        &format!("-Clink-arg=--max-memory={MAX_MEMORY_BYTES}"),
+        &format!("-Clink-arg=--max-memory={max_memory}"),
     ];
     let status = Command::new(env::var("CARGO")?)
         .args([

@@ -22,3 +22,7 @@ mod bindings {
 use bindings::proctor::guard as wit;
 
 struct Proctor;
+
+/// Quicker than the C library's for small blocks, which are most of the work on a long log.
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
