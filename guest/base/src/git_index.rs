@@ -74,9 +74,11 @@ impl Index {
     fn parse_with(bytes: &[u8], hash_length: usize) -> Option<Self> {
         let mut input = Input(bytes.strip_prefix(b"DIRC")?);
         let version = input.u32().filter(|version| (2..=4).contains(version))?;
+        let count = input.u32()? as usize;
         let mut index = Self::default();
+        index.entries.reserve(count.min(bytes.len() / STAT_BYTES));
         let mut path = Vec::new();
-        for _ in 0..input.u32()? {
+        for _ in 0..count {
             let stamp = input.entry(version, hash_length, &mut path)?;
             let start = index.text.len();
             // The same lossy form as the names in a listing.

@@ -16,15 +16,8 @@ pub trait Workspace {
     fn read_link(&self, path: &str) -> Result<String, FileError>;
     fn digest(&self, path: &str) -> Result<String, FileError>;
 
-    fn list_all(&self, paths: &[String]) -> Vec<Option<Listing>> {
-        let mut room = crate::limits::MAX_FILES;
-        let list = |path: &String| {
-            let listing = self.list(path, room as u32).ok()?;
-            room -= listing.entries.len();
-            (!listing.truncated).then_some(listing)
-        };
-        paths.iter().map(list).collect()
-    }
+    /// Says that these folders are about to be listed, so the next listing of each may be from now. No paths end that.
+    fn list_ahead(&self, _paths: &[String]) {}
 
     /// Only a review may ask this.
     fn resolve(&self, _path: &str) -> Result<Resolved, FileError> {

@@ -17,9 +17,8 @@ impl ports::Workspace for files::Workspace {
         Ok(self.list(path, limit)?.into())
     }
 
-    fn list_all(&self, paths: &[String]) -> Vec<Option<ports::Listing>> {
-        let listings = self.list_all(paths).into_iter();
-        listings.map(|listing| listing.map(Into::into)).collect()
+    fn list_ahead(&self, paths: &[String]) {
+        self.list_ahead(paths);
     }
 
     fn stat(&self, path: &str) -> Result<ports::Metadata, ports::FileError> {

@@ -75,31 +75,16 @@ impl<'a> Survey<'a> {
             &self.root()?.join(folder),
             dot_git,
         )?);
-        self.list_ahead(
-            repository
-                .tracked_folders()
-                .map(|inner| format!("{folder}{inner}"))
-                .collect(),
-        )?;
+        let root = self.root()?;
+        let folders = repository.tracked_folders();
+        let folders = Vec::from_iter(folders.map(|it| root.join(&format!("{folder}{it}")).into()));
+        if !folders.is_empty() {
+            self.job.workspace.list_ahead(&folders);
+        }
         self.repositories
             .borrow_mut()
             .insert(folder.to_owned(), repository.clone());
         Ok(repository)
-    }
-
-    /// A host can list many folders side by side. One that fails here is tried again if the walk gets to it.
-    fn list_ahead(&self, folders: Vec<String>) -> Result<(), Unknown> {
-        let root = self.root()?;
-        let paths: Vec<String> = folders
-            .iter()
-            .map(|folder| root.join(folder).into())
-            .collect();
-        for (folder, listing) in folders.into_iter().zip(self.job.workspace.list_all(&paths)) {
-            if let Some(listing) = listing {
-                self.keep(folder, listing)?;
-            }
-        }
-        Ok(())
     }
 
     fn keep(&self, folder: String, listing: Listing) -> Result<Rc<Vec<Entry>>, Unknown> {

@@ -86,7 +86,10 @@ impl<'a> Walk<'a> {
     }
 
     pub(crate) fn run(&mut self) -> Result<Folder, Unknown> {
-        self.folder(String::new(), Inherited::default())
+        let top = self.folder(String::new(), Inherited::default());
+        // What was listed ahead and not reached would be out of date for a later walk.
+        self.survey.job.workspace.list_ahead(&[]);
+        top
     }
 
     pub(crate) fn files(&self) -> usize {

@@ -25,6 +25,7 @@ enum Step {
     CountBytes(String, u32),
     ReadOften(String, u32),
     List(String, u32),
+    ListAhead(Vec<String>),
     Stat(String),
     ReadLink(String),
     Digest(String),
@@ -125,6 +126,10 @@ impl<'a> Lent<'a> {
                         .map(|entry| entry.name)
                         .collect()
                 }
+            }
+            Step::ListAhead(paths) => {
+                workspace.list_ahead(&paths);
+                true.into()
             }
             Step::Stat(path) => format!("{:?}", workspace.stat(&path)?.kind).into(),
             Step::ReadLink(path) => workspace.read_link(&path)?.into(),

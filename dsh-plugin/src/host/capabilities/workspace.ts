@@ -62,18 +62,8 @@ export class Workspace implements Files.Workspace {
     });
   }
 
-  listAll(folders: string[]): (Files.Listing | undefined)[] {
-    let room = LIMITS.MAX_FILES;
-    return folders.map((folder) => {
-      try {
-        const listing = this.list(folder, room);
-        room -= listing.entries.length;
-        return listing.truncated ? undefined : listing;
-      } catch (error) {
-        if (error instanceof Refusal) return undefined;
-        throw error;
-      }
-    });
+  listAhead(): void {
+    // A worker has one thread, so nothing would be gained.
   }
 
   stat(file: string): Files.Metadata {

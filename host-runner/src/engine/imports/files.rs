@@ -38,13 +38,9 @@ impl files::HostWorkspace for Host {
             .map_err(Into::into))
     }
 
-    fn list_all(
-        &mut self,
-        workspace: Resource<Workspace>,
-        paths: Vec<String>,
-    ) -> Result<Vec<Option<Listing>>> {
-        let listings = self.table.get(&workspace)?.list_all(&paths).into_iter();
-        Ok(listings.map(|listing| listing.map(Into::into)).collect())
+    fn list_ahead(&mut self, workspace: Resource<Workspace>, paths: Vec<String>) -> Result<()> {
+        self.table.get(&workspace)?.list_ahead(&paths);
+        Ok(())
     }
 
     fn stat(&mut self, workspace: Resource<Workspace>, path: String) -> Answer<Metadata> {

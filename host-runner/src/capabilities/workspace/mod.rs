@@ -1,15 +1,17 @@
+//! Reading inside the granted roots.
+
+mod ahead;
+mod roots;
+
+use std::cell::RefCell;
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
-use std::thread;
 use std::time::Instant;
 
 use cap_std::ambient_authority;
-use cap_std::fs::{Dir, File};
+use cap_std::fs::File;
 use proctor_base::git_config::USER_IGNORE_FILE;
-use proctor_base::limits::{MAX_FILES, MAX_READ_BYTES};
+use proctor_base::limits::MAX_READ_BYTES;
 use proctor_base::paths::AbsPath;
 use proctor_base::ports::{self, FileError, Listing, Metadata, Resolved};
 use proctor_base::repository;
@@ -17,29 +19,23 @@ use sha2::{Digest, Sha256};
 
 use super::git_folders;
 use super::git_ignore::IgnoreFileSettings;
-use crate::platform::files::{describe, entries, read_without_waiting};
+use crate::platform::files::{describe, read_without_waiting};
 use crate::{Machine, Place};
+use ahead::ListAhead;
+use roots::Roots;
 
 const DIGEST_PIECE_BYTES: usize = 64 * 1024;
-/// Fewer folders are listed sooner than a thread starts.
-const FOLDERS_PER_THREAD: usize = 16;
-const MAX_THREADS: usize = 8;
 
-/// Reads inside the granted roots. cap-std resolves each path beneath an open folder, so no link leads out.
+/// The files that one job may read.
 pub struct Workspace {
-    roots: Vec<Root>,
+    roots: Roots,
+    ahead: RefCell<Option<ListAhead>>,
     single_file: Option<PathBuf>,
-    state: PathBuf,
     root: Option<PathBuf>,
     /// Where the guest asks for the user's ignore file.
     ignore_file_alias: PathBuf,
     ignore_file_settings: IgnoreFileSettings,
     may_resolve: bool,
-}
-
-struct Root {
-    path: PathBuf,
-    folder: Dir,
 }
 
 impl Workspace {
@@ -49,19 +45,17 @@ impl Workspace {
             .root
             .iter()
             .flat_map(|root| [vec![root.clone()], git_folders::outside(root)].concat());
+        let mut roots = Roots::without(machine.state.clone());
         // It comes first, as a path through the link would otherwise be taken to leave the workspace.
-        let linked_git_folder = place.root.as_ref().and_then(|root| {
-            let folder =
-                Dir::open_ambient_dir(git_folders::linked(root)?, ambient_authority()).ok()?;
-            Some(Root {
-                path: root.join(".git"),
-                folder,
-            })
-        });
+        if let Some(root) = &place.root
+            && let Some(linked) = git_folders::linked(root)
+        {
+            roots.grant(root.join(".git"), &linked);
+        }
         Self {
-            roots: Vec::from_iter(linked_git_folder),
+            roots,
+            ahead: RefCell::default(),
             single_file: None,
-            state: machine.state.clone(),
             root: place.root.clone(),
             ignore_file_alias: machine.home.join(USER_IGNORE_FILE),
             ignore_file_settings: IgnoreFileSettings::of(machine),
@@ -97,13 +91,9 @@ impl Workspace {
 
     /// Grants more folders. One that cannot be opened grants nothing.
     pub fn with_roots(mut self, paths: impl IntoIterator<Item = PathBuf>) -> Self {
-        let open = |path: PathBuf| {
-            Some(Root {
-                folder: Dir::open_ambient_dir(&path, ambient_authority()).ok()?,
-                path,
-            })
-        };
-        self.roots.extend(paths.into_iter().filter_map(open));
+        for path in paths {
+            self.roots.grant(path.clone(), &path);
+        }
         self
     }
 
@@ -137,37 +127,6 @@ impl Workspace {
         self.single_file.as_deref() == Some(Path::new(path))
     }
 
-    fn locate<'a>(&self, path: &'a str) -> Result<(&Dir, &'a Path), FileError> {
-        let beneath = |root| {
-            Some((
-                root,
-                Path::new(path).strip_prefix(&(root as &Root).path).ok()?,
-            ))
-        };
-        let (root, rest) = self
-            .roots
-            .iter()
-            .find_map(beneath)
-            .ok_or(FileError::Outside)?;
-        let rest = if rest.as_os_str().is_empty() {
-            Path::new(".")
-        } else {
-            rest
-        };
-        // The state folder is never granted, even where it lies inside a root.
-        let leads_to_state = || {
-            root.folder
-                .canonicalize(rest)
-                .is_ok_and(|real| root.path.join(real).starts_with(&self.state))
-        };
-        if root.path.starts_with(&self.state)
-            || (self.state.starts_with(&root.path) && leads_to_state())
-        {
-            return Err(FileError::Outside);
-        }
-        Ok((&root.folder, rest))
-    }
-
     /// A regular file, and its size.
     fn open_file(&self, path: &str) -> Result<(File, u64), FileError> {
         let options = read_without_waiting();
@@ -182,7 +141,7 @@ impl Workspace {
             let file = self.ignore_file_settings.find(root, &git_folder);
             File::open_ambient_with(file, &options, ambient_authority())
         } else {
-            let (folder, rest) = self.locate(path)?;
+            let (folder, rest) = self.roots.locate(path)?;
             folder.open_with(rest, &options)
         };
         let file = opened.map_err(file_error)?;
@@ -211,58 +170,21 @@ impl ports::Workspace for Workspace {
     }
 
     fn list(&self, path: &str, limit: u32) -> Result<Listing, FileError> {
-        let (folder, rest) = self.locate(path)?;
-        let holds_state = self.state.parent() == Some(Path::new(path));
-        let mut listing = Listing {
-            entries: Vec::new(),
-            truncated: false,
-        };
-        for entry in entries(folder, rest).map_err(file_error)? {
-            if listing.entries.len() >= MAX_FILES.min(limit as usize) {
-                listing.truncated = true;
-                break;
-            }
-            let entry = entry.map_err(file_error)?;
-            if !(holds_state && self.state.ends_with(&entry.name)) {
-                listing.entries.push(entry);
-            }
+        let mut ahead = self.ahead.borrow_mut();
+        match ahead.as_mut().and_then(|ahead| ahead.take(path)) {
+            Some(listing) if listing.entries.len() <= limit as usize => Ok(listing),
+            _ => self.roots.list(path, limit as usize),
         }
-        listing.entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
-        Ok(listing)
     }
 
-    /// Listing is mostly waiting for `lstat`, so several threads take turns at the folders, as in `git status`.
-    fn list_all(&self, paths: &[String]) -> Vec<Option<Listing>> {
-        let (next, listed) = (AtomicUsize::new(0), AtomicUsize::new(0));
-        let listings = Vec::from_iter(paths.iter().map(|_| OnceLock::new()));
-        let work = || {
-            while let number = next.fetch_add(1, Relaxed)
-                && number < paths.len()
-            {
-                let room = MAX_FILES.saturating_sub(listed.load(Relaxed));
-                if let Ok(listing) = self.list(&paths[number], room as u32)
-                    && listed.fetch_add(listing.entries.len(), Relaxed) + listing.entries.len()
-                        <= MAX_FILES
-                    && !listing.truncated
-                {
-                    listings[number].get_or_init(|| listing);
-                }
-            }
-        };
-        thread::scope(|scope| {
-            if paths.len() >= FOLDERS_PER_THREAD {
-                let cores = thread::available_parallelism().map_or(1, usize::from);
-                for _ in 1..cores
-                    .min(MAX_THREADS)
-                    .min(1 + paths.len() / FOLDERS_PER_THREAD)
-                {
-                    // If no thread can be started, this one does all the work.
-                    let _ = thread::Builder::new().spawn_scoped(scope, work);
-                }
-            }
-            work();
-        });
-        listings.into_iter().map(OnceLock::into_inner).collect()
+    fn list_ahead(&self, paths: &[String]) {
+        let mut ahead = self.ahead.borrow_mut();
+        if paths.is_empty() {
+            *ahead = None;
+        } else {
+            let start = || ListAhead::new(self.roots.clone());
+            ahead.get_or_insert_with(start).add(paths);
+        }
     }
 
     fn stat(&self, path: &str) -> Result<Metadata, FileError> {
@@ -271,7 +193,7 @@ impl ports::Workspace for Workspace {
                 &self.open_file(path)?.0.metadata().map_err(file_error)?,
             ));
         }
-        let (folder, rest) = self.locate(path)?;
+        let (folder, rest) = self.roots.locate(path)?;
         Ok(describe(
             &folder.symlink_metadata(rest).map_err(file_error)?,
         ))
@@ -287,7 +209,7 @@ impl ports::Workspace for Workspace {
             .ok_or(FileError::Outside)?;
         let mut real = start.canonicalize().map_err(file_error)?;
         real.extend(path.components().skip(start.components().count()));
-        if real.starts_with(&self.state) {
+        if real.starts_with(&self.roots.state) {
             return Err(FileError::Outside);
         }
         let metadata = real
@@ -301,7 +223,7 @@ impl ports::Workspace for Workspace {
     }
 
     fn read_link(&self, path: &str) -> Result<String, FileError> {
-        let (folder, rest) = self.locate(path)?;
+        let (folder, rest) = self.roots.locate(path)?;
         Ok(folder
             .read_link_contents(rest)
             .map_err(file_error)?
