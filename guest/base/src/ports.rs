@@ -26,18 +26,28 @@ pub trait Workspace {
 
     /// A whole file, or an error if it is longer than `max_bytes`.
     fn read_all(&self, path: &str, max_bytes: usize) -> Result<Vec<u8>, FileError> {
+        let too_large = || {
+            let limit = crate::text::size(max_bytes);
+            FileError::Other(format!("larger than the limit of {limit}"))
+        };
         let mut content = Vec::new();
         loop {
             let wanted = (max_bytes + 1 - content.len()).min(crate::limits::MAX_READ_BYTES);
             let piece = self.read(path, content.len() as u64, wanted as u32)?;
+            let is_last = piece.len() < wanted;
+            if content.is_empty() && is_last {
+                return Ok(piece);
+            } else if content.is_empty() {
+                // A buffer that grew to the limit, only for the file to be refused, could take most of the memory.
+                match self.stat(path).map_or(0, |file| file.size) {
+                    size if size > max_bytes as u64 => return Err(too_large()),
+                    size => content.reserve_exact(size as usize),
+                }
+            }
             content.extend_from_slice(&piece);
             if content.len() > max_bytes {
-                return Err(FileError::Other(format!(
-                    "larger than the limit of {}",
-                    crate::text::size(max_bytes)
-                )));
-            }
-            if piece.len() < wanted {
+                return Err(too_large());
+            } else if is_last {
                 return Ok(content);
             }
         }

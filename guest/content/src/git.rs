@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use proctor_base::ports::{FileError, FileKind, Workspace};
-use proctor_base::{git_config, paths, text};
+use proctor_base::{git_config, paths};
 
 use crate::{MAX_IGNORE_BYTES, MAX_INDEX_BYTES, Unknown};
 use proctor_base::git_index::Index;
@@ -113,14 +113,6 @@ impl Repository {
 
     fn index(&self, workspace: &dyn Workspace, name: &str) -> Result<Option<Index>, Unknown> {
         let path = format!("{}/{name}", self.git_folder);
-        // Reading up to the limit, only to refuse the file, would take most of the guest's memory.
-        if workspace
-            .stat(&path)
-            .is_ok_and(|index| index.size > MAX_INDEX_BYTES as u64)
-        {
-            let cause = format!("larger than the limit of {}", text::size(MAX_INDEX_BYTES));
-            return Err(Unknown::unreadable(&path, cause));
-        }
         let damaged = || Unknown::unreadable(&path, "it is not a git index of version 2, 3 or 4");
         read(workspace, &path, MAX_INDEX_BYTES)?
             .map(|bytes| Index::parse(&bytes).ok_or_else(damaged))
