@@ -83,7 +83,7 @@ impl Extent {
             }
             Self::Token(alphabet) => usize::from(alphabet.has(byte)),
             Self::Quoted { quote, backslashes } => quoted_step(rest, quote, backslashes),
-            Self::Unquoted if rest.starts_with(b"&quot;") => 0,
+            Self::Unquoted if rest.strip_prefix(b"&quot;").is_some_and(ends_item) => 0,
             Self::Unquoted if is_closer(byte) => usize::from(!ends_item(after)),
             Self::Unquoted => usize::from(is_unquoted(byte) && !rest.starts_with(b"</")),
             Self::Cookie => usize::from(is_unquoted(byte) && byte != b';'),

@@ -16,6 +16,7 @@ fn tokens_are_found_after_escapes_colours_and_other_scripts() {
                 "{&quot;api_key&quot;:&quot;<24>&quot;}",
                 "{&quot;api_key&quot;:&quot;«secret»&quot;}",
             ),
+            ("DB_PASSWORD=<12>&quot;<12> up", "DB_PASSWORD=«password» up"),
             ("钥匙是sk-<32>，谢谢", "钥匙是«api-key»，谢谢"),
             ("eyJ<17>.eyJ<40>.<43>. Done", "«jwt». Done"),
             ("eyJ<30>..<16>.<80>.<22>", "«jwt»"),
