@@ -136,7 +136,7 @@ pub fn absolute(base: &str, path: &str) -> String {
 }
 
 /// The parts between slashes. Names are so short that this is quicker than `split('/')`, which starts a search for each.
-pub fn names(path: &str) -> impl Iterator<Item = &str> + Clone {
+pub fn names(path: &str) -> impl Iterator<Item = &str> {
     path.split(['/'])
 }
 

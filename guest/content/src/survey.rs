@@ -70,14 +70,9 @@ impl<'a> Survey<'a> {
         if let Some(repository) = self.repositories.borrow().get(folder) {
             return Ok(repository.clone());
         }
-        let repository = Rc::new(Repository::open(
-            self.job.workspace,
-            &self.root()?.join(folder),
-            dot_git,
-        )?);
-        let root = self.root()?;
-        let folders = repository.tracked_folders();
-        let folders = Vec::from_iter(folders.map(|it| root.join(&format!("{folder}{it}")).into()));
+        let top = self.root()?.join(folder);
+        let repository = Rc::new(Repository::open(self.job.workspace, &top, dot_git)?);
+        let folders = Vec::from_iter(repository.tracked_folders().map(|it| top.join(it).into()));
         if !folders.is_empty() {
             self.job.workspace.list_ahead(&folders);
         }

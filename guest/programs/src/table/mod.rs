@@ -242,7 +242,7 @@ pub struct Invocation {
 pub fn program_key(word: &Word) -> String {
     let text = word.to_string().to_lowercase();
     let file = text.rsplit(['/', '\\']).next().unwrap_or_default();
-    file.strip_suffix(".exe").unwrap_or(file).to_owned()
+    file.trim_end_matches(".exe").to_owned()
 }
 
 /// The entries for a program, in order. `program` is in lower case.
